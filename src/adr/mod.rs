@@ -1,0 +1,7 @@
+//! Architecture Decision Records: finding, reading, editing and checking them.
+
+mod document;
+mod terms;
+
+pub use document::{Document, Field, Link, Meaning, Section, Status};
+pub use terms::{Priority, Seat};

@@ -1,0 +1,62 @@
+//! Arguments in, output out.
+
+mod output;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::config::Config;
+use crate::evidence::Outcome;
+use crate::repo::Repo;
+use crate::report::escape;
+
+const TOOL_ERROR: u8 = 1;
+const FAIL: u8 = 2;
+const INCOMPLETE: u8 = 4;
+
+#[derive(Debug, Parser)]
+#[command(version, about, after_help = "Exit codes: 0 pass, 1 usage or tool error, 2 fail, 4 incomplete")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// Exit 0 instead of 2 (fail) or 4 (incomplete)
+    #[arg(long, global = true)]
+    exit_zero: bool,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {}
+
+pub fn run() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => {
+            let _ = error.print();
+            return ExitCode::from(if error.use_stderr() { TOOL_ERROR } else { 0 });
+        }
+    };
+    match dispatch(cli.command) {
+        Ok(Outcome::Pass) => ExitCode::SUCCESS,
+        Ok(_) if cli.exit_zero => ExitCode::SUCCESS,
+        Ok(Outcome::Fail) => ExitCode::from(FAIL),
+        Ok(Outcome::Incomplete) => ExitCode::from(INCOMPLETE),
+        Err(error) => {
+            output::notice(&format!("error: {}", escape::terminal(&format!("{error:#}"))));
+            ExitCode::from(TOOL_ERROR)
+        }
+    }
+}
+
+fn dispatch(command: Command) -> Result<Outcome> {
+    match command {}
+}
+
+/// The repository around the current folder, and its configuration.
+fn open_repo() -> Result<(Repo, Config)> {
+    let repo = Repo::around(".".as_ref())?;
+    let config = Config::load(&repo)?;
+    Ok((repo, config))
+}

@@ -1,0 +1,100 @@
+//! What an engine asks of a reviewer, and what it gets back.
+
+use std::ops::AddAssign;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Assurance;
+
+/// One single-use request to one seat.
+#[derive(Debug, Clone)]
+pub struct Assignment {
+    /// Unique within a journal. A repair has an id of its own.
+    pub id: String,
+    /// The role to fill, as the configuration names it.
+    pub seat: String,
+    /// What the seat is doing, for the progress display.
+    pub activity: String,
+    pub brief: Brief,
+}
+
+/// Everything a reviewer is told. The parts run from most to least shared, so
+/// that a provider can cache the start of the prompt.
+#[derive(Debug, Clone)]
+pub struct Brief {
+    /// Standing rules, sent as the system prompt.
+    pub rules: String,
+    /// The subject and its context: the same for every seat in a phase.
+    pub shared: String,
+    /// Files that the subject cites. Follows `shared`, for a reviewer without tools only.
+    pub excerpts: String,
+    /// The role and the task of this seat alone.
+    pub own: String,
+    /// Names the schema, in lower case with underscores.
+    pub schema_name: String,
+    /// A closed JSON Schema with every property required and no references.
+    /// Its bounds are hints for grammar-driven servers and may be left out.
+    pub schema: Value,
+}
+
+/// Who answered an assignment.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reviewer {
+    /// `PROVIDER/NAME` as requested, or the name that an outside reviewer gave.
+    pub name: String,
+    /// The model as the provider reported it; `None` if it reported none.
+    pub model: Option<String>,
+    pub assurance: Assurance,
+}
+
+/// What an answer, or a failed attempt at one, cost.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Usage {
+    /// Model responses, not counting those that only called tools.
+    pub calls: u64,
+    pub tool_turns: u64,
+    /// All prompt tokens, the cached ones included.
+    pub input_tokens: u64,
+    pub cached_tokens: u64,
+    pub output_tokens: u64,
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        self.calls = self.calls.saturating_add(other.calls);
+        self.tool_turns = self.tool_turns.saturating_add(other.tool_turns);
+        self.input_tokens = self.input_tokens.saturating_add(other.input_tokens);
+        self.cached_tokens = self.cached_tokens.saturating_add(other.cached_tokens);
+        self.output_tokens = self.output_tokens.saturating_add(other.output_tokens);
+    }
+}
+
+/// A reviewer's answer to an assignment.
+#[derive(Debug, Clone)]
+pub struct Submission {
+    pub answer: Value,
+    pub reviewer: Reviewer,
+    pub usage: Usage,
+}
+
+/// What an engine did with a submission.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Receipt {
+    /// The answer is in the journal. The summary is for the progress display.
+    Stored { summary: String },
+    /// The answer is unusable and was not stored. The assignment is still open.
+    Rejected { problems: Vec<String> },
+}
+
+/// A review in progress. Drivers move assignments and answers; the protocol is the engine's.
+pub trait Engine {
+    /// The assignments that can be answered now, in any order or at once.
+    fn open_assignments(&self) -> anyhow::Result<Vec<Assignment>>;
+
+    /// Takes an answer. A stored one is on disk by the time this returns.
+    fn submit(&mut self, id: &str, submission: Submission) -> anyhow::Result<Receipt>;
+
+    /// Notes that an assignment got no usable answer. It stays open.
+    fn record_failure(&mut self, id: &str, reason: &str, usage: Usage) -> anyhow::Result<()>;
+}

@@ -1,0 +1,53 @@
+//! The words in which every verdict is given.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// How a review or a check ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Pass,
+    Fail,
+    /// Evidence is missing. Never a pass.
+    Incomplete,
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Incomplete => "incomplete",
+        })
+    }
+}
+
+/// The strength of evidence, weakest first.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Assurance {
+    /// Only the built-in rules ran
+    Checks,
+    /// Someone says that a review took place
+    Attested,
+    /// An outside reviewer answered a single-use assignment
+    #[default]
+    Delegated,
+    /// Assize called the reviewer itself
+    Direct,
+}
+
+impl fmt::Display for Assurance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Checks => "checks",
+            Self::Attested => "attested",
+            Self::Delegated => "delegated",
+            Self::Direct => "direct",
+        })
+    }
+}

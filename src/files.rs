@@ -1,0 +1,29 @@
+//! Writing files so that a crash leaves the old content or the new, never a mixture.
+
+use std::fs;
+use std::io::Write as _;
+use std::path::Path;
+
+use anyhow::{Context as _, Result};
+
+/// Replaces the file at `path`, keeping its permissions, or creates it and its folders.
+pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
+    replace(path, content).with_context(|| {
+        format!("cannot write {}; check the folder's permissions and free space", path.display())
+    })
+}
+
+fn replace(path: &Path, content: &[u8]) -> std::io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    // Made like any new file, so that the umask decides its permissions.
+    let mut draft =
+        tempfile::Builder::new().prefix(".assize-").make_in(folder, |path| fs::File::create_new(path))?;
+    if let Ok(existing) = fs::metadata(path) {
+        draft.as_file().set_permissions(existing.permissions())?;
+    }
+    draft.write_all(content)?;
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    Ok(())
+}

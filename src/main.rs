@@ -1,0 +1,14 @@
+//! Assize gets work reviewed by independent reviewers, and refuses to call it
+//! reviewed without the evidence. `ARCHITECTURE.md` maps the modules.
+
+mod adr;
+mod cli;
+mod config;
+mod evidence;
+mod files;
+mod repo;
+mod report;
+
+fn main() -> std::process::ExitCode {
+    cli::run()
+}

@@ -1,0 +1,103 @@
+//! The repository that a command works in.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::OnceLock;
+
+use anyhow::{Context as _, Result, bail};
+
+/// A git working tree, or a plain folder where there is none.
+#[derive(Debug)]
+pub struct Repo {
+    root: PathBuf,
+    is_git: bool,
+    files: OnceLock<Vec<String>>,
+}
+
+impl Repo {
+    /// The nearest folder at or above `start` that holds `.git`, else `assize.toml`, else `start`.
+    pub fn around(start: &Path) -> Result<Self> {
+        let start = dunce::canonicalize(start)
+            .with_context(|| format!("cannot open the folder {}", start.display()))?;
+        let holding = |name| start.ancestors().find(|folder| folder.join(name).exists());
+        let git_root = holding(".git");
+        Ok(Self {
+            root: git_root.or_else(|| holding("assize.toml")).unwrap_or(&start).to_owned(),
+            is_git: git_root.is_some(),
+            files: OnceLock::new(),
+        })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn is_git(&self) -> bool {
+        self.is_git
+    }
+
+    /// An existing path, with links resolved, relative to the root and with `/`.
+    pub fn relative(&self, path: &Path) -> Result<String> {
+        let real = dunce::canonicalize(path)
+            .with_context(|| format!("cannot open {}; check the path", path.display()))?;
+        let Ok(inside) = real.strip_prefix(&self.root) else {
+            bail!(
+                "{} is outside the repository; run assize from the repository that holds it",
+                path.display()
+            );
+        };
+        Ok(with_slashes(inside))
+    }
+
+    /// The sorted paths of the files that git tracks or would track. Listed once, on first use.
+    pub fn files(&self) -> &[String] {
+        self.files.get_or_init(|| {
+            let listing = self.git(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+            let mut files = match listing {
+                Ok(listing) => {
+                    String::from_utf8_lossy(&listing).split_terminator('\0').map(str::to_owned).collect()
+                }
+                Err(_) => self.walk(),
+            };
+            files.sort_unstable();
+            files.dedup();
+            files
+        })
+    }
+
+    fn walk(&self) -> Vec<String> {
+        ignore::WalkBuilder::new(&self.root)
+            .hidden(false)
+            .require_git(false)
+            .filter_entry(|entry| entry.file_name() != ".git")
+            .build()
+            .flatten()
+            .filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()))
+            .filter_map(|entry| entry.path().strip_prefix(&self.root).ok().map(with_slashes))
+            .collect()
+    }
+
+    /// Runs git at the root and returns what it printed.
+    pub fn git<I: IntoIterator<Item: AsRef<OsStr>>>(&self, args: I) -> Result<Vec<u8>> {
+        if !self.is_git {
+            bail!("this folder is not a git repository");
+        }
+        let output = Command::new("git")
+            .arg("--literal-pathspecs")
+            .args(args)
+            .current_dir(&self.root)
+            .stdin(Stdio::null())
+            .output()
+            .context("cannot run git; install it and put it on PATH")?;
+        if !output.status.success() {
+            bail!("git failed: {}", String::from_utf8_lossy(&output.stderr).trim());
+        }
+        Ok(output.stdout)
+    }
+}
+
+fn with_slashes(path: &Path) -> String {
+    let parts: Vec<_> = path.iter().map(OsStr::to_string_lossy).collect();
+    parts.join("/")
+}

@@ -1,0 +1,4 @@
+//! The built program, run as a user runs it.
+#![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
+
+mod support;
