@@ -8,6 +8,7 @@ mod evidence;
 mod files;
 mod repo;
 mod report;
+mod reviewers;
 
 fn main() -> std::process::ExitCode {
     cli::run()

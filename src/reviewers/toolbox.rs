@@ -1,0 +1,22 @@
+//! The tools that a reviewer may call while it works.
+
+use serde_json::Value;
+
+/// A tool as it is described to a model.
+#[derive(Debug, Clone)]
+pub struct ToolSpec {
+    pub name: &'static str,
+    pub description: &'static str,
+    /// A JSON Schema for the arguments, with an object at its root.
+    pub parameters: Value,
+}
+
+/// A set of read-only tools.
+pub trait Toolbox: Send + Sync {
+    /// The tools on offer, in the same order every time, since they are part of the cached prompt.
+    fn specs(&self) -> Vec<ToolSpec>;
+
+    /// Runs a tool. The name and arguments come from a model and may be anything;
+    /// a mistake in them is explained in the text returned.
+    fn call(&self, name: &str, arguments: &Value) -> String;
+}
