@@ -11,10 +11,19 @@ pub struct Document {
     pub path: String,
     /// Decoded, without a byte-order mark, every line ending in `\n` alone.
     pub text: String,
+    pub format: Format,
+    /// The number in the file's name, or else the one that the title or front matter gives.
     pub number: Option<u64>,
+    /// The number in the file's name alone.
+    pub file_number: Option<u64>,
+    /// The number that the title begins with.
+    pub title_number: Option<Field<u64>>,
     /// Without its number prefix.
     pub title: Option<Field<String>>,
+    /// The front matter's if it has one. The span is the status word.
     pub status: Option<Field<Status>>,
+    /// Every place that states the record's present status, in the order of the text.
+    pub status_statements: Vec<Field<Status>>,
     pub date: Option<Field<jiff::civil::Date>>,
     /// Who decided, as written. `None` if no such field has a value.
     pub deciders: Option<Field<String>>,
@@ -24,6 +33,61 @@ pub struct Document {
     pub links: Vec<Link>,
     /// Code blocks and comments, whose content is not the record speaking.
     pub verbatim: Vec<Range<usize>>,
+    /// Inline code: the value is its content, and the span includes its delimiters.
+    pub code_spans: Vec<Field<String>>,
+    /// Names that a `#fragment` can point at, other than those made from headings.
+    pub anchors: Vec<String>,
+    /// The front matter with its fences.
+    pub front_matter: Option<Range<usize>>,
+    /// The records that this one says it replaces as a whole.
+    pub supersedes: Vec<Field<Reference>>,
+    /// The records that this one says have replaced it as a whole.
+    pub superseded_by: Vec<Field<Reference>>,
+    /// Numbers cited like `ADR-12`, outside code, link destinations and the title's own prefix.
+    pub mentions: Vec<Field<u64>>,
+    /// What the reader could not make sense of.
+    pub notes: Vec<Note>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Format {
+    #[default]
+    Markdown,
+    AsciiDoc,
+    Rst,
+    Plain,
+}
+
+/// Another record. At least one of the two is known.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Reference {
+    pub number: Option<u64>,
+    /// A link's destination or a file's name, as written.
+    pub target: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Note {
+    pub kind: NoteKind,
+    pub span: Range<usize>,
+    /// The cause and the next step.
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum NoteKind {
+    /// Day and month could be either way round.
+    AmbiguousDate,
+    /// A date field whose value is no day of the calendar.
+    InvalidDate,
+    BrokenFrontMatter,
+    /// The front matter and the body disagree.
+    StatusConflict,
+    DateConflict,
+    NumberConflict,
+    TitleConflict,
+    /// The text nests too deeply, and was read only up to there.
+    TooDeep,
 }
 
 /// A value and the text that it was read from.

@@ -3,5 +3,5 @@
 mod document;
 mod terms;
 
-pub use document::{Document, Field, Link, Meaning, Section, Status};
+pub use document::{Document, Field, Format, Link, Meaning, Note, NoteKind, Reference, Section, Status};
 pub use terms::{Priority, Seat};
