@@ -6,9 +6,11 @@ mod cli;
 mod config;
 mod evidence;
 mod files;
+mod http;
 mod repo;
 mod report;
 mod reviewers;
+mod secrets;
 
 fn main() -> std::process::ExitCode {
     cli::run()
