@@ -9,6 +9,7 @@ mod files;
 mod http;
 mod repo;
 mod report;
+mod research;
 mod reviewers;
 mod secrets;
 

@@ -1,0 +1,72 @@
+//! What the research found. It is stored in the committed record, so it is short and masked.
+
+use serde::{Deserialize, Serialize};
+
+use crate::adr::Status;
+
+/// The work related to one record.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+pub struct Research {
+    pub keywords: Vec<String>,
+    /// Records tied to this one by a link or a mention, then those with the most similar text.
+    pub related: Vec<RelatedAdr>,
+    /// Newest first.
+    pub history: Search<Commit>,
+    pub open_issues: Search<Item>,
+    pub open_pulls: Search<Item>,
+    pub closed_issues: Search<Item>,
+}
+
+/// Keeps "could not search" apart from "found nothing".
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Search<T> {
+    Found(Vec<T>),
+    /// The reason, worded to follow "could not search: ".
+    Unavailable(String),
+}
+
+impl<T> Default for Search<T> {
+    fn default() -> Self {
+        Self::Unavailable("not searched".to_owned())
+    }
+}
+
+impl<T> From<Result<Vec<T>, String>> for Search<T> {
+    fn from(result: Result<Vec<T>, String>) -> Self {
+        result.map_or_else(Self::Unavailable, Self::Found)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RelatedAdr {
+    pub path: String,
+    pub title: String,
+    pub status: Option<Status>,
+    /// What it is to the record under review, such as "cited by this record".
+    pub relation: String,
+    /// The start of what it decided, on one line.
+    pub decision: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Commit {
+    pub id: String,
+    /// The author's date, as `YYYY-MM-DD`.
+    pub date: String,
+    pub subject: String,
+}
+
+/// An issue or a pull request.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Item {
+    pub number: u64,
+    pub title: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub labels: Vec<String>,
+    /// A pull request's head branch.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    /// The start of the description, on one line.
+    pub excerpt: String,
+}
