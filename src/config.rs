@@ -12,6 +12,9 @@ pub const FILE: &str = "assize.toml";
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub policy: Policy,
+    pub models: crate::reviewers::Models,
+    pub providers: crate::reviewers::Providers,
+    pub limits: crate::reviewers::Limits,
 }
 
 /// What counts as reviewed.

@@ -1,5 +1,27 @@
 //! Models as reviewers: which one fills a seat, how it is asked, and what that costs.
+//!
+//! A [`Panel`] knows the models of each seat. Its runner gives every open assignment to an
+//! interview, which talks to one model through a client, in one of the wire formats.
 
+mod cache;
+mod client;
+mod fault;
+mod http;
+mod interview;
+mod panel;
+mod progress;
+mod prompt;
+mod provider;
+mod runner;
+mod schema;
+mod settings;
+#[cfg(test)]
+mod tests;
 mod toolbox;
+mod wire;
 
+pub use panel::{Panel, Planned};
+pub use progress::{Event, Progress};
+pub use runner::{Failure, RunSummary};
+pub use settings::{Limits, Models, Providers};
 pub use toolbox::{ToolSpec, Toolbox};

@@ -1,5 +1,7 @@
 //! What the tests share.
 
+pub mod model_server;
 mod project;
 
+pub use model_server::{ModelServer, Reply, Request};
 pub use project::{Project, Run};

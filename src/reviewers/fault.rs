@@ -1,0 +1,169 @@
+//! Why a request got no response, and whether another try can help.
+
+use std::time::Duration;
+
+use reqwest::header::HeaderMap;
+use serde_json::Value;
+
+use super::provider::Provider;
+
+/// How much of a server's message is repeated.
+const MESSAGE_CHARS: usize = 300;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Fault {
+    pub kind: Kind,
+    pub reason: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// The same request may work later, after the wait that the server named.
+    Passing(Option<Duration>),
+    /// The request may work without this feature.
+    Unsupported(Feature),
+    TooLong,
+    Final,
+}
+
+/// A part of a request that some servers or models of a wire format refuse.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Feature {
+    Tools,
+    Schema,
+    SchemaBounds,
+    CacheHints,
+    EncryptedReasoning,
+    /// `max_tokens`, which OpenAI's reasoning models know as `max_completion_tokens`.
+    MaxTokens,
+}
+
+/// Words, in lower case, by which an error names a feature. The more specific come first.
+const FEATURE_WORDS: [(Feature, &[&str]); 6] = [
+    (Feature::MaxTokens, &["use 'max_completion_tokens'"]),
+    (Feature::CacheHints, &["prompt_cache_"]),
+    (Feature::EncryptedReasoning, &["encrypted content", "encrypted_content"]),
+    (Feature::SchemaBounds, &["maxitems", "minitems", "maxlength", "minlength", "'minimum'", "'maximum'"]),
+    (Feature::Schema, &["response_format", "json_schema", "output_config", "output format", "json mode"]),
+    (Feature::Tools, &["tools", "tool use", "tool call", "tool choice", "tool_choice", "function calling"]),
+];
+const REFUSAL_WORDS: [&str; 9] = [
+    "support",
+    "requires",
+    "unavailable",
+    "unknown",
+    "unrecognized",
+    "not enabled",
+    "not allowed",
+    "not permitted",
+    "must be",
+];
+const TOO_LONG_WORDS: [&str; 7] = [
+    "prompt is too long",
+    "context length",
+    "context_length",
+    "context window",
+    "context size",
+    "context limit",
+    "maximum number of tokens allowed",
+];
+/// Waiting a minute does not lift these.
+const SPENT_WORDS: [&str; 7] = [
+    "enforced_spend_limit_reached",
+    "insufficient_quota",
+    "billing_hard_limit",
+    "spending cap",
+    "usage limit",
+    "perday",
+    "per-day",
+];
+
+impl Fault {
+    pub fn fatal(reason: impl Into<String>) -> Self {
+        Self { kind: Kind::Final, reason: reason.into() }
+    }
+
+    pub fn passing(reason: impl Into<String>) -> Self {
+        Self { kind: Kind::Passing(None), reason: reason.into() }
+    }
+
+    /// Reads a response whose status is not a success.
+    pub fn from_status(status: u16, headers: &HeaderMap, body: &str, provider: &Provider) -> Self {
+        let json: Value = serde_json::from_str(body).unwrap_or_default();
+        let lower = body.to_lowercase();
+        let says = |words: &[&str]| words.iter().any(|word| lower.contains(word));
+        let said = format!("HTTP {status}: {}", quote(message(&json).unwrap_or(body), provider));
+        let said = said.trim_end_matches([':', ' ', '.']);
+        let table = format!("[providers.{}]", provider.name);
+        let about_the_request = matches!(status, 400 | 404 | 422 | 500 | 501);
+        let feature = FEATURE_WORDS.iter().find(|(_, words)| says(words) && says(&REFUSAL_WORDS));
+        let may_retry = match header(headers, "x-should-retry") {
+            Some(advice) => advice == "true",
+            None => matches!(status, 408 | 409 | 429 | 500 | 502..),
+        };
+
+        let (kind, reason) = match (status, feature) {
+            (300..=399, _) => (
+                Kind::Final,
+                format!("HTTP {status}: redirects are not followed; correct base_url in {table}"),
+            ),
+            // The server's own message is left out, since it often quotes a part of the key.
+            (401, _) => match provider.key() {
+                Some(key) => (Kind::Final, format!("HTTP 401: the key in {} was refused", key.variable)),
+                None => (
+                    Kind::Final,
+                    format!("HTTP 401: no key was sent; name its variable as key_env in {table}"),
+                ),
+            },
+            (402 | 429, _) if status == 402 || says(&SPENT_WORDS) => {
+                (Kind::Final, format!("{said}. The account's quota or spending limit is reached; raise it"))
+            }
+            _ if status == 413 || (about_the_request && says(&TOO_LONG_WORDS)) => {
+                (Kind::TooLong, format!("{said}. Nothing is cut to fit; use a model with a larger context"))
+            }
+            (_, Some((feature, _))) if about_the_request => (Kind::Unsupported(*feature), said.to_owned()),
+            (404, _) => {
+                let endpoint = provider.endpoint();
+                (Kind::Final, format!("{said}. Check the model's name, and that {endpoint} serves it"))
+            }
+            _ if may_retry => (Kind::Passing(wait(headers, &json)), said.to_owned()),
+            _ => (Kind::Final, said.to_owned()),
+        };
+        Self { kind, reason }
+    }
+}
+
+/// The message in an error body, wherever its format keeps it.
+pub fn message(body: &Value) -> Option<&str> {
+    let places = ["/error/message", "/error", "/message", "/detail", "/0/error/message"];
+    places.iter().find_map(|place| body.pointer(place)?.as_str())
+}
+
+/// A server's text as one short line, without the key.
+pub fn quote(text: &str, provider: &Provider) -> String {
+    let line = provider.redact(text).split_whitespace().collect::<Vec<_>>().join(" ");
+    let mut short: String = line.chars().take(MESSAGE_CHARS).collect();
+    if short.len() < line.len() {
+        short.push('…');
+    }
+    short
+}
+
+fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    Some(headers.get(name)?.to_str().ok()?.trim())
+}
+
+fn wait(headers: &HeaderMap, body: &Value) -> Option<Duration> {
+    let seconds = |text: &str| Duration::try_from_secs_f64(text.parse().ok()?).ok();
+    let until = |date: &str| {
+        let then = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(date).ok()?;
+        Duration::try_from(then.duration_since(jiff::Timestamp::now())).ok()
+    };
+    let in_gemini_body = || {
+        let details = body.pointer("/error/details")?.as_array()?;
+        details.iter().find_map(|detail| seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?))
+    };
+    (header(headers, "retry-after-ms").and_then(seconds).map(|wait| wait / 1000))
+        .or_else(|| header(headers, "retry-after").and_then(|text| seconds(text).or_else(|| until(text))))
+        .or_else(in_gemini_body)
+}

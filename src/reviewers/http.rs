@@ -1,0 +1,104 @@
+//! One HTTP exchange with a provider, bounded in time and size.
+
+use std::error::Error;
+use std::time::Duration;
+
+use anyhow::{Context as _, Result};
+use reqwest::redirect::Policy;
+use serde_json::Value;
+
+use super::fault::{self, Fault};
+use super::provider::Provider;
+
+/// Several times the longest answer that any model gives, as an event stream.
+const MAX_RESPONSE_MIB: usize = 32;
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
+
+pub struct Connection {
+    provider: Provider,
+    client: reqwest::Client,
+    timeout: Duration,
+}
+
+impl Connection {
+    pub fn new(provider: &Provider, timeout: Duration) -> Result<Self> {
+        // This fails only if it has been done already.
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let mut builder = reqwest::Client::builder()
+            .user_agent(concat!("assize/", env!("CARGO_PKG_VERSION")))
+            .connect_timeout(CONNECT_TIMEOUT)
+            // A redirect would take the key and the subject to an address that nobody chose.
+            .redirect(Policy::none());
+        if provider.is_loopback() {
+            builder = builder.no_proxy();
+        }
+        if !provider.uses_tls() {
+            // Skips reading the system's certificates, which a bare container does not have.
+            builder = builder.tls_certs_only([]);
+        }
+        let client = builder.build().context("cannot set up HTTPS; install the system's CA certificates")?;
+        Ok(Self { provider: provider.clone(), client, timeout })
+    }
+
+    /// The body of a successful response. `until_begun` is dropped when its first bytes arrive.
+    pub async fn post(
+        &self,
+        route: &[String],
+        body: &Value,
+        until_begun: impl Sized,
+    ) -> Result<String, Fault> {
+        tokio::time::timeout(self.timeout, self.exchange(route, body, until_begun)).await.unwrap_or_else(
+            |_| {
+                let seconds = self.timeout.as_secs();
+                Err(Fault::fatal(format!(
+                    "timed out after {seconds} s; raise timeout_seconds in [limits] to wait longer"
+                )))
+            },
+        )
+    }
+
+    async fn exchange(
+        &self,
+        route: &[String],
+        body: &Value,
+        until_begun: impl Sized,
+    ) -> Result<String, Fault> {
+        let mut request = self.client.post(self.provider.url(route)).json(body);
+        for (name, value) in self.provider.api.wire().headers(self.provider.key().map(|key| &*key.secret)) {
+            request = request.header(name, value);
+        }
+        let mut response = request.send().await.map_err(|error| self.broken(&error))?;
+        let mut until_begun = Some(until_begun);
+        let mut bytes = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(|error| self.broken(&error))? {
+            until_begun.take();
+            if bytes.len() + chunk.len() > MAX_RESPONSE_MIB << 20 {
+                return Err(Fault::fatal(format!("the response is larger than {MAX_RESPONSE_MIB} MiB")));
+            }
+            bytes.extend_from_slice(&chunk);
+        }
+        let text = String::from_utf8_lossy(&bytes);
+        if response.status().is_success() {
+            Ok(text.into_owned())
+        } else {
+            Err(Fault::from_status(response.status().as_u16(), response.headers(), &text, &self.provider))
+        }
+    }
+
+    fn broken(&self, error: &reqwest::Error) -> Fault {
+        // Only the innermost cause says anything, and the outermost repeats the whole address.
+        let cause = std::iter::successors(error.source(), |&cause| cause.source()).last();
+        let cause =
+            fault::quote(&cause.map_or("no cause given".to_owned(), ToString::to_string), &self.provider);
+        let endpoint = self.provider.endpoint();
+        if !error.is_connect() {
+            Fault::passing(format!("the connection to {endpoint} broke: {cause}"))
+        } else if self.provider.is_loopback() {
+            Fault::fatal(format!(
+                "cannot connect to {endpoint}: {cause}; start the server, or correct its address"
+            ))
+        } else {
+            Fault::passing(format!("cannot connect to {endpoint}: {cause}"))
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! The models that fill each seat.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result, ensure};
+use serde::Serialize;
+
+use super::progress::Progress;
+use super::prompt::{Access, Prompt, Room};
+use super::provider::{Env, Provider};
+use super::runner::{self, RunSummary};
+use super::settings::{Fallbacks, Limits, Providers};
+use super::toolbox::Toolbox;
+use crate::config::{Config, FILE};
+use crate::evidence::{Assignment, Engine};
+
+#[derive(Debug)]
+pub struct Panel {
+    /// Each seat's models, in the order in which they are tried.
+    seats: BTreeMap<String, Vec<Model>>,
+    pub(super) limits: Limits,
+}
+
+#[derive(Debug)]
+pub(super) struct Model {
+    /// `PROVIDER/NAME`.
+    pub name: String,
+    /// The name as the provider knows it.
+    pub id: String,
+    pub provider: Provider,
+}
+
+/// The first request that an assignment would lead to.
+#[derive(Debug, Serialize)]
+pub struct Planned {
+    pub seat: String,
+    pub activity: String,
+    /// The first of the seat's models that could be asked, or its first if none could.
+    pub model: String,
+    pub endpoint: String,
+    /// An estimate, without the tools and their results.
+    pub input_tokens: u64,
+    pub max_output_tokens: u64,
+    /// Why the prompt would not be sent, if it does not fit.
+    pub refused: Option<String>,
+    /// Why the model cannot be asked, if its key is missing.
+    pub unavailable: Option<String>,
+}
+
+impl Panel {
+    /// `None` if no model is named, whatever keys the environment holds.
+    pub fn new(config: &Config, model_flags: &[String], seats: &[&str]) -> Result<Option<Self>> {
+        Self::with_env(config, model_flags, seats, &|variable| std::env::var(variable).ok())
+    }
+
+    pub(super) fn with_env(
+        config: &Config,
+        flags: &[String],
+        seats: &[&str],
+        env: Env<'_>,
+    ) -> Result<Option<Self>> {
+        let models = &config.models;
+        for seat in models.seats.keys() {
+            ensure!(
+                seats.contains(&seat.as_str()),
+                "[models.seats] in {FILE} names `{seat}`, which is not a seat; the seats are {}",
+                seats.join(", ")
+            );
+        }
+        if flags.is_empty() && models.default.is_none() && models.seats.is_empty() {
+            return Ok(None);
+        }
+        let mut panel = Self { seats: BTreeMap::new(), limits: config.limits };
+        for &seat in seats {
+            let from_file = models.seats.get(seat).or(models.default.as_ref()).map(Fallbacks::names);
+            let names = if flags.is_empty() { from_file.unwrap_or_default() } else { flags };
+            ensure!(!names.is_empty(), Self::no_model(seat));
+            let fallbacks = names.iter().map(|name| Model::resolve(name, &config.providers, env));
+            panel.seats.insert(seat.to_owned(), fallbacks.collect::<Result<_>>()?);
+        }
+        Ok(Some(panel))
+    }
+
+    /// Answers the engine's assignments until every one that is still open has failed.
+    pub fn run(
+        &self,
+        engine: &mut dyn Engine,
+        tools: Arc<dyn Toolbox>,
+        progress: &dyn Progress,
+    ) -> Result<RunSummary> {
+        runner::run(self, engine, tools, progress)
+    }
+
+    /// What would be sent to whom. Uses no network, so a context is known only from the configuration.
+    pub fn preview(&self, assignments: &[Assignment]) -> Vec<Planned> {
+        let first_usable = |assignment: &Assignment| {
+            let plans = self.models(&assignment.seat).iter().map(|model| self.plan(assignment, model));
+            plans.min_by_key(|plan| plan.refused.is_some() || plan.unavailable.is_some())
+        };
+        assignments.iter().filter_map(first_usable).collect()
+    }
+
+    fn plan(&self, assignment: &Assignment, model: &Model) -> Planned {
+        let provider = &model.provider;
+        let room = Room::new(provider.context_tokens, &self.limits);
+        let access =
+            if provider.tools && self.limits.tool_turns > 0 { Access::Tools } else { Access::Excerpts };
+        let input_tokens = Prompt::fit(&assignment.brief, provider, &[], access, room).tokens();
+        Planned {
+            seat: assignment.seat.clone(),
+            activity: assignment.activity.clone(),
+            model: model.name.clone(),
+            endpoint: provider.endpoint(),
+            input_tokens,
+            max_output_tokens: room.for_answer(input_tokens),
+            refused: room.refusal(input_tokens, provider),
+            unavailable: provider.unavailable().map(str::to_owned),
+        }
+    }
+
+    pub(super) fn models(&self, seat: &str) -> &[Model] {
+        self.seats.get(seat).map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn all_models(&self) -> impl Iterator<Item = &Model> {
+        self.seats.values().flatten()
+    }
+
+    pub(super) fn no_model(seat: &str) -> String {
+        format!(
+            "the seat {seat} has no model; in {FILE}, set default in [models] or {seat} in [models.seats]"
+        )
+    }
+}
+
+impl Model {
+    fn resolve(name: &str, providers: &Providers, env: Env<'_>) -> Result<Self> {
+        let (provider, id) = (name.split_once('/'))
+            .map(|(provider, id)| (provider.trim(), id.trim()))
+            .filter(|(provider, id)| !provider.is_empty() && !id.is_empty())
+            .with_context(|| {
+                format!("the model `{name}` is not written PROVIDER/NAME, as in ollama/qwen3:8b")
+            })?;
+        Ok(Self {
+            name: format!("{provider}/{id}"),
+            id: id.to_owned(),
+            provider: Provider::resolve(provider, providers, env)?,
+        })
+    }
+}

@@ -1,0 +1,170 @@
+//! Drives an engine until it has nothing left to ask.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result};
+use futures_util::StreamExt as _;
+use futures_util::future::abortable;
+use futures_util::stream::FuturesUnordered;
+use serde::Serialize;
+use tokio::sync::Semaphore;
+
+use super::client::{Account, Client, Ledger};
+use super::fault::Fault;
+use super::interview::{Ended, Interview};
+use super::panel::Panel;
+use super::progress::{Event, Progress};
+use super::prompt::{estimate_json, estimate_tokens};
+use super::toolbox::{ToolSpec, Toolbox};
+use crate::evidence::{Assignment, Engine, Usage};
+
+#[derive(Debug, Default)]
+pub struct RunSummary {
+    /// Everything that this run spent, on failures too.
+    pub usage: Usage,
+    pub failures: Vec<Failure>,
+}
+
+/// An assignment that none of its seat's models answered.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Failure {
+    pub seat: String,
+    pub reason: String,
+}
+
+struct Runner<'a> {
+    panel: &'a Panel,
+    /// Borrowed only between awaits, on the one thread that runs every seat.
+    engine: RefCell<&'a mut dyn Engine>,
+    toolbox: Arc<dyn Toolbox>,
+    tools: Vec<ToolSpec>,
+    progress: &'a dyn Progress,
+    ledger: &'a Ledger,
+    /// By `PROVIDER/NAME`.
+    clients: BTreeMap<&'a str, Client<'a>>,
+    slots: Semaphore,
+    provider_slots: BTreeMap<&'a str, Semaphore>,
+}
+
+pub fn run(
+    panel: &Panel,
+    engine: &mut dyn Engine,
+    toolbox: Arc<dyn Toolbox>,
+    progress: &dyn Progress,
+) -> Result<RunSummary> {
+    let ledger = Ledger { limits: panel.limits, spent: Cell::default(), longest_brief: Cell::default() };
+    let runner = Runner {
+        panel,
+        engine: RefCell::new(engine),
+        tools: toolbox.specs(),
+        toolbox,
+        progress,
+        ledger: &ledger,
+        clients: (panel.all_models())
+            .map(|model| (&*model.name, Client::new(&model.provider, &model.name, &model.id, &ledger)))
+            .collect(),
+        slots: Semaphore::new(panel.limits.concurrency.get().into()),
+        provider_slots: (panel.all_models())
+            .filter_map(|model| Some((&*model.provider.name, Semaphore::new(model.provider.concurrency?))))
+            .collect(),
+    };
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = runtime.context("cannot start the network runtime")?;
+    let failures = runtime.block_on(runner.drive());
+    // A stuck name lookup or tool must not keep the result waiting.
+    runtime.shutdown_background();
+    Ok(RunSummary { usage: ledger.spent.get(), failures: failures? })
+}
+
+impl Runner<'_> {
+    async fn drive(&self) -> Result<Vec<Failure>> {
+        let mut started = HashMap::new();
+        let mut running = FuturesUnordered::new();
+        let mut failures = Vec::new();
+        loop {
+            let open = self.engine.borrow().open_assignments()?;
+            let open_ids: HashSet<String> = open.iter().map(|assignment| assignment.id.clone()).collect();
+            for assignment in open {
+                if started.contains_key(&assignment.id) {
+                    continue;
+                }
+                self.note_size(&assignment);
+                self.progress.report(&assignment, Event::Queued);
+                let id = assignment.id.clone();
+                let (work, handle) = abortable(self.fill(assignment));
+                started.insert(id, handle);
+                running.push(work);
+            }
+            // An answer that the engine no longer wants is not worth waiting or paying for.
+            started.iter().filter(|(id, _)| !open_ids.contains(*id)).for_each(|(_, handle)| handle.abort());
+            match running.next().await {
+                Some(Ok(failure)) => failures.extend(failure?),
+                Some(Err(_withdrawn)) => {}
+                None => return Ok(failures),
+            }
+        }
+    }
+
+    fn note_size(&self, Assignment { brief, .. }: &Assignment) {
+        let texts = [&brief.rules, &brief.shared, &brief.excerpts, &brief.own];
+        let tokens =
+            texts.into_iter().map(|text| estimate_tokens(text)).sum::<u64>() + estimate_json(&brief.schema);
+        self.ledger.longest_brief.update(|longest| longest.max(tokens));
+    }
+
+    /// Tries the seat's models in order, until the engine stores an answer.
+    async fn fill(&self, assignment: Assignment) -> Result<Option<Failure>> {
+        let report = |event: Event<'_>| self.progress.report(&assignment, event);
+        let account = Account { usage: Cell::default(), report: &report };
+        let mut reasons: Vec<String> = Vec::new();
+        let models = self.panel.models(&assignment.seat);
+        for client in models.iter().filter_map(|model| self.clients.get(&*model.name)) {
+            if let Some(reason) = reasons.last() {
+                report(Event::Notice(&format!("{reason}; falling back to {}", client.name)));
+            }
+            match self.ask(client, &assignment, &account).await {
+                Ok(summary) => {
+                    report(Event::Answered(&summary));
+                    return Ok(None);
+                }
+                Err(Ended::Model(fault)) => reasons.push(format!("{}: {}", client.name, fault.reason)),
+                Err(Ended::Engine(error)) => return Err(error),
+            }
+        }
+        let reason =
+            if models.is_empty() { Panel::no_model(&assignment.seat) } else { reasons.join("; then ") };
+        self.engine.borrow_mut().record_failure(&assignment.id, &reason, account.usage.get())?;
+        report(Event::Failed(&reason));
+        Ok(Some(Failure { seat: assignment.seat.clone(), reason }))
+    }
+
+    async fn ask(
+        &self,
+        client: &Client<'_>,
+        assignment: &Assignment,
+        account: &Account<'_>,
+    ) -> Result<String, Ended> {
+        if let Some(reason) = client.provider.unavailable() {
+            return Err(Fault::fatal(reason).into());
+        }
+        // The provider's slot comes first, so that its queue holds up no seat of another provider.
+        // Both are kept for the whole conversation, which a local server then has in its cache.
+        let _provider_slot = match self.provider_slots.get(&*client.provider.name) {
+            Some(slots) => Some(slots.acquire().await),
+            None => None,
+        };
+        let _slot = self.slots.acquire().await;
+        let interview = Interview {
+            client,
+            brief: &assignment.brief,
+            toolbox: &self.toolbox,
+            tools: &self.tools,
+            tool_turns: self.panel.limits.tool_turns,
+            account,
+            submit: &|submission| self.engine.borrow_mut().submit(&assignment.id, submission),
+        };
+        interview.conduct().await
+    }
+}

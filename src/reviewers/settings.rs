@@ -1,0 +1,108 @@
+//! The `[models]`, `[providers]` and `[limits]` tables of the configuration.
+
+use std::collections::BTreeMap;
+use std::num::{NonZeroU16, NonZeroU32, NonZeroU64};
+use std::time::Duration;
+
+use serde::Deserialize;
+
+/// Which models fill the seats.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Models {
+    /// For every seat that `seats` does not name.
+    pub default: Option<Fallbacks>,
+    /// By the seat's name.
+    pub seats: BTreeMap<String, Fallbacks>,
+}
+
+/// `PROVIDER/NAME`, or a list of them to try in order.
+#[derive(Debug, Deserialize)]
+#[serde(untagged, expecting = "expected \"PROVIDER/NAME\", or a list of them to try in order")]
+pub enum Fallbacks {
+    One(String),
+    Several(Vec<String>),
+}
+
+impl Fallbacks {
+    pub fn names(&self) -> &[String] {
+        match self {
+            Self::One(name) => std::slice::from_ref(name),
+            Self::Several(names) => names,
+        }
+    }
+}
+
+/// Servers by the name that comes before the slash in `PROVIDER/NAME`.
+pub type Providers = BTreeMap<String, ProviderSettings>;
+
+/// A new provider, or changes to a built-in one.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ProviderSettings {
+    /// The wire format. A new provider must have one.
+    pub api: Option<Api>,
+    /// Where the API starts, as the vendor's own clients take it. A new provider must have one.
+    pub base_url: Option<String>,
+    /// The environment variable that holds the key.
+    pub key_env: Option<String>,
+    /// The most tokens that a prompt and its answer may take together.
+    pub context_tokens: Option<NonZeroU32>,
+    /// `false` if the models cannot call tools.
+    pub tools: Option<bool>,
+    /// How many seats may use this provider at once.
+    pub concurrency: Option<NonZeroU16>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Api {
+    Anthropic,
+    OpenaiResponses,
+    OpenaiChat,
+    Gemini,
+    Ollama,
+}
+
+/// Bounds on time and spending.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    /// For one request, from when it is sent.
+    pub timeout_seconds: NonZeroU32,
+    /// Further tries of a request that met a rate limit, an overload or a broken connection.
+    pub retries: u8,
+    /// How many seats may work at once.
+    pub concurrency: NonZeroU16,
+    /// No request is sent once a run has used this many tokens, in and out.
+    pub token_budget: NonZeroU64,
+    /// For one response, the model's reasoning included.
+    pub max_output_tokens: NonZeroU32,
+    /// How many times a seat may call tools before it must answer.
+    pub tool_turns: u8,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        const {
+            Self {
+                timeout_seconds: NonZeroU32::new(600).unwrap(),
+                retries: 4,
+                concurrency: NonZeroU16::new(8).unwrap(),
+                token_budget: NonZeroU64::new(5_000_000).unwrap(),
+                max_output_tokens: NonZeroU32::new(16_000).unwrap(),
+                tool_turns: 8,
+            }
+        }
+    }
+}
+
+impl Limits {
+    pub(super) fn timeout(&self) -> Duration {
+        Duration::from_secs(self.timeout_seconds.get().into())
+    }
+
+    pub(super) fn output_tokens(&self) -> u64 {
+        self.max_output_tokens.get().into()
+    }
+}
