@@ -11,6 +11,7 @@ pub const FILE: &str = "assize.toml";
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
+    pub adr: crate::adr::Settings,
     pub policy: Policy,
     pub models: crate::reviewers::Models,
     pub providers: crate::reviewers::Providers,

@@ -28,6 +28,7 @@ pub struct Document {
     /// Who decided, as written. `None` if no such field has a value.
     pub deciders: Option<Field<String>>,
     /// In the order of the text; a subsection follows its parent and lies inside its body.
+    /// The title's heading is one of them, with no meaning.
     pub sections: Vec<Section>,
     /// Links outside code, in the order of the text.
     pub links: Vec<Link>,
@@ -106,6 +107,22 @@ pub enum Status {
     Deprecated,
     Superseded,
     Other,
+}
+
+impl Status {
+    pub const ALL: [Self; 6] =
+        [Self::Proposed, Self::Accepted, Self::Rejected, Self::Deprecated, Self::Superseded, Self::Other];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Proposed => "proposed",
+            Self::Accepted => "accepted",
+            Self::Rejected => "rejected",
+            Self::Deprecated => "deprecated",
+            Self::Superseded => "superseded",
+            Self::Other => "other",
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

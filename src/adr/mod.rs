@@ -1,7 +1,18 @@
 //! Architecture Decision Records: finding, reading, editing and checking them.
 
+mod collection;
+mod discovery;
 mod document;
+mod edit;
+mod encoding;
+mod name;
+mod read;
+mod source;
 mod terms;
 
+pub use collection::Collection;
+pub use discovery::{Place, Settings, Watched, is_record, may_be_record};
 pub use document::{Document, Field, Format, Link, Meaning, Note, NoteKind, Reference, Section, Status};
+pub use edit::{paragraph_edit, status_edits};
+pub use source::{Edit, Source, Unreadable, content_digest};
 pub use terms::{Priority, Seat};

@@ -1,5 +1,6 @@
 //! Arguments in, output out.
 
+mod list;
 mod output;
 
 use std::process::ExitCode;
@@ -28,7 +29,10 @@ struct Cli {
 }
 
 #[derive(Debug, Subcommand)]
-enum Command {}
+enum Command {
+    /// List the ADRs found
+    List(list::Args),
+}
 
 pub fn run() -> ExitCode {
     let cli = match Cli::try_parse() {
@@ -51,7 +55,9 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(command: Command) -> Result<Outcome> {
-    match command {}
+    match command {
+        Command::List(args) => list::run(&args),
+    }
 }
 
 /// The repository around the current folder, and its configuration.

@@ -1,0 +1,179 @@
+//! The records on disk.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use rayon::iter::{Either, IntoParallelIterator as _, ParallelIterator as _};
+
+use super::discovery::{self, Place, Settings, Watched};
+use super::document::Document;
+use super::source::{Source, Unreadable};
+use crate::repo::Repo;
+
+#[derive(Debug, Default)]
+pub struct Collection {
+    /// Sorted by path.
+    pub records: Vec<Document>,
+    /// Files that may be records and folders that may hold some, sorted by path.
+    pub unreadable: Vec<(String, Unreadable)>,
+    /// The places searched, for a person to read.
+    pub searched: Vec<String>,
+}
+
+impl Collection {
+    /// Reads the records at `paths`, as the user typed them, or in the watched folders if there are none.
+    pub fn load(repo: &Repo, settings: &Settings, paths: &[PathBuf]) -> Result<Self> {
+        if let Some(folder) = settings.folders.iter().find(|folder| discovery::inside_root(folder).is_none())
+        {
+            bail!(
+                "`adr.folders` in assize.toml names {folder:?}; give a folder inside the repository, from its root"
+            );
+        }
+        let read =
+            |name: &str| Source::read(&repo.root().join(name)).ok().map(|source| source.text().to_owned());
+        let watched = Watched::new(settings, read);
+        let mut search = Search::new(repo, &watched, !paths.is_empty());
+        let mut searched = Vec::new();
+        if paths.is_empty() {
+            searched = watched.describe();
+            search.folder("", "");
+        }
+        for path in paths {
+            let relative = repo.relative(path)?;
+            if path.is_dir() {
+                search.folder(&relative, &relative);
+            } else {
+                search.add(relative.clone(), Place::Given);
+            }
+            searched.push(if relative.is_empty() { ".".to_owned() } else { relative });
+        }
+
+        let Search { files, mut unreadable, .. } = search;
+        let (records, unread): (Vec<_>, Vec<_>) = Vec::from_iter(files)
+            .into_par_iter()
+            .filter_map(|(path, place)| read_record(repo.root(), path, place))
+            .partition_map(|read| read.map_or_else(Either::Right, Either::Left));
+        unreadable.extend(unread);
+        unreadable.sort_by(|a, b| a.0.cmp(&b.0));
+        unreadable.dedup();
+        Ok(Self { records, unreadable, searched })
+    }
+}
+
+fn read_record(root: &Path, path: String, place: Place) -> Option<Result<Document, (String, Unreadable)>> {
+    match Source::read(&root.join(&path)) {
+        Ok(source) => {
+            Some(Document::parse(&path, source.text())).filter(|doc| discovery::is_record(doc, place)).map(Ok)
+        }
+        Err(why) => is_missed(&path, place).then_some(Err((path, why))),
+    }
+}
+
+/// Whether it matters that this file cannot be read.
+fn is_missed(path: &str, place: Place) -> bool {
+    discovery::may_be_record(path, place)
+        && (place != Place::Shared || discovery::is_record_by_name(path, place))
+}
+
+/// A walk that follows links within the repository, and lists each file once under its real path.
+struct Search<'a> {
+    repo: &'a Repo,
+    watched: &'a Watched,
+    /// The user chose the folders, so all of each is searched.
+    is_directed: bool,
+    followed: HashSet<String>,
+    files: BTreeMap<String, Place>,
+    unreadable: Vec<(String, Unreadable)>,
+}
+
+impl<'a> Search<'a> {
+    fn new(repo: &'a Repo, watched: &'a Watched, is_directed: bool) -> Self {
+        Self {
+            repo,
+            watched,
+            is_directed,
+            followed: HashSet::new(),
+            files: BTreeMap::new(),
+            unreadable: Vec::new(),
+        }
+    }
+
+    fn add(&mut self, path: String, place: Place) {
+        if discovery::may_be_record(&path, place) {
+            let known = self.files.entry(path).or_insert(place);
+            *known = place.max(*known);
+        }
+    }
+
+    fn place_of_files_in(&self, folder: &str) -> Option<Place> {
+        if !self.is_directed {
+            return self.watched.place(&format!("{folder}/"));
+        }
+        let is_dedicated = folder.split('/').any(discovery::is_record_folder)
+            || self.watched.place(&format!("{folder}/")) == Some(Place::Dedicated);
+        Some(if is_dedicated { Place::Dedicated } else { Place::Shared })
+    }
+
+    fn enters(&self, folder: &str, name: &str) -> bool {
+        name != ".git"
+            && (self.watched.may_hold(folder) || (self.is_directed && !discovery::is_generated(name)))
+    }
+
+    /// Searches the folder `real`, which was reached by the path `seen`.
+    fn folder(&mut self, real: &str, seen: &str) {
+        let place = self.place_of_files_in(seen);
+        let entries = match fs::read_dir(self.repo.root().join(real)) {
+            Ok(entries) => entries,
+            Err(error) => return self.unreadable.extend(place.map(|_| (real.to_owned(), error.into()))),
+        };
+        for entry in entries.flatten() {
+            let raw_name = entry.file_name();
+            let name = raw_name.to_string_lossy();
+            let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
+            let is_folder = if is_link {
+                entry.path().is_dir()
+            } else {
+                entry.file_type().is_ok_and(|kind| kind.is_dir())
+            };
+            let path = join(real, &name);
+            let target = match (raw_name.to_str(), is_link) {
+                (None, _) => Err(Unreadable::BadName),
+                (_, true) => self.link_target(&entry.path()),
+                (_, false) => Ok(path.clone()),
+            };
+            if is_folder {
+                let seen = join(seen, &name);
+                match target {
+                    _ if !self.enters(&seen, &name) => {}
+                    // A link to a folder above would make records of everything there.
+                    Ok(target) if is_link && Path::new(real).starts_with(&target) => {}
+                    Ok(target) if is_link && !self.followed.insert(target.clone()) => {}
+                    Ok(target) => self.folder(&target, &seen),
+                    Err(why) if self.place_of_files_in(&seen) == Some(Place::Dedicated) => {
+                        self.unreadable.push((path, why));
+                    }
+                    Err(_) => {}
+                }
+            } else if let Some(place) = place {
+                match target {
+                    Ok(target) if !is_link || discovery::may_be_record(&path, place) => {
+                        self.add(target, place)
+                    }
+                    Err(why) if is_missed(&path, place) => self.unreadable.push((path, why)),
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn link_target(&self, link: &Path) -> Result<String, Unreadable> {
+        link.metadata()?;
+        self.repo.relative(link).map_err(|_| Unreadable::Outside)
+    }
+}
+
+fn join(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
+}

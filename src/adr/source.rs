@@ -1,0 +1,194 @@
+//! A file's bytes as text, and edits that leave every other byte alone.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read as _;
+use std::ops::Range;
+use std::path::Path;
+
+use anyhow::{Context as _, Result, bail, ensure};
+
+use super::encoding::Encoding;
+use crate::evidence::Digest;
+
+/// The largest file that is read. Real records reach about 100 KB.
+pub const MAX_BYTES: u64 = 2 * 1024 * 1024;
+
+/// Why a file cannot be read as a record. The message follows the file's name.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Unreadable {
+    #[error("the file is larger than {} MiB; move bulky material to a file of its own", MAX_BYTES >> 20)]
+    TooLarge,
+    #[error("the file holds binary data; save it as UTF-8 text")]
+    Binary,
+    #[error("the file is not UTF-8, UTF-16 or Windows-1252; save it as UTF-8")]
+    UnknownEncoding,
+    #[error("the file is damaged {0} text; repair it in an editor and save it as UTF-8")]
+    Damaged(&'static str),
+    #[error("this is not a regular file; put the record's text there")]
+    NotAFile,
+    #[error("the link leads out of the repository; put the record itself there")]
+    Outside,
+    #[error("the name is not valid Unicode; rename it")]
+    BadName,
+    #[error("cannot read it: {0}; check that it exists and that you may read it")]
+    Io(String),
+}
+
+impl From<std::io::Error> for Unreadable {
+    fn from(error: std::io::Error) -> Self {
+        Self::Io(error.to_string())
+    }
+}
+
+/// A replacement for a span of [`Source::text`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Edit {
+    pub span: Range<usize>,
+    pub text: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Source {
+    bytes: Vec<u8>,
+    encoding: Encoding,
+    text: String,
+}
+
+impl Source {
+    pub fn decode(bytes: Vec<u8>) -> Result<Self, Unreadable> {
+        if bytes.len() as u64 > MAX_BYTES {
+            return Err(Unreadable::TooLarge);
+        }
+        let (encoding, decoded) = Encoding::decode(&bytes)?;
+        let text = with_line_feeds(decoded.trim_start_matches(BOM)).into_owned();
+        Ok(Self { bytes, encoding, text })
+    }
+
+    pub fn read(path: &Path) -> Result<Self, Unreadable> {
+        // Asked before opening, since opening a named pipe waits for a writer.
+        let metadata = path.metadata()?;
+        if !metadata.is_file() {
+            return Err(Unreadable::NotAFile);
+        }
+        if metadata.len() > MAX_BYTES {
+            return Err(Unreadable::TooLarge);
+        }
+        let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+        File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+        Self::decode(bytes)
+    }
+
+    /// Without a byte-order mark, and with `\n` for every line end.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The file with these edits, given in any order. New lines end as the line that they join does.
+    pub fn edited(&self, edits: &[Edit]) -> Result<Self> {
+        let mut edits: Vec<_> = edits.iter().collect();
+        edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
+        let (_, raw) = Encoding::decode(&self.bytes)?;
+        let lines = LineEnds::of(&raw);
+        let (mut new_raw, mut new_text) = (String::new(), String::new());
+        let (mut raw_done, mut text_done) = (0, 0);
+        for edit in edits {
+            let old = self.text.get(edit.span.clone()).context("an edit lies outside the text")?;
+            let kept = self.text.get(text_done..edit.span.start).context("two edits overlap")?;
+            let new = with_line_feeds(&edit.text);
+            new_text.extend([kept, &new]);
+            text_done = edit.span.end;
+
+            // What the edit repeats keeps its own line ends.
+            let head = shared_len(old.chars(), new.chars());
+            let tail = shared_len(old[head..].chars().rev(), new[head..].chars().rev());
+            let start = edit.span.start + head;
+            new_raw.push_str(&raw[raw_done..lines.raw_offset(start)]);
+            new_raw.push_str(&new[head..new.len() - tail].replace('\n', lines.style_at(start)));
+            raw_done = lines.raw_offset(edit.span.end - tail);
+        }
+        new_raw.push_str(&raw[raw_done..]);
+        new_text.push_str(&self.text[text_done..]);
+
+        let bytes = match self.encoding.encode(&new_raw) {
+            Ok(bytes) => bytes,
+            Err(c) => bail!(
+                "the file is in Windows-1252, which cannot hold {c:?} (U+{:04X}); save it as UTF-8 first",
+                u32::from(c)
+            ),
+        };
+        let edited = Self::decode(bytes).context("the edit would leave the file unreadable")?;
+        ensure!(
+            edited.text == new_text,
+            "the edit would not read back as written; save the file as UTF-8 with one kind of line end first"
+        );
+        Ok(edited)
+    }
+}
+
+/// Names a record's text, whatever white space an editor leaves at the ends of its lines.
+///
+/// Stored records hold this digest, so it never changes: SHA-256 of the lines, each without trailing white
+/// space, joined by `\n`, with no blank line or line end after the last.
+pub fn content_digest(text: &str) -> Digest {
+    Digest::of(text.trim_end().split('\n').map(str::trim_end).collect::<Vec<_>>().join("\n"))
+}
+
+const BOM: char = '\u{feff}';
+
+fn with_line_feeds(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
+}
+
+fn shared_len(a: impl Iterator<Item = char>, b: impl Iterator<Item = char>) -> usize {
+    a.zip(b).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum()
+}
+
+/// How offsets in the text map to the file as it was decoded.
+struct LineEnds {
+    bom_len: usize,
+    ends: Vec<LineEnd>,
+}
+
+struct LineEnd {
+    text_offset: usize,
+    style: &'static str,
+    /// How many bytes the text lacks, up to and including this line end.
+    dropped: usize,
+}
+
+impl LineEnds {
+    fn of(raw: &str) -> Self {
+        let bom_len = raw.len() - raw.trim_start_matches(BOM).len();
+        let mut dropped = bom_len;
+        let mut ends = Vec::new();
+        for (at, found) in raw.match_indices(['\r', '\n']) {
+            let style = match found {
+                "\n" if raw[..at].ends_with('\r') => continue,
+                "\n" => "\n",
+                _ if raw[at..].starts_with("\r\n") => "\r\n",
+                _ => "\r",
+            };
+            let text_offset = at - dropped;
+            dropped += style.len() - 1;
+            ends.push(LineEnd { text_offset, style, dropped });
+        }
+        Self { bom_len, ends }
+    }
+
+    fn count_before(&self, offset: usize) -> usize {
+        self.ends.partition_point(|end| end.text_offset < offset)
+    }
+
+    fn raw_offset(&self, offset: usize) -> usize {
+        offset + self.ends[..self.count_before(offset)].last().map_or(self.bom_len, |end| end.dropped)
+    }
+
+    fn style_at(&self, offset: usize) -> &'static str {
+        self.ends.get(self.count_before(offset)).or(self.ends.last()).map_or("\n", |end| end.style)
+    }
+}
