@@ -92,3 +92,44 @@ impl Progress for Terminal {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use indicatif::ProgressDrawTarget;
+
+    use super::*;
+    use crate::evidence::Brief;
+
+    #[test]
+    fn a_log_gets_one_safe_line_for_each_thing_worth_keeping() {
+        let display = MultiProgress::with_draw_target(ProgressDrawTarget::hidden());
+        let terminal = Terminal { display, working: RefCell::default() };
+        let brief = Brief {
+            rules: String::new(),
+            shared: String::new(),
+            excerpts: String::new(),
+            own: String::new(),
+            schema_name: String::new(),
+            schema: serde_json::Value::Null,
+        };
+        let assignment =
+            Assignment { id: "1".into(), seat: "critic".into(), activity: "voting".into(), brief };
+        let events = [
+            Event::Queued,
+            Event::Asking("ollama/m"),
+            Event::Tool("search"),
+            Event::Asking("ollama/m"),
+            Event::Failed("\u{1b}[2Jgone\n::error::forged"),
+        ];
+        let lines: Vec<String> =
+            events.into_iter().filter_map(|event| terminal.update(&assignment, event)).collect();
+        assert_eq!(
+            lines,
+            [
+                "critic (voting): asking ollama/m",
+                "critic (voting): no answer: \u{fffd}[2Jgone ::error::forged"
+            ]
+        );
+        assert!(terminal.working.borrow().is_empty());
+    }
+}

@@ -97,7 +97,7 @@ impl Interview<'_> {
                 continue;
             }
 
-            let was_free_text = may_call_tools && !wire.takes_schema_with_tools();
+            let was_free_text = may_call_tools && !prompt.schema_with_tools;
             if was_free_text {
                 turns_left = 0;
             }

@@ -69,6 +69,8 @@ pub struct Prompt<'a> {
     pub brief: &'a Brief,
     pub access: Access,
     pub tools: &'a [ToolSpec],
+    /// Whether the schema also binds a turn that may call tools.
+    pub schema_with_tools: bool,
     pub system: String,
     /// The end of the prefix that the seats of a phase have in common.
     pub shared: String,
@@ -91,9 +93,9 @@ impl<'a> Prompt<'a> {
     }
 
     fn new(brief: &'a Brief, provider: &Provider, tools: &'a [ToolSpec], access: Access) -> Self {
-        let wire = provider.api.wire();
+        let schema_with_tools = provider.api.wire().takes_schema_with_tools(provider.is_vendor());
         // Other servers turn a schema into a grammar, or ignore it, and the model never reads it.
-        let system = if provider.is_vendor() && wire.takes_schema_with_tools() {
+        let system = if provider.is_vendor() && schema_with_tools {
             brief.rules.clone()
         } else {
             paragraphs(&brief.rules, &format!("{SCHEMA_HEADING}\n{}", brief.schema))
@@ -103,7 +105,14 @@ impl<'a> Prompt<'a> {
             Access::Excerpts => (&[][..], brief.excerpts.as_str()),
             Access::Nothing => (&[][..], EXCERPTS_LEFT_OUT),
         };
-        Self { brief, access, tools, system, shared: paragraphs(&brief.shared, after_subject) }
+        Self {
+            brief,
+            access,
+            tools,
+            schema_with_tools,
+            system,
+            shared: paragraphs(&brief.shared, after_subject),
+        }
     }
 
     /// What to try if this prompt is too long.

@@ -108,7 +108,7 @@ fn a_model_that_never_stops_calling_tools_fails() {
 
 #[test]
 fn prose_after_the_tools_does_not_use_up_the_repair() {
-    for api in ["openai-chat", "gemini", "ollama"] {
+    for api in ["openai-responses", "openai-chat", "gemini", "ollama"] {
         let server = ModelServer::start(|request| match request.prompt.contains("vote must be yes") {
             _ if request.may_call_tools => Reply::Text("I have seen enough.".to_owned()),
             false => vote("maybe"),

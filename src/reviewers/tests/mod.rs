@@ -1,8 +1,13 @@
 //! The panel against the scripted server, with a small engine in place of a review.
 
+mod configuration;
 mod conversation;
+mod faults;
+mod fit;
 #[path = "../../../tests/cli/support/model_server/mod.rs"]
 mod model_server;
+mod responses;
+mod scheduling;
 
 use std::cell::RefCell;
 use std::sync::Arc;

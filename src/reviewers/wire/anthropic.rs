@@ -22,7 +22,7 @@ impl Wire for Messages {
         headers
     }
 
-    fn takes_schema_with_tools(&self) -> bool {
+    fn takes_schema_with_tools(&self, _at_vendor: bool) -> bool {
         true
     }
 

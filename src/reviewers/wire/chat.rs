@@ -18,7 +18,7 @@ impl Wire for Chat {
     }
 
     /// Most servers compile the schema to a grammar, which leaves no way to write a tool call.
-    fn takes_schema_with_tools(&self) -> bool {
+    fn takes_schema_with_tools(&self, _at_vendor: bool) -> bool {
         false
     }
 

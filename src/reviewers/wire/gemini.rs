@@ -20,7 +20,7 @@ impl Wire for Gemini {
     }
 
     /// Models before Gemini 3 refuse the two together.
-    fn takes_schema_with_tools(&self) -> bool {
+    fn takes_schema_with_tools(&self, _at_vendor: bool) -> bool {
         false
     }
 

@@ -23,7 +23,7 @@ pub trait Wire {
     }
 
     /// If not, a turn that may call tools goes without the schema.
-    fn takes_schema_with_tools(&self) -> bool;
+    fn takes_schema_with_tools(&self, at_vendor: bool) -> bool;
 
     /// The shortest prefix that is cached, where a cache entry is ready once a response begins.
     fn cache_minimum(&self, _model: &str) -> Option<u64> {

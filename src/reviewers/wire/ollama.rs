@@ -20,7 +20,7 @@ impl Wire for Ollama {
     }
 
     /// `format` becomes a grammar, which leaves no way to write a tool call.
-    fn takes_schema_with_tools(&self) -> bool {
+    fn takes_schema_with_tools(&self, _at_vendor: bool) -> bool {
         false
     }
 

@@ -14,8 +14,9 @@ impl Wire for Responses {
         super::route(&["responses"])
     }
 
-    fn takes_schema_with_tools(&self) -> bool {
-        true
+    /// Other servers, Ollama among them, make a grammar of the schema, and no tool is ever called.
+    fn takes_schema_with_tools(&self, at_vendor: bool) -> bool {
+        at_vendor
     }
 
     fn body(&self, call: &Call<'_>) -> Value {
@@ -36,7 +37,7 @@ impl Wire for Responses {
         if call.supports(Feature::EncryptedReasoning) {
             body["include"] = json!(["reasoning.encrypted_content"]);
         }
-        if call.supports(Feature::Schema) {
+        if call.supports(Feature::Schema) && (prompt.schema_with_tools || !call.may_call_tools) {
             body["text"] = json!({"format": {
                 "type": "json_schema",
                 "name": prompt.brief.schema_name,

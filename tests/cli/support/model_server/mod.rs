@@ -1,8 +1,9 @@
 //! A scripted model on loopback. It speaks every wire format, chosen by route, and refuses
 //! what the real provider refuses.
 //!
-//! A model's name sets its habits: one with `no-tools` in it refuses tools, and one with `picky`
-//! refuses the optional parts of OpenAI's formats.
+//! A model's name sets its habits: one with `no-tools` in it refuses tools, one with `picky`
+//! refuses the optional parts of OpenAI's formats, and one with `reads-N` at its end reports that it
+//! read no more than N tokens.
 
 mod anthropic;
 mod chat;
@@ -248,7 +249,8 @@ impl Request {
     /// Four bytes a token, and at least one a word.
     fn input_tokens(&self) -> usize {
         let texts = self.tool_results.iter().chain([&self.prompt]);
-        texts.map(|text| text.len().div_ceil(4).max(text.split_whitespace().count())).sum()
+        let all = texts.map(|text| text.len().div_ceil(4).max(text.split_whitespace().count())).sum();
+        self.model.split_once("reads-").map_or(all, |(_, most)| all.min(most.parse().unwrap()))
     }
 
     /// Hosted providers resolve a name to a dated one.
