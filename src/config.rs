@@ -13,6 +13,7 @@ pub const FILE: &str = "assize.toml";
 pub struct Config {
     pub adr: crate::adr::Settings,
     pub policy: Policy,
+    pub github: crate::research::GithubSettings,
     pub models: crate::reviewers::Models,
     pub providers: crate::reviewers::Providers,
     pub limits: crate::reviewers::Limits,
