@@ -12,6 +12,7 @@ pub const FILE: &str = "assize.toml";
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub adr: crate::adr::Settings,
+    pub rules: crate::adr::rules::Settings,
     pub policy: Policy,
     pub github: crate::research::GithubSettings,
     pub models: crate::reviewers::Models,

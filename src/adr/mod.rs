@@ -7,6 +7,7 @@ mod edit;
 mod encoding;
 mod name;
 mod read;
+pub mod rules;
 mod source;
 mod terms;
 

@@ -63,16 +63,20 @@ pub fn run(args: &Args) -> Result<Outcome> {
         output::notice(&escape::one_line(&format!("{path}: {message}")));
     }
     if found.records.is_empty() && found.unreadable.is_empty() {
-        output::notice("No ADRs found. Searched:");
-        for place in &found.searched {
-            output::notice(&format!("  {}", escape::one_line(place)));
-        }
-        output::notice(
-            "Name their folder, as in `assize list PATH`, or add it to `folders` under [adr] in assize.toml.",
-        );
+        explain_none_found("list", &found.searched);
     }
     let is_whole = !found.records.is_empty() && found.unreadable.is_empty();
     Ok(if is_whole { Outcome::Pass } else { Outcome::Incomplete })
+}
+
+pub fn explain_none_found(command: &str, searched: &[String]) {
+    output::notice("No ADRs found. Searched:");
+    for place in searched {
+        output::notice(&format!("  {}", escape::one_line(place)));
+    }
+    output::notice(&format!(
+        "Name their folder, as in `assize {command} PATH`, or add it to `folders` under [adr] in assize.toml."
+    ));
 }
 
 impl<'a> Record<'a> {

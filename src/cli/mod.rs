@@ -1,5 +1,6 @@
 //! Arguments in, output out.
 
+mod check;
 mod list;
 mod output;
 
@@ -32,6 +33,8 @@ struct Cli {
 enum Command {
     /// List the ADRs found
     List(list::Args),
+    /// Check ADRs against the rules, with no model
+    Check(check::Args),
 }
 
 pub fn run() -> ExitCode {
@@ -57,6 +60,7 @@ pub fn run() -> ExitCode {
 fn dispatch(command: Command) -> Result<Outcome> {
     match command {
         Command::List(args) => list::run(&args),
+        Command::Check(args) => check::run(&args),
     }
 }
 

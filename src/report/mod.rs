@@ -1,4 +1,8 @@
 //! Results as people and programs read them.
 
+pub mod annotations;
+pub mod check;
 pub mod escape;
 pub mod progress;
+pub mod sarif;
+pub mod snippet;

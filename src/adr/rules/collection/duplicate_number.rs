@@ -1,0 +1,30 @@
+use crate::adr::rules::reading::Record;
+use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::surroundings::Surroundings;
+use crate::adr::{Priority, Seat};
+
+pub const RULE: Rule = Rule {
+    name: "duplicate-number",
+    seat: Seat::Architect,
+    priority: Priority::P1,
+    blocks_history: true,
+    summary: "No two records share a number.",
+    details: "Records are numbered together when they share a folder and a prefix. The parts of a split \
+        record (`12-A`, `12-B`), amendments and translations (`0012-x.de.md`) may share a number. With \
+        `--base`, a number that the base branch has taken meanwhile counts too. A gap in the numbers is no \
+        finding.",
+    fix: "Give the newer record the next free number, and update the references to it.",
+    bad: "# 9. Retry quotes\n\n-- docs/adr/0009-cache-quotes.md --\n# 9. Cache quotes\n",
+    good: "# 9. Retry quotes\n\n-- docs/adr/0010-cache-quotes.md --\n# 10. Cache quotes\n",
+    check,
+};
+
+fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
+    let doc = record.doc;
+    let (Some(number), Some((rival, is_on_base))) = (doc.number, around.records.rival(doc)) else {
+        return Vec::new();
+    };
+    let place = if is_on_base { " on the base branch" } else { "" };
+    let span = doc.title_number.as_ref().map_or(0..0, |number| number.span.clone());
+    vec![Hit::at(&span, format!("number {number} is also used by `{}`{place}", record.show(&rival.path)))]
+}

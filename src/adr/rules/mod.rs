@@ -1,0 +1,59 @@
+//! The rules: what can be said about a record without a model.
+//!
+//! Each rule is one file in the folder of its group. `reading` interprets a record's prose for the rules,
+//! `surroundings` answers their questions about the repository, and `run` ranks what they find.
+
+mod collection;
+mod exemptions;
+mod reading;
+mod reasoning;
+mod repository;
+mod rule;
+mod run;
+mod security;
+mod settings;
+mod structure;
+mod surroundings;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+pub use rule::Rule;
+pub use run::{Scope, check, first_pass};
+pub use settings::Settings;
+
+use super::{Priority, Seat};
+
+/// One thing that a rule found in one file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Finding {
+    pub rule: &'static str,
+    pub seat: Seat,
+    pub priority: Priority,
+    pub path: String,
+    /// In `Document::text`. Empty for an omission.
+    pub span: Range<usize>,
+    pub line: usize,
+    /// Holds no line number of the record itself, so that it stays the same across revisions.
+    pub message: String,
+    pub fix: String,
+}
+
+const GROUPS: [(&str, &[Rule]); 6] = [
+    ("Structure", structure::RULES),
+    ("Reasoning", reasoning::RULES),
+    ("Against the repository", repository::RULES),
+    ("Collection", collection::RULES),
+    ("Security", security::RULES),
+    ("Exemptions", &[exemptions::RULE]),
+];
+
+/// Every rule, in the order of the reference page.
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    GROUPS.into_iter().flat_map(|(_, rules)| rules)
+}
+
+fn named(name: &str) -> Option<&'static Rule> {
+    all().find(|rule| rule.name == name)
+}

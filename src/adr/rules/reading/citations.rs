@@ -1,0 +1,121 @@
+//! The files that a record cites, with the line and the symbol that it places in them.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::{Claim, Cue, Record};
+use crate::adr::rules::surroundings::Target;
+
+/// Without a folder, only these endings tell a file's name from a host, a product or a member access.
+const ENDINGS: &str = "adoc bash c cc cfg conf cpp cs csproj css csv dart ex exs go gradle graphql groovy h hcl hpp \
+    hs html ini java js json jsx kt kts lua md mdx mjs php proto properties ps1 psm1 py rb rs rst scala scss sh sql \
+    svelte swift tf toml ts tsx txt vue xml yaml yml";
+
+static PATH: Cue = Cue::new(
+    r"^(?<path>(\./)?[\w.@][\w.@+/-]*?)(::?(?<symbol>[A-Za-z_][\w.:]*)(\(\))?|(:|#L)(?<line>\d+)(:\d+|[-–,]L?(?<last>\d+))*)?$",
+);
+static BARE_PATH: Cue = Cue::new(r"(?:^|[\s(*])([\w.][\w.-]*(?:/[\w.-]+)+\.\w+(?::\d+(?:-\d+)?)?)");
+static STAND_IN: Cue = Cue::new(r"(?i)\b(path/to|foo|bar|baz|xxx+|nnn+|yyyy|your|my|example|some)\b|\.\.\.");
+static LINE_AFTER: Cue = Cue::new(r"^[\s,(\]]*(at |on )?lines? (\d+ ?(-|–|to) ?)?(?<line>\d+)\b");
+static LINE_BEFORE: Cue = Cue::new(r"\blines? (\d+ ?(-|–|to) ?)?(?<line>\d+) (of|in) \[?$");
+/// What stands between a symbol and the file that it is said to be in.
+static SYMBOL_IN: Cue = Cue::new(
+    r"^( (function|method|class|helper|constant|struct|type|trait|interface|decorator|macro|variable|routine))?\
+    ,? \(?((which|that) )?(is )?(already )?((exists|lives|defined|declared|implemented|found|provided) )?(in|from|of|by) \[?$",
+);
+static DEFINES: Cue = Cue::new(
+    r"^[\]\s]*('s|(already )?(defines|declares|exports|provides))( (the|a|an))?( (function|method|class|helper))? $",
+);
+static IDENTIFIER: Cue = Cue::new(r"^[A-Za-z_]\w*((\.|::|#)[A-Za-z_]\w*)*(\([^()]*\))?$");
+
+#[derive(Debug)]
+pub struct Citation {
+    pub span: Range<usize>,
+    /// As written in the text, or a link's destination from the repository's root.
+    pub path: String,
+    pub is_link: bool,
+    /// The last line cited.
+    pub line: Option<usize>,
+    pub symbol: Option<(String, Range<usize>)>,
+    pub claim: Claim,
+}
+
+/// In the order of the text.
+pub fn of(record: &Record) -> Vec<Citation> {
+    let doc = record.doc;
+    let bare = BARE_PATH.regex().captures_iter(if record.prose.contains('/') { &record.prose } else { "" });
+    let bare = bare.filter_map(|found| found.get(1)).map(|path| (record.text(&path.range()), path.range()));
+    let written = doc.code_spans.iter().map(|code| (code.value.as_str(), code.span.clone())).chain(bare);
+    let mut citations: Vec<_> = written
+        .filter(|(_, span)| record.link_at(span).is_none())
+        .filter_map(|(text, span)| in_text(text.trim(), span))
+        .collect();
+    for link in &doc.links {
+        if let Some(Target { path: Some(path), fragment, .. }) = Target::of(doc, &link.target) {
+            let line = fragment.and_then(|fragment| fragment.rsplit_once('L')?.1.parse().ok());
+            let span = link.span.clone();
+            citations.push(Citation { span, path, is_link: true, line, symbol: None, claim: Claim::Unclear });
+        }
+    }
+    citations.sort_by_key(|citation| citation.span.start);
+    citations.iter_mut().for_each(|citation| read_sentence(record, citation));
+
+    // A file that the record proposes in one place may be spoken of as a fact in the others.
+    let name = |citation: &Citation| citation.path.rsplit('/').next().unwrap_or_default().to_owned();
+    let proposed: HashSet<_> = citations.iter().filter(|c| c.claim == Claim::Proposed).map(name).collect();
+    for citation in citations.iter_mut().filter(|citation| citation.claim != Claim::Stated) {
+        if !proposed.is_empty() && proposed.contains(&name(citation)) {
+            citation.claim = Claim::Proposed;
+        }
+    }
+    citations
+}
+
+fn in_text(text: &str, span: Range<usize>) -> Option<Citation> {
+    let found = PATH.regex().captures(Some(text).filter(|text| text.contains(['.', '/']))?)?;
+    let path = found.name("path")?.as_str().trim_start_matches("./");
+    let is_folder = path.ends_with('/');
+    if !(is_folder || has_known_ending(path)) || STAND_IN.is_in(path) || path.starts_with('@') {
+        return None;
+    }
+    Some(Citation {
+        path: path.trim_end_matches('/').to_owned(),
+        is_link: false,
+        line: found.name("last").or(found.name("line")).and_then(|line| line.as_str().parse().ok()),
+        symbol: found.name("symbol").and_then(|symbol| Some((is_identifier(symbol.as_str())?, span.clone()))),
+        claim: Claim::Unclear,
+        span,
+    })
+}
+
+fn has_known_ending(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(stem, ending)| {
+        !stem.is_empty() && !stem.ends_with('/') && ENDINGS.split(' ').any(|known| known == ending)
+    })
+}
+
+/// The last name in something like `Client.fetch()`, if that is what the code is.
+pub fn is_identifier(code: &str) -> Option<String> {
+    let name = code.split('(').next()?.rsplit(['.', ':', '#']).next()?;
+    (IDENTIFIER.is_in(code) && !has_known_ending(code) && name.len() > 2).then(|| name.to_owned())
+}
+
+fn read_sentence(record: &Record, citation: &mut Citation) {
+    let span = citation.span.clone();
+    let sentence = record.sentence_around(&span);
+    citation.claim = Claim::about(record, &span, &sentence);
+    let line = LINE_AFTER.regex().captures(record.said(&(span.end..sentence.end)));
+    let line = line.or_else(|| LINE_BEFORE.regex().captures(record.said(&(sentence.start..span.start))));
+    citation.line = citation.line.or_else(|| line?.name("line")?.as_str().parse().ok());
+
+    let code = &record.doc.code_spans;
+    let before =
+        code.partition_point(|code| code.span.end <= span.start).checked_sub(1).and_then(|at| code.get(at));
+    let before = before.filter(|code| code.span.start >= sentence.start);
+    let before = before.filter(|code| SYMBOL_IN.is_in(record.said(&(code.span.end..span.start))));
+    let after = code.get(code.partition_point(|code| code.span.start < span.end));
+    let after = after.filter(|code| code.span.end <= sentence.end);
+    let after = after.filter(|code| DEFINES.is_in(record.said(&(span.end..code.span.start))));
+    let beside = before.or(after).and_then(|code| Some((is_identifier(&code.value)?, code.span.clone())));
+    citation.symbol = citation.symbol.take().or(beside);
+}

@@ -1,0 +1,109 @@
+//! The options that a record lists, and the one that it chooses.
+
+use std::ops::Range;
+
+use super::passages::{Line, Passage, lines};
+use super::{Cue, Record};
+use crate::adr::Meaning;
+
+static OPTIONS_NAME: Cue = Cue::new(
+    r"^[^a-z]*((\w+ ){0,2}(alternatives?|options|approaches|candidates)\
+    ( (considered|evaluated|rejected|explored|analysis|comparison|we \w+|not \w+|and .*))?)[^a-z]*$",
+);
+/// Names under which the chosen option is usually left out.
+static OTHERS_NAME: Cue =
+    Cue::new(r"alternat|other|rejected|discarded|not chosen|verworfen|альтернатив|替代|备选|代替|대안");
+static ARGUMENT: Cue = Cue::new(
+    r"^[^a-z]*(good|bad|neutral|pros?|cons?|advantages?|disadvantages?|benefits?|drawbacks?|description|summary|\
+    comparison( \w+)?|trade-?offs?|rationale|verdict|decision|why \w+|rejected because|notes?)[*_]*\s*([:,]|because|and cons|$)",
+);
+static CHOSEN: Cue = Cue::new(
+    r#"\b(chosen|selected) (option|alternative|approach)[*_]*( is|:)[*_\s]*\
+    (?:"(?<a>[^"]{1,200})"|“(?<b>[^”]{1,200})”|(?<c>[^\n]{1,200}?)(,|\.\s| because|\n|$))"#,
+);
+static CRITERION: Cue = Cue::new(r"^[ *]*(criteri|aspect|factor|dimension|feature|driver|requirement|\|)");
+
+/// A part of the record that lists options.
+pub struct Listing<'a> {
+    pub passage: &'a Passage,
+    /// The options' names. Empty if the passage is prose.
+    pub names: Vec<Range<usize>>,
+    /// It lists the options that were not taken, perhaps without the one that was.
+    pub is_of_others: bool,
+}
+
+pub struct Choice<'a> {
+    pub listings: Vec<Listing<'a>>,
+    /// The name after "Chosen option".
+    pub chosen: Option<Range<usize>>,
+}
+
+impl<'a> Choice<'a> {
+    pub fn of(record: &'a Record) -> Self {
+        let mut listings: Vec<Listing> = Vec::new();
+        for passage in record.passages_on(&[Meaning::Options, Meaning::ProsAndCons], &OPTIONS_NAME) {
+            // A subsection such as "Option 1" is one entry of its parent's listing.
+            if listings.last().is_none_or(|last| last.passage.body.end <= passage.name.start) {
+                let is_of_others = OTHERS_NAME.is_in(record.said(&passage.name));
+                listings.push(Listing { passage, names: names_in(record, &passage.body), is_of_others });
+            }
+        }
+        let chosen = CHOSEN.regex().captures(&record.prose).and_then(|found| {
+            ["a", "b", "c"].into_iter().find_map(|group| found.name(group)).map(|name| name.range())
+        });
+        Self { listings, chosen }
+    }
+}
+
+/// Options are subsections, list items, table rows or paragraphs with a bold lead.
+fn names_in(record: &Record, body: &Range<usize>) -> Vec<Range<usize>> {
+    let is_name = |name: &Range<usize>| record.has_content(name) && !ARGUMENT.is_in(record.said(name));
+    let sections = &record.doc.sections;
+    let first = sections.partition_point(|section| section.heading.span.start < body.start);
+    let inside = || sections.iter().skip(first).take_while(|section| section.heading.span.start < body.end);
+    let top = inside().map(|section| section.level).min();
+    let headings =
+        inside().filter(|section| Some(section.level) == top).map(|section| section.heading.span.clone());
+    let headings: Vec<_> = headings.filter(is_name).collect();
+
+    // The items under an option's heading are its arguments.
+    let own =
+        body.start..headings.first().map_or(body.end, |heading| record.line_around(heading.start).start);
+    let lines: Vec<_> = lines(&record.prose, &own).collect();
+    let outermost = lines.iter().filter(|line| line.is_item).map(|line| line.indent).min();
+    let spans = |keep: &dyn Fn(&Line) -> bool| -> Vec<_> {
+        lines.iter().filter(|line| keep(line)).map(Line::content_span).filter(is_name).collect()
+    };
+    let leads =
+        spans(&|line| !line.is_item && line.span.start > body.start && line.content.starts_with("**"));
+    let items = spans(&|line| line.is_item && Some(line.indent) == outermost);
+    let items = if leads.is_empty() || items.first().is_some_and(|item| item.start < leads[0].start) {
+        items
+    } else {
+        leads
+    };
+    [in_table(record, &lines), items, headings].into_iter().max_by_key(Vec::len).unwrap_or_default()
+}
+
+/// The first cell of each row, or the columns where the rows are criteria.
+fn in_table(record: &Record, lines: &[Line]) -> Vec<Range<usize>> {
+    let cells = |line: &Line| -> Vec<Range<usize>> {
+        let mut start = line.content_span().start;
+        let spans = line.content.split('|').map(|cell| {
+            let span = start..start + cell.len();
+            start = span.end + 1;
+            span
+        });
+        spans.skip(1).collect()
+    };
+    let mut rows =
+        lines.iter().filter(|line| line.content.starts_with('|') && record.has_content(&line.span));
+    let Some(header) = rows.next() else { return Vec::new() };
+    let names: Vec<_> =
+        if CRITERION.is_in(header.content.trim_start_matches('|')) && !header.content.contains("pros") {
+            cells(header).into_iter().skip(1).collect()
+        } else {
+            rows.filter_map(|row| cells(row).into_iter().next()).collect()
+        };
+    names.into_iter().filter(|name| record.has_content(name)).collect()
+}

@@ -1,0 +1,17 @@
+//! Rules on how a record argues.
+
+mod no_confirmation;
+mod no_downside;
+mod reversibility;
+mod too_few_options;
+mod unlisted_choice;
+
+use super::Rule;
+
+pub const RULES: &[Rule] = &[
+    too_few_options::RULE,
+    unlisted_choice::RULE,
+    no_downside::RULE,
+    no_confirmation::RULE,
+    reversibility::RULE,
+];

@@ -1,0 +1,58 @@
+use std::ops::Range;
+
+use crate::adr::rules::reading::{Cue, Record};
+use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::surroundings::Surroundings;
+use crate::adr::{Meaning, Priority, Seat};
+
+pub const RULE: Rule = Rule {
+    name: "no-confirmation",
+    seat: Seat::Analyst,
+    priority: Priority::P1,
+    blocks_history: false,
+    summary: "A record says how anyone will know that the decision was carried out and works.",
+    details: "A confirmation, validation, success-metrics or compliance section passes, and so does a \
+        sentence that commits to a test, a measurement or a review.",
+    fix: "Add a \"Confirmation\" section: the test, measurement or review, and the result that would \
+        reopen the decision.",
+    bad: "# 9. Retry quotes\n\n## Decision\n\nWe will retry each quote twice.\n",
+    good: "# 9. Retry quotes\n\n## Decision\n\nWe will retry each quote twice.\n\n### Confirmation\n\n\
+        A test fails two calls and expects a price.\n",
+    check,
+};
+
+static NAME: Cue = Cue::new(
+    r"\b(confirm\w*|validat\w+|verif\w+|success|acceptance|test(s|ing)?|compliance|enforce\w*|monitoring|metrics|\
+    measur\w+|fitness|follow-? ?up|revisit\w*|re-?evaluat\w+|checkpoint|review (date|schedule|triggers?|cadence|plan)|\
+    (exit|kill|abort|reversal|sunset) (criteri\w+|triggers?)|definition of done|how we (will )?know)\b",
+);
+static COMMITMENT: Cue = Cue::new(
+    r"\b((will|shall|must|should|to) (\w+ )?(confirm|verify|validate|test|measure|monitor|check|review|revisit|reopen|audit|track|assert)|\
+    (be|is|are) (\w+ )?(confirmed|verified|validated|tested|measured|monitored|checked|enforced|reviewed|revisited|audited) \w+|\
+    (tests?|checks?|ci|lint\w*|alerts?|benchmarks?|gate) (\w+ ){0,2}(will|must|shall|fails?|asserts?|verif\w+|enforces?|ensures?|covers?|pins?|proves?)|\
+    we (\w+ )?(reopen|revisit|measure|verify|monitor|test|will know))\b",
+);
+static NOTHING: Cue = Cue::new(r"^[^a-z]*(none|n/a|tbd|todo|not (applicable|needed|required))[^a-z]*$");
+
+fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
+    let mut passages = record.passages_on(&[Meaning::Confirmation], &NAME);
+    if passages.any(|passage| record.has_content(&passage.body) && !NOTHING.is_in(record.said(&passage.body)))
+    {
+        return Vec::new();
+    }
+    // The context and the options that lost speak of other things than this decision.
+    let is_about_the_decision = |span: &Range<usize>| {
+        !matches!(
+            record.meaning_at(span.start),
+            Some(Meaning::Context | Meaning::Drivers | Meaning::Options | Meaning::ProsAndCons)
+        )
+    };
+    if COMMITMENT.find_all(&record.prose).any(|span| is_about_the_decision(&span)) {
+        return Vec::new();
+    }
+    let span = record.doc.section(Meaning::Confirmation).map_or(0..0, |section| section.heading.span.clone());
+    vec![
+        Hit::at(&span, "the record gives no way to confirm the decision")
+            .advice_if(span.is_empty() && !record.is_english()),
+    ]
+}

@@ -1,0 +1,64 @@
+use std::ops::Range;
+
+use crate::adr::rules::reading::{Choice, Cue, Record, Words};
+use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::surroundings::Surroundings;
+use crate::adr::{Priority, Seat};
+
+pub const RULE: Rule = Rule {
+    name: "unlisted-choice",
+    seat: Seat::Critic,
+    priority: Priority::P1,
+    blocks_history: false,
+    summary: "The chosen option is one of those considered.",
+    details: "Compares the name after \"Chosen option\" with everything said of the options, so a \
+        reworded name or a combination passes. A name that shares a few words with them, but fewer than \
+        half, is P2.",
+    fix: "Add the chosen option to the list and weigh it like the others, or correct its name.",
+    bad: "# 9. Retry quotes\n\n## Considered Options\n\n* Bounded retries\n* Keep one attempt\n\n\
+        ## Decision Outcome\n\nChosen option: \"Cached prices\", because it is fast.\n",
+    good: "# 9. Retry quotes\n\n## Considered Options\n\n* Bounded retries\n* Keep one attempt\n\n\
+        ## Decision Outcome\n\nChosen option: \"Bounded retries\", because it is safe.\n",
+    check,
+};
+
+static BY_NUMBER: Cue =
+    Cue::new(r"^[\s*_\[]*((option|alternative) #?(?<label>\d+|[a-h])\b|#?(?<number>\d+)[\s*_.\]]*$)");
+static MIXTURE: Cue = Cue::new(
+    r"\b(both|all|combin\w+|hybrid|mix\w*|none|neither|first|second|third|last|latter|former)\b|^[\[{]",
+);
+
+fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
+    let choice = Choice::of(record);
+    let full_listings = choice.listings.iter().filter(|listing| !listing.is_of_others);
+    let (Some(chosen), Some(count @ 1..)) =
+        (&choice.chosen, full_listings.map(|listing| listing.names.len()).max())
+    else {
+        return Vec::new();
+    };
+    let name = record.show(record.text(chosen));
+    let hit = Hit::at(chosen, format!("the chosen option \"{name}\" is not among those considered"));
+    // The sentence that chooses may itself lie among the options.
+    let around = |body: &Range<usize>| {
+        if body.contains(&chosen.start) {
+            [body.start..chosen.start, chosen.end..body.end]
+        } else {
+            [body.clone(), 0..0]
+        }
+    };
+    let parts = choice.listings.iter().flat_map(|listing| around(&listing.passage.body));
+    let listed = parts.map(|part| record.text(&part)).collect::<Vec<_>>().join("\n").to_lowercase();
+    if listed.contains(&name.to_lowercase()) || MIXTURE.is_in(record.said(chosen)) {
+        return Vec::new();
+    }
+    if let Some(found) = BY_NUMBER.regex().captures(record.said(chosen)) {
+        let label = found.name("label").or(found.name("number")).map_or("", |label| label.as_str());
+        let place = label.parse().ok().or_else(|| "abcdefgh".find(label).map(|index| index + 1));
+        let is_listed =
+            place.is_some_and(|place| place <= count) || listed.contains(&format!("option {label}"));
+        return if is_listed { Vec::new() } else { vec![hit] };
+    }
+    let words = Words::of(record.text(chosen));
+    let shared = words.shared_with(&Words::of(&listed));
+    if shared * 2 >= words.len() { Vec::new() } else { vec![hit.advice_if(shared > 0)] }
+}

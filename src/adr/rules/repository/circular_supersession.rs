@@ -1,0 +1,29 @@
+use crate::adr::rules::reading::Record;
+use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::surroundings::Surroundings;
+use crate::adr::{Priority, Seat};
+
+pub const RULE: Rule = Rule {
+    name: "circular-supersession",
+    seat: Seat::Architect,
+    priority: Priority::P1,
+    blocks_history: false,
+    summary: "Following \"superseded by\" ends at a record in force.",
+    details: "Reports each record on a circle, whichever side states the steps.",
+    fix: "Decide which record is in force, and remove the supersession that points away from it.",
+    bad: "# 9. Retry quotes\n\nStatus: superseded by ADR 10\n-- docs/adr/0010-one-attempt.md --\n\
+        # 10. One attempt\n\nStatus: superseded by ADR 9\n",
+    good: "# 9. Retry quotes\n\nStatus: superseded by ADR 10\n-- docs/adr/0010-one-attempt.md --\n\
+        # 10. One attempt\n\nStatus: accepted\n",
+    check,
+};
+
+fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
+    let doc = record.doc;
+    if !around.records.is_in_cycle(doc) {
+        return Vec::new();
+    }
+    let span =
+        doc.superseded_by.iter().chain(&doc.supersedes).next().map_or(0..0, |claim| claim.span.clone());
+    vec![Hit::at(&span, "the chain of records that supersede this one leads back to it")]
+}

@@ -1,0 +1,68 @@
+use crate::adr::rules::reading::{Claim, Cue, Record};
+use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::surroundings::{Surroundings, Target, join, name_of};
+use crate::adr::{Format, Link, Priority, Seat};
+
+pub const RULE: Rule = Rule {
+    name: "dead-link",
+    seat: Seat::Analyst,
+    priority: Priority::P1,
+    blocks_history: false,
+    summary: "A relative link leads to a file.",
+    details: "Links to other hosts are not followed. A link to a file that the record proposes, or to an \
+        ignored one, is no finding. A link without a file ending, or to an `.html` page, may be an address \
+        on a generated site: it passes if a source file matches, and is P2 otherwise. So is a link that \
+        works only from the root.",
+    fix: "Correct the link, or remove it.",
+    bad: "# 9. Retry quotes\n\nSee [the timing code](../src/timing.py).\n",
+    good: "# 9. Retry quotes\n\nSee [the timing code](../../src/timing.py).\n",
+    check,
+};
+
+const SOURCE_ENDINGS: [&str; 5] = ["", ".md", ".mdx", ".adoc", ".rst"];
+
+fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
+    let tree = &around.tree;
+    let dead = |link: &Link| {
+        let target = Target::of(record.doc, &link.target)?;
+        let path = target.path.filter(|path| around.records.at(path).is_none() && !tree.has(path))?;
+        let citations = record.citations();
+        let citation =
+            citations.get(citations.partition_point(|citation| citation.span.start < link.span.start));
+        if citation.is_some_and(|citation| citation.claim == Claim::Proposed && is_to_be_made(record, link))
+            || tree.may_lack(&path)
+        {
+            return None;
+        }
+        let name = name_of(&path);
+        let page = name.strip_suffix(".html").or(Some(name).filter(|name| !name.contains('.')));
+        let has_source = |page| {
+            SOURCE_ENDINGS.iter().any(|ending| tree.ending_in(&format!("{page}{ending}")).next().is_some())
+        };
+        // A site serves its own root from some folder of the repository, and Antora keeps pictures apart.
+        let is_served = (target.is_rooted && tree.ending_in(&path).next().is_some())
+            || (record.doc.format == Format::AsciiDoc && tree.ending_in(name).next().is_some());
+        if is_served || page.is_some_and(has_source) {
+            return None;
+        }
+        let works_from_root = join("", &link.target).is_some_and(|path| tree.has(&path));
+        let is_of_a_site = target.is_rooted && !tree.has(path.split('/').next().unwrap_or_default());
+        let hit =
+            Hit::at(&link.span, format!("the link leads to `{}`, which does not exist", record.show(&path)))
+                .advice_if(page.is_some() || works_from_root || is_of_a_site);
+        Some(match tree.namesake(&path) {
+            Some(namesake) => hit.fix(format!("Correct the link; there is `{}`.", record.show(namesake))),
+            None => hit,
+        })
+    };
+    record.doc.links.iter().filter_map(dead).collect()
+}
+
+/// A link promises a file, so it takes plain words about the future to excuse it.
+fn is_to_be_made(record: &Record, link: &Link) -> bool {
+    static FUTURE: Cue = Cue::new(r"\b(will|shall|to be|new|planned|create|add|write)\b");
+    let sentence = record.sentence_around(&link.span);
+    [sentence.start..link.span.start, link.span.end..sentence.end]
+        .iter()
+        .any(|part| FUTURE.is_in(record.said(part)))
+}

@@ -1,0 +1,29 @@
+use crate::adr::rules::reading::{Citation, Claim, Record};
+use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::surroundings::Surroundings;
+use crate::adr::{Priority, Seat};
+
+pub const RULE: Rule = Rule {
+    name: "missing-line",
+    seat: Seat::Analyst,
+    priority: Priority::P1,
+    blocks_history: false,
+    summary: "A cited line is inside its file.",
+    details: "Reads `path:12`, `path:12-20`, \"line 12 of `path`\" and links that end in `#L12`.",
+    fix: "Correct the number, or cite a symbol, which stays right when the file changes.",
+    bad: "# 9. Retry quotes\n\nThe delay is computed at `src/timing.py:120`.\n",
+    good: "# 9. Retry quotes\n\nThe delay is computed at `src/timing.py:2`.\n",
+    check,
+};
+
+fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
+    let past_the_end = |citation: &Citation| {
+        let line = citation.line.filter(|_| citation.claim != Claim::Elsewhere)?;
+        let (path, contents) = around.cited(record, citation)?;
+        let message =
+            format!("line {line} of `{}` is cited, but the file has {}", record.show(&path), contents.lines);
+        (line > contents.lines)
+            .then(|| Hit::at(&citation.span, message).advice_if(citation.claim == Claim::Proposed))
+    };
+    record.citations().iter().filter_map(past_the_end).collect()
+}

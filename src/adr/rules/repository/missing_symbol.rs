@@ -1,0 +1,77 @@
+use std::collections::HashSet;
+
+use crate::adr::rules::reading::{Claim, Cue, Record, is_identifier};
+use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::surroundings::Surroundings;
+use crate::adr::{Priority, Seat};
+
+pub const RULE: Rule = Rule {
+    name: "missing-symbol",
+    seat: Seat::Analyst,
+    priority: Priority::P1,
+    blocks_history: false,
+    summary: "A function, type or constant that the record cites as existing does exist.",
+    details: "A symbol placed in a file, as in \"`fetch` in `src/quotes.py`\" or `src/quotes.py::fetch`, \
+        must appear in that file. One called existing without a file must appear somewhere outside the \
+        records. The search is by whole word and works for any language. A symbol that the record proposes \
+        is no finding.",
+    fix: "Correct the name or the file. If it is yet to be written, say so.",
+    bad: "# 9. Retry quotes\n\nWe will reuse `backoff_delay` from `src/timing.py`.\n",
+    good: "# 9. Retry quotes\n\nWe will reuse `jittered_delay` from `src/timing.py`.\n",
+    check,
+};
+
+/// Spelled as only code is: with an underscore, an inner capital or a call's brackets.
+static CODE_LIKE: Cue = Cue::new(r"[A-Za-z0-9]_[A-Za-z0-9]|[a-z][A-Z]|\)$");
+static CALLED_EXISTING: Cue =
+    Cue::new(r"\bexisting( (function|method|class|helper|constant|type|module))? $");
+static SAID_TO_EXIST: Cue = Cue::new(
+    r"^( (function|method|class|helper))?,? ((which|that) )?(already exists|exists (already|today)|(is|are) already (implemented|defined|written))",
+);
+
+fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    let mut placed = HashSet::new();
+    for citation in record.citations() {
+        let Some((symbol, span)) = &citation.symbol else { continue };
+        placed.insert(span.start);
+        if matches!(citation.claim, Claim::Proposed | Claim::Elsewhere) {
+            continue;
+        }
+        let Some((path, contents)) = around.cited(record, citation) else { continue };
+        // "The existing `a.py`" says nothing of a symbol that will be put into it.
+        if contents.names(symbol)
+            || Claim::about(record, span, &record.sentence_around(span)) == Claim::Proposed
+        {
+            continue;
+        }
+        let hit = Hit::at(
+            span,
+            format!(
+                "`{}` is cited as being in `{}`, which never names it",
+                record.show(symbol),
+                record.show(&path)
+            ),
+        );
+        hits.push(if citation.claim.is_of_existence() { hit } else { hit.if_code_has(symbol).advice() });
+    }
+    if !record.prose.contains("exist") && !record.prose.contains("already") {
+        return hits;
+    }
+    for code in record.doc.code_spans.iter().filter(|code| !placed.contains(&code.span.start)) {
+        let Some(symbol) = is_identifier(&code.value).filter(|_| CODE_LIKE.is_in(&code.value)) else {
+            continue;
+        };
+        let sentence = record.sentence_around(&code.span);
+        let is_explicit = CALLED_EXISTING.is_in(record.said(&(sentence.start..code.span.start)))
+            || SAID_TO_EXIST.is_in(record.said(&(code.span.end..sentence.end)));
+        if is_explicit && Claim::about(record, &code.span, &sentence) == Claim::Stated {
+            let message = format!(
+                "`{}` is cited as existing, but no file in the repository names it",
+                record.show(&symbol)
+            );
+            hits.push(Hit::at(&code.span, message).unless_code_has(&symbol));
+        }
+    }
+    hits
+}

@@ -1,0 +1,63 @@
+use std::collections::HashSet;
+
+use crate::adr::rules::reading::Record;
+use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::surroundings::{Surroundings, name_of};
+use crate::adr::{Document, Field, Priority, Reference, Seat, Status};
+
+pub const RULE: Rule = Rule {
+    name: "one-sided-supersession",
+    seat: Seat::Architect,
+    priority: Priority::P1,
+    blocks_history: false,
+    summary: "When one record replaces another, both say so.",
+    details: "P1 when an accepted record supersedes one that still claims to be in force. A proposal may \
+        do so until it is accepted. A successor that does not mention the old record, and a superseded \
+        record that names no successor, are P2.",
+    fix: "Set the older record's status to \"superseded by\" the newer one, and name the older one in \
+        the newer.",
+    bad: "# 9. Retry quotes\n\nStatus: accepted\n\nSupersedes: [ADR 8](0008-database-queue.md)\n",
+    good: "# 9. Retry quotes\n\nStatus: proposed\n\nSupersedes: [ADR 8](0008-database-queue.md)\n",
+    check,
+};
+
+fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
+    let (doc, records) = (record.doc, &around.records);
+    let is_this = |from: &Document, field: &Field<Reference>| {
+        records.resolve(from, &field.value).is_some_and(|found| found.path == doc.path)
+    };
+    let mut seen = HashSet::from([&doc.path]);
+    let mut hits = Vec::new();
+    for claim in doc.supersedes.iter().filter(|_| doc.status() == Some(Status::Accepted)) {
+        let Some(old) = records.resolve(doc, &claim.value).filter(|old| seen.insert(&old.path)) else {
+            continue;
+        };
+        let is_retired =
+            matches!(old.status(), Some(Status::Superseded | Status::Deprecated | Status::Rejected));
+        if !is_retired && !old.superseded_by.iter().any(|by| is_this(old, by)) {
+            let message = format!("this record supersedes {}, which does not say so", record.name_for(old));
+            hits.push(Hit::at(&claim.span, message).advice_if(mentions(old, doc)));
+        }
+    }
+    for claim in &doc.superseded_by {
+        let Some(new) = records.resolve(doc, &claim.value).filter(|new| seen.insert(&new.path)) else {
+            continue;
+        };
+        if !new.supersedes.iter().any(|old| is_this(new, old)) && !mentions(new, doc) {
+            let message =
+                format!("{} is named as the successor, but never mentions this record", record.name_for(new));
+            hits.push(Hit::at(&claim.span, message).advice());
+        }
+    }
+    if let Some(status) = doc.status.as_ref().filter(|status| status.value == Status::Superseded)
+        && doc.superseded_by.is_empty()
+    {
+        hits.push(Hit::at(&status.span, "the record is superseded, but does not say by which").advice());
+    }
+    hits
+}
+
+fn mentions(doc: &Document, other: &Document) -> bool {
+    doc.mentions.iter().any(|mention| Some(mention.value) == other.number)
+        || doc.links.iter().any(|link| link.target.contains(name_of(&other.path)))
+}

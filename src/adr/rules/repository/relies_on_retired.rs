@@ -1,0 +1,116 @@
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+
+use crate::adr::rules::reading::{Cue, Record};
+use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::surroundings::{Records, Surroundings, name_of};
+use crate::adr::{Document, Meaning, Priority, Reference, Seat, Status};
+
+pub const RULE: Rule = Rule {
+    name: "relies-on-retired",
+    seat: Seat::Architect,
+    priority: Priority::P1,
+    blocks_history: false,
+    summary: "A record does not rest on one that is superseded, deprecated or rejected.",
+    details: "Citing a retired record is fine once the text shows that the author knows: it says so, \
+        speaks of it in the past, names its successor alongside, or supersedes it. A citation in a list of \
+        references or in an option that lost is P2.",
+    fix: "Check the decision against what is in force now. If the old record is cited as history, say \
+        so.",
+    bad: "# 9. Retry quotes\n\nRetries go through the queue of [ADR 7](0007-redis-queue.md).\n",
+    good: "# 9. Retry quotes\n\n\
+        Retries go through the queue of [ADR 8](0008-database-queue.md), which replaced ADR 7.\n",
+    check,
+};
+
+static KNOWN_RETIRED: Cue = Cue::new(
+    r"\b(super[sc]e[ds]\w*|deprecat\w+|obsolete\w*|retired|withdrawn|overturned|revoked|no longer|abandoned|former(ly)?|\
+    used to|original(ly)?|previously|historical\w*|at the time|unlike|mov(ed|ing) (away|off)|turned down|\
+    (was|were|been|since|later|now|is) (\w+ )?(replaced|rejected|reversed|dropped|declined|removed|switched off))\b|\
+    \((rejected|replaced)|ersetzt|abgelöst|remplac|reemplaz|sustitu|substitu|sostitu|vervangen|замен|取代|替代|廃止|置き換|대체",
+);
+static DISOWNS: Cue = Cue::new(
+    r"\b(replac\w+|reject\w+|revers\w+|revis\w+|amend\w*|old|earlier|previous|instead of|rather than|contrary to|not)( \w+){0,4}[\s(\[*]+$",
+);
+static IN_THE_PAST: Cue = Cue::new(
+    r"^[\]\s)*,]*(once |first |had )|^[\]\s)*,]*((which|that) )?(we )?(proposed|rejected|tried|suggested)\b",
+);
+
+fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
+    let (doc, records) = (record.doc, &around.records);
+    if is_retired(doc) {
+        return Vec::new();
+    }
+    let cited = cited_records(record, records);
+    let is_cited_near = |other: &Document, span: &Range<usize>| {
+        let paragraph = record.paragraph_around(span.start);
+        let from = cited.partition_point(|(_, span)| span.start < paragraph.start);
+        cited
+            .iter()
+            .skip(from)
+            .take_while(|(_, span)| span.start < paragraph.end)
+            .any(|(doc, _)| doc.path == other.path)
+    };
+    let replaced = doc.supersedes.iter().filter_map(|old| records.resolve(doc, &old.value));
+    let mut known: HashSet<_> = replaced.chain([doc]).map(|doc| &doc.path).collect();
+    let mut hits: BTreeMap<&String, Hit> = BTreeMap::new();
+    for (old, span) in &cited {
+        let successor = records.successors(old).next();
+        if (!is_retired(old) && successor.is_none()) || known.contains(&old.path) {
+            continue;
+        }
+        let sentence = record.sentence_around(span);
+        let (before, after) =
+            (record.said(&(sentence.start..span.start)), record.said(&(span.end..sentence.end)));
+        if records.successors(old).any(|new| new.path == doc.path || is_cited_near(new, span))
+            || KNOWN_RETIRED.is_in(record.said(&sentence))
+            || DISOWNS.is_in(before)
+            || IN_THE_PAST.is_in(after)
+        {
+            known.insert(&old.path);
+            continue;
+        }
+        let is_aside = matches!(record.meaning_at(span.start), Some(Meaning::References | Meaning::Options));
+        // Where only the newer record says so, it may have replaced no more than a part.
+        let hit = Hit::at(span, describe(record, old, successor)).advice_if(is_aside || !is_retired(old));
+        if hits.get(&old.path).is_none_or(|first| first.is_advice && !hit.is_advice) {
+            hits.insert(&old.path, hit);
+        }
+    }
+    hits.into_iter().filter(|(path, _)| !known.contains(path)).map(|(_, hit)| hit).collect()
+}
+
+fn is_retired(doc: &Document) -> bool {
+    matches!(doc.status(), Some(Status::Superseded | Status::Deprecated | Status::Rejected))
+}
+
+/// By link or by number, in the order of the text.
+fn cited_records<'a>(record: &Record, records: &Records<'a>) -> Vec<(&'a Document, Range<usize>)> {
+    let doc = record.doc;
+    let linked = doc
+        .links
+        .iter()
+        .map(|link| (Reference { number: None, target: Some(link.target.clone()) }, &link.span));
+    let unlinked = doc.mentions.iter().filter(|mention| record.link_at(&mention.span).is_none());
+    let numbered =
+        unlinked.map(|mention| (Reference { number: Some(mention.value), target: None }, &mention.span));
+    let files = doc.code_spans.iter().filter(|code| code.value.ends_with(".md"));
+    let named = files
+        .map(|code| (Reference { number: None, target: Some(name_of(&code.value).to_owned()) }, &code.span));
+    let resolve = |(reference, span): (Reference, &Range<usize>)| {
+        Some((records.resolve(doc, &reference)?, span.clone()))
+    };
+    let mut cited: Vec<_> = linked.chain(numbered).chain(named).filter_map(resolve).collect();
+    cited.sort_by_key(|(_, span)| span.start);
+    cited
+}
+
+fn describe(record: &Record, old: &Document, successor: Option<&Document>) -> String {
+    let fate = match (old.status(), successor) {
+        (Some(Status::Rejected), _) => "was rejected".to_owned(),
+        (_, Some(new)) => format!("is superseded by {}", record.name_for(new)),
+        (Some(Status::Deprecated), None) => "is deprecated".to_owned(),
+        (_, None) => "is superseded".to_owned(),
+    };
+    format!("{} is cited as if in force, but it {fate}", record.name_for(old))
+}

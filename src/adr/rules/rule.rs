@@ -1,0 +1,76 @@
+//! What a rule is, and what it hands back.
+
+use std::ops::Range;
+
+use super::reading::Record;
+use super::surroundings::Surroundings;
+use crate::adr::{Priority, Seat};
+
+#[derive(Debug)]
+pub struct Rule {
+    pub name: &'static str,
+    pub seat: Seat,
+    pub priority: Priority,
+    /// Whether it keeps its priority on settled history too.
+    pub(super) blocks_history: bool,
+    /// One sentence: what the rule asks of a record.
+    pub summary: &'static str,
+    /// Markdown for the reference page.
+    pub details: &'static str,
+    pub fix: &'static str,
+    /// A record that breaks the rule. A line `-- path --` starts another file.
+    pub bad: &'static str,
+    /// The same record, mended.
+    pub good: &'static str,
+    pub(super) check: fn(&Record, &Surroundings) -> Vec<Hit>,
+}
+
+/// A finding before it is ranked.
+#[derive(Debug)]
+pub struct Hit {
+    pub span: Range<usize>,
+    /// Whatever it repeats of the record has been through `Record::show`.
+    pub message: String,
+    /// Replaces the rule's own.
+    pub fix: Option<String>,
+    /// A lesser case, or one that the rule cannot be sure of. Always P2.
+    pub is_advice: bool,
+    pub condition: Option<Condition>,
+}
+
+/// What must hold of the repository's code for a hit to stand. One search settles all of a run's conditions.
+#[derive(Debug)]
+pub struct Condition {
+    pub symbol: String,
+    pub is_present: bool,
+}
+
+impl Hit {
+    pub fn at(span: &Range<usize>, message: impl Into<String>) -> Self {
+        Self { span: span.clone(), message: message.into(), fix: None, is_advice: false, condition: None }
+    }
+
+    pub fn omission(message: impl Into<String>) -> Self {
+        Self::at(&(0..0), message)
+    }
+
+    pub fn fix(self, fix: impl Into<String>) -> Self {
+        Self { fix: Some(fix.into()), ..self }
+    }
+
+    pub fn advice(self) -> Self {
+        self.advice_if(true)
+    }
+
+    pub fn advice_if(self, is_advice: bool) -> Self {
+        Self { is_advice: self.is_advice || is_advice, ..self }
+    }
+
+    pub fn if_code_has(self, symbol: &str) -> Self {
+        Self { condition: Some(Condition { symbol: symbol.to_owned(), is_present: true }), ..self }
+    }
+
+    pub fn unless_code_has(self, symbol: &str) -> Self {
+        Self { condition: Some(Condition { symbol: symbol.to_owned(), is_present: false }), ..self }
+    }
+}

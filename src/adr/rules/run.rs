@@ -1,0 +1,239 @@
+//! Runs the rules over records, and ranks what they find.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::exemptions::{self, Exemptions};
+use super::reading::Record;
+use super::rule::{Hit, Rule};
+use super::settings::Level;
+use super::surroundings::{Changes, Surroundings, folder_of};
+use super::{Finding, Settings, structure};
+use crate::adr::{self, Collection, Document, Priority, Status};
+use crate::config;
+use crate::repo::Repo;
+
+/// The most findings that one rule reports for one record.
+const MOST_PER_RULE: usize = 50;
+
+/// Which records to check, and how hard.
+#[derive(Debug, Default, Clone, Copy)]
+pub struct Scope<'a> {
+    /// Records outside the usual collection, or a part of it. `None` is all of it.
+    pub only: Option<&'a Collection>,
+    /// The branch that this one will be merged into.
+    pub base: Option<&'a str>,
+    /// Holds settled history to the standard of a proposal.
+    pub strict: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Standing {
+    Settled,
+    Open,
+    UnderReview,
+}
+
+/// A record's findings, and the overrides that applied, each as its index and a rule.
+#[derive(Default)]
+struct Ranked {
+    findings: Vec<Finding>,
+    overridden: Vec<(usize, &'static str)>,
+}
+
+/// All rules on a record under review. `doc` stands in for the collection's record of the same path.
+pub fn first_pass(repo: &Repo, settings: &Settings, collection: &Collection, doc: &Document) -> Vec<Finding> {
+    let subjects = std::slice::from_ref(doc);
+    let neighbours = neighbours(repo, collection, subjects);
+    let surroundings = Surroundings::new(repo, collection, subjects.iter().chain(&neighbours), &[]);
+    let ranked = examine(&surroundings, settings, subjects, |_| Standing::UnderReview);
+    ranked.into_iter().flat_map(|ranked| ranked.findings).collect()
+}
+
+/// The findings on the records in scope, in the order of their paths and lines.
+pub fn check(
+    repo: &Repo,
+    settings: &Settings,
+    collection: &Collection,
+    scope: Scope,
+) -> Result<Vec<Finding>> {
+    let subjects = scope.only.unwrap_or(collection);
+    let changes = Changes::of(repo, &subjects.records, scope.base)?;
+    let named = scope.only.map_or(&[][..], |only| &only.records);
+    let neighbours = neighbours(repo, collection, named);
+    let surroundings =
+        Surroundings::new(repo, collection, named.iter().chain(&neighbours), &changes.new_on_base);
+    let standing = |doc: &Document| match doc.status() {
+        _ if scope.strict => Standing::Open,
+        Some(Status::Proposed) => Standing::Open,
+        // Retiring a record is a change, but nobody should have to complete it first.
+        Some(Status::Superseded | Status::Deprecated | Status::Rejected) => Standing::Settled,
+        _ if changes.include(&doc.path) => Standing::Open,
+        _ => Standing::Settled,
+    };
+    let mut all = Ranked::default();
+    for ranked in examine(&surroundings, settings, &subjects.records, standing) {
+        all.findings.extend(ranked.findings);
+        all.overridden.extend(ranked.overridden);
+    }
+    for (path, why) in &subjects.unreadable {
+        let hit = Hit::omission(why.to_string());
+        all.add(settings, &structure::UNREADABLE, path, hit, Standing::Open);
+    }
+    if scope.only.is_none() && !collection.records.is_empty() {
+        for hit in idle_overrides(settings, &all.overridden) {
+            all.add(settings, &exemptions::RULE, config::FILE, hit, Standing::Open);
+        }
+    }
+    all.findings.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(all.findings)
+}
+
+/// The other records in the folders of `named` that the collection does not cover, which `named` may cite.
+fn neighbours(repo: &Repo, collection: &Collection, named: &[Document]) -> Vec<Document> {
+    let mut folders: HashSet<_> = named.iter().map(|doc| folder_of(&doc.path)).collect();
+    if !folders.is_empty() {
+        collection.records.iter().for_each(|doc| _ = folders.remove(folder_of(&doc.path)));
+    }
+    if folders.is_empty() {
+        return Vec::new();
+    }
+    let paths: Vec<_> = folders.iter().map(|folder| repo.root().join(folder)).collect();
+    let mut found = Collection::load(repo, &adr::Settings::default(), &paths).unwrap_or_default().records;
+    let named: HashSet<_> = named.iter().map(|doc| &doc.path).collect();
+    found.retain(|doc| folders.contains(folder_of(&doc.path)) && !named.contains(&doc.path));
+    found
+}
+
+fn examine(
+    surroundings: &Surroundings,
+    settings: &Settings,
+    subjects: &[Document],
+    standing: impl Fn(&Document) -> Standing + Sync,
+) -> Vec<Ranked> {
+    let raised: Vec<_> = subjects.par_iter().map(|doc| raise(surroundings, settings, doc)).collect();
+    let conditions = raised.iter().flat_map(|(hits, _)| hits).filter_map(|(_, hit)| hit.condition.as_ref());
+    let present =
+        surroundings.symbols_in_code(&conditions.map(|condition| condition.symbol.as_str()).collect());
+    let holds =
+        |hit: &Hit| hit.condition.as_ref().is_none_or(|c| present.contains(&c.symbol) == c.is_present);
+    let rank_one = |((mut hits, exemptions), doc): ((Vec<(&'static Rule, Hit)>, Exemptions), &Document)| {
+        hits.retain(|(_, hit)| holds(hit));
+        rank(settings, doc, hits, exemptions, standing(doc))
+    };
+    raised.into_par_iter().zip(subjects).map(rank_one).collect()
+}
+
+fn raise(
+    surroundings: &Surroundings,
+    settings: &Settings,
+    doc: &Document,
+) -> (Vec<(&'static Rule, Hit)>, Exemptions) {
+    let record = Record::new(doc);
+    // A rule that an override turns off still runs, to learn whether the override is needed.
+    let running =
+        super::all().filter(|rule| settings.level(rule.name, &doc.path) != Some((Level::Off, None)));
+    let mut hits = Vec::new();
+    for rule in running {
+        hits.extend((rule.check)(&record, surroundings).into_iter().map(|hit| (rule, hit)));
+    }
+    (hits, Exemptions::of(&record))
+}
+
+fn rank(
+    settings: &Settings,
+    doc: &Document,
+    hits: Vec<(&'static Rule, Hit)>,
+    mut exemptions: Exemptions,
+    standing: Standing,
+) -> Ranked {
+    let mut ranked = Ranked::default();
+    for (rule, hit) in hits {
+        let Some(reason) = exemptions.silence(rule.name, &hit) else {
+            ranked.add(settings, rule, &doc.path, hit, standing);
+            continue;
+        };
+        // The author wrote the exemption, so the reviewers get to see it.
+        let is_serious = ranked.priority(settings, rule, &doc.path, &hit).is_some_and(Priority::is_serious);
+        if standing == Standing::UnderReview && is_serious {
+            let message = format!("{} (silenced in the record: {reason})", hit.message);
+            ranked.add(settings, rule, &doc.path, Hit { message, ..hit }.advice(), standing);
+        }
+    }
+    for hit in exemptions.unused() {
+        ranked.add(settings, &exemptions::RULE, &doc.path, hit, standing);
+    }
+    keep_the_worst(&mut ranked.findings);
+    number_lines(&doc.text, &mut ranked.findings);
+    ranked
+}
+
+impl Ranked {
+    /// The priority of a hit on an open record, or `None` if its rule is off.
+    fn priority(&mut self, settings: &Settings, rule: &Rule, path: &str, hit: &Hit) -> Option<Priority> {
+        let (level, by) = settings.level(rule.name, path).unwrap_or((Level::At(rule.priority), None));
+        self.overridden.extend(by.map(|index| (index, rule.name)));
+        match level {
+            Level::Off => None,
+            Level::At(_) if hit.is_advice => Some(Priority::P2),
+            Level::At(priority) => Some(priority),
+        }
+    }
+
+    fn add(&mut self, settings: &Settings, rule: &Rule, path: &str, hit: Hit, standing: Standing) {
+        let Some(priority) = self.priority(settings, rule, path, &hit) else { return };
+        let is_history = standing == Standing::Settled && !rule.blocks_history;
+        self.findings.push(Finding {
+            rule: rule.name,
+            seat: rule.seat,
+            priority: if is_history { Priority::P2 } else { priority },
+            path: path.to_owned(),
+            span: hit.span,
+            line: 1,
+            message: hit.message,
+            fix: hit.fix.unwrap_or_else(|| rule.fix.to_owned()),
+        });
+    }
+}
+
+fn keep_the_worst(findings: &mut Vec<Finding>) {
+    if findings.len() > MOST_PER_RULE {
+        findings.sort_by_key(|finding| (finding.rule, finding.priority));
+        let of_one_rule = findings.chunk_by(|a, b| a.rule == b.rule);
+        *findings = of_one_rule.flat_map(|findings| findings.iter().take(MOST_PER_RULE)).cloned().collect();
+    }
+}
+
+fn number_lines(text: &str, findings: &mut [Finding]) {
+    findings.sort_by_key(|finding| (finding.span.start, finding.priority));
+    let (mut offset, mut line) = (0, 1);
+    for finding in findings {
+        let passed = text.as_bytes().get(offset..finding.span.start).unwrap_or_default();
+        line += passed.iter().filter(|&&byte| byte == b'\n').count();
+        (offset, finding.line) = (finding.span.start, line);
+    }
+}
+
+fn idle_overrides(settings: &Settings, applied: &[(usize, &str)]) -> Vec<Hit> {
+    let applied: HashSet<_> = applied.iter().copied().collect();
+    let mut hits = Vec::new();
+    for (index, entry) in settings.overrides.iter().enumerate() {
+        for (rule, level) in &entry.levels {
+            // A raised level is a standard to keep, and no exemption.
+            let is_exemption = match level {
+                Level::Off => true,
+                Level::At(priority) => super::named(&rule.0).is_some_and(|rule| *priority > rule.priority),
+            };
+            if is_exemption && !applied.contains(&(index, rule.0.as_str())) {
+                let paths = entry.paths.written.join(", ");
+                hits.push(Hit::omission(format!(
+                    "the override of `{}` for {paths} matches no finding",
+                    rule.0
+                )));
+            }
+        }
+    }
+    hits
+}

@@ -1,0 +1,7 @@
+//! Rules on what a record must not contain.
+
+mod pasted_credential;
+
+use super::Rule;
+
+pub const RULES: &[Rule] = &[pasted_credential::RULE];

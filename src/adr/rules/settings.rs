@@ -1,0 +1,142 @@
+//! The `[rules]` table of the configuration.
+
+use std::collections::BTreeMap;
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use serde::Deserialize;
+
+use crate::adr::Priority;
+
+/// Rules turned off or re-ranked.
+#[derive(Debug, Clone, Default, Deserialize)]
+pub struct Settings {
+    /// Levels for some paths only. The last override that matches wins.
+    #[serde(default)]
+    pub(super) overrides: Vec<Override>,
+    /// A level for each rule named, in the whole repository.
+    #[serde(flatten)]
+    levels: BTreeMap<RuleName, Level>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub(super) struct Override {
+    /// Patterns as in `.gitignore`, relative to the repository's root.
+    pub paths: Paths,
+    #[serde(flatten)]
+    pub levels: BTreeMap<RuleName, Level>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub(super) enum Level {
+    Off,
+    At(Priority),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct RuleName(pub String);
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "Vec<String>")]
+pub(super) struct Paths {
+    pub written: Vec<String>,
+    matcher: Gitignore,
+}
+
+impl Settings {
+    /// The level set for a rule at a path, and the index of the override that sets it.
+    pub(super) fn level(&self, rule: &str, path: &str) -> Option<(Level, Option<usize>)> {
+        let among = |levels: &BTreeMap<RuleName, Level>| {
+            levels.iter().find(|(name, _)| name.0 == rule).map(|(_, level)| *level)
+        };
+        let overridden = self.overrides.iter().enumerate().rev().find_map(|(index, entry)| {
+            among(&entry.levels).filter(|_| entry.paths.contain(path)).map(|level| (level, Some(index)))
+        });
+        overridden.or_else(|| among(&self.levels).map(|level| (level, None)))
+    }
+}
+
+impl Paths {
+    fn contain(&self, path: &str) -> bool {
+        !std::path::Path::new(path).has_root()
+            && self.matcher.matched_path_or_any_parents(path, false).is_ignore()
+    }
+}
+
+impl TryFrom<Vec<String>> for Paths {
+    type Error = String;
+
+    fn try_from(written: Vec<String>) -> Result<Self, String> {
+        let unusable = |error| format!("`paths` takes patterns as in .gitignore: {error}");
+        let mut builder = GitignoreBuilder::new("");
+        for pattern in &written {
+            let anchored = pattern.strip_prefix('.').filter(|rest| rest.starts_with('/'));
+            builder.add_line(None, anchored.unwrap_or(pattern)).map_err(unusable)?;
+        }
+        Ok(Self { matcher: builder.build().map_err(unusable)?, written })
+    }
+}
+
+impl TryFrom<String> for RuleName {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        if super::named(&name).is_some() {
+            return Ok(Self(name));
+        }
+        let names: Vec<_> = super::all().map(|rule| rule.name).collect();
+        Err(format!("there is no rule `{name}`; the rules are {}", names.join(", ")))
+    }
+}
+
+impl TryFrom<toml::Value> for Level {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> Result<Self, String> {
+        match value.as_str().map(str::to_ascii_lowercase).as_deref() {
+            Some("off") => Ok(Self::Off),
+            Some("p0") => Ok(Self::At(Priority::P0)),
+            Some("p1") => Ok(Self::At(Priority::P1)),
+            Some("p2") => Ok(Self::At(Priority::P2)),
+            _ => Err(format!(r#"a rule's level is "off", "P0", "P1" or "P2", not {value}"#)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_matching_override_wins() {
+        let settings: Settings = toml::from_str(
+            r#"
+            no-downside = "P0"
+            overrides = [
+                { paths = ["./docs/adr/old"], no-downside = "off" },
+                { paths = ["0002-*"], no-downside = "p2" },
+            ]"#,
+        )
+        .unwrap();
+        let level = |path| settings.level("no-downside", path);
+        assert_eq!(level("docs/adr/0003-c.md"), Some((Level::At(Priority::P0), None)));
+        assert_eq!(level("docs/adr/old/0001-a.md"), Some((Level::Off, Some(0))));
+        assert_eq!(level("docs/adr/old/0002-b.md"), Some((Level::At(Priority::P2), Some(1))));
+        assert_eq!(settings.level("reversibility", "docs/adr/old/0001-a.md"), None);
+    }
+
+    #[test]
+    fn a_mistake_names_its_cause() {
+        for (text, cause) in [
+            (r#"no-downsides = "off""#, "no rule `no-downsides`"),
+            ("no-downside = false", "not false"),
+            (r#"overrides = [{ no-downside = "off" }]"#, "paths"),
+            (r#"overrides = [{ paths = ["a"], typo = "off" }]"#, "no rule `typo`"),
+            (r#"overrides = [{ paths = ["{a"] }]"#, ".gitignore"),
+        ] {
+            let error = toml::from_str::<Settings>(text).unwrap_err().to_string();
+            assert!(error.contains(cause), "{text}: {error}");
+        }
+    }
+}

@@ -1,0 +1,31 @@
+use crate::adr::rules::reading::Record;
+use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::surroundings::Surroundings;
+use crate::adr::{Field, Priority, Seat, Status};
+
+pub const RULE: Rule = Rule {
+    name: "missing-status",
+    seat: Seat::Architect,
+    priority: Priority::P1,
+    blocks_history: false,
+    summary: "A record says whether it is in force.",
+    details: "A status that is stated but is none of the usual ones is P2.",
+    fix: "State the status: proposed, accepted, rejected, deprecated or superseded.",
+    bad: "# 9. Retry quotes\n\nDate: 2025-06-16\n",
+    good: "# 9. Retry quotes\n\nDate: 2025-06-16\n\nStatus: proposed\n",
+    check,
+};
+
+fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
+    match &record.doc.status {
+        None => vec![Hit::omission("the record has no status")],
+        Some(Field { value: Status::Other, span }) => {
+            let word = record.show(record.text(span));
+            vec![
+                Hit::at(span, format!("the status \"{word}\" does not say whether the decision is in force"))
+                    .advice(),
+            ]
+        }
+        Some(_) => Vec::new(),
+    }
+}

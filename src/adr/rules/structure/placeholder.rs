@@ -1,0 +1,63 @@
+use std::ops::Range;
+
+use crate::adr::rules::reading::{Cue, Record};
+use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::surroundings::Surroundings;
+use crate::adr::{Meaning, Priority, Seat};
+
+pub const RULE: Rule = Rule {
+    name: "placeholder",
+    seat: Seat::Critic,
+    priority: Priority::P1,
+    blocks_history: false,
+    summary: "Nothing is left over from the template.",
+    details: "Finds the prompts of the common templates, such as `{title of option 1}`, and a `TODO` or \
+        `TBD` that stands in for a whole passage. A `TBD` in a table or after a label is P2. Code is not \
+        searched.",
+    fix: "Replace it with what it asks for, or remove it.",
+    bad: "# 9. Retry quotes\n\nChosen option: \"{title of option 1}\", because it is simple.\n",
+    good: "# 9. Retry quotes\n\nChosen option: \"Bounded retries\", because it is simple.\n",
+    check,
+};
+
+/// Patterns for the prompts in the templates of MADR, adr-tools, log4brains and their translations.
+static PROMPT: Cue = Cue::new(
+    r"[\[{]((short )?title( of|, representative)|(title of )?(other )?option \d[\]}]|(decision )?driver \d|argument [a-d][\]}]|\
+    justification\b|describe (the|how)\b|list everyone|(positive|negative) consequence,|\
+    e\.g\., (improvement|compromising)|yyyy-mm-dd|proposed \||example \||description \||link type[\]}]|\
+    (insert|fill in|your) [\w ]{1,30}[\]}])([^\]}\n]{0,200}[\]}])?|\
+    the issue motivating this decision|the change that we.re (proposing|actually)|\
+    what becomes easier or more difficult to do|what is the (issue that we.re seeing|change that we.re)|\
+    lorem ipsum|在这里(补充|记录)[^\n]{0,12}\.\.\.",
+);
+static UNWRITTEN: Cue =
+    Cue::new(r"\b(tbd|tbc|todo|fixme|to be (determined|decided|written|done|completed))\b|\?\?\?");
+
+fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
+    let left = |span: &Range<usize>| {
+        Hit::at(
+            span,
+            format!("\"{}\" is a placeholder that was never filled in", record.show(record.text(span))),
+        )
+    };
+    let is_link =
+        |span: &Range<usize>| record.text(&(span.end..record.doc.text.len())).starts_with(['(', '[']);
+    let mut hits: Vec<_> =
+        PROMPT.find_all(&record.prose).filter(|span| !is_link(span)).map(|s| left(&s)).collect();
+    for span in UNWRITTEN.find_all(&record.prose) {
+        let line = record.line_around(span.start);
+        let (before, after) = (record.said(&(line.start..span.start)), record.said(&(span.end..line.end)));
+        let opens_line = !before.contains(|c: char| c.is_alphabetic() || c == '`' || c == '|');
+        let opens_value = before.trim_end_matches([' ', '*', '_', '[', '"']).ends_with([':', '|']);
+        let stands_alone =
+            after.trim_start_matches([' ', '*', '_', ']', '"', '.']).chars().next().is_none_or(|c| c == '|');
+        if (opens_line || opens_value) && (stands_alone || after.starts_with(':')) {
+            let is_aside = matches!(
+                record.meaning_at(span.start),
+                None | Some(Meaning::References | Meaning::Implementation)
+            );
+            hits.push(left(&span).advice_if(!opens_line || is_aside));
+        }
+    }
+    hits
+}

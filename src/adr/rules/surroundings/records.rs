@@ -1,0 +1,145 @@
+//! The records of a repository, indexed so that each question about them takes constant time.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Target, cycles, folder_of, name_of};
+use crate::adr::rules::reading::Cue;
+use crate::adr::{Document, Reference, Status};
+
+static FILE_NAME: Cue = Cue::new(r"^(?<prefix>[^0-9]*)\d+(?<part>[a-zA-Z]\b|-[A-Z]\b|\.\d+)?");
+/// A file that goes with a record and shares its number on purpose.
+static COMPANION: Cue = Cue::new(
+    r"(?i)[-_.](amendment|addendum|appendix|annex|supplement|errata)\b|\.[a-z]{2}([-_][a-z]{2,4})?\.[a-z]+$",
+);
+
+/// Records that are numbered together: those of one folder whose names have the same prefix.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+struct Series<'a> {
+    folder: &'a str,
+    prefix: String,
+    /// The `A` of `ADR-012-A`, one part of a split record.
+    part: &'a str,
+}
+
+impl<'a> Series<'a> {
+    /// `None` for a record that has no number of its own.
+    fn of(doc: &'a Document) -> Option<(Self, u64)> {
+        let name = name_of(&doc.path);
+        let found = FILE_NAME.regex().captures(name).filter(|_| doc.file_number.is_some());
+        let group = |name| found.as_ref().and_then(|found| found.name(name)).map_or("", |text| text.as_str());
+        let prefix = group("prefix").to_lowercase().replace("adr", "").replace(['-', '_', ' '], "");
+        let series = Self { folder: folder_of(&doc.path), prefix, part: group("part") };
+        Some((series, doc.number?)).filter(|_| !COMPANION.is_in(name))
+    }
+}
+
+pub struct Records<'a> {
+    all: Vec<&'a Document>,
+    by_path: HashMap<&'a str, usize>,
+    by_number: HashMap<u64, Vec<usize>>,
+    by_folder_and_number: HashMap<(&'a str, u64), Vec<usize>>,
+    /// With whether each is on the base branch only.
+    by_series: HashMap<(Series<'a>, u64), Vec<(&'a Document, bool)>>,
+    /// Numbers whose record could not be read, or is on the base branch only.
+    out_of_sight: HashSet<u64>,
+    /// For each record, those that replace it by its word or by theirs.
+    successors: Vec<Vec<usize>>,
+    in_cycle: Vec<bool>,
+}
+
+impl<'a> Records<'a> {
+    pub fn new(
+        all: Vec<&'a Document>,
+        new_on_base: &'a [Document],
+        unreadable: impl Iterator<Item = &'a str>,
+    ) -> Self {
+        let unread = unreadable.filter_map(|path| Document::parse(path, "").number);
+        let mut records = Self {
+            by_path: all.iter().enumerate().map(|(index, doc)| (doc.path.as_str(), index)).collect(),
+            by_number: HashMap::new(),
+            by_folder_and_number: HashMap::new(),
+            by_series: HashMap::new(),
+            out_of_sight: new_on_base.iter().filter_map(|doc| doc.number).chain(unread).collect(),
+            successors: Vec::new(),
+            in_cycle: Vec::new(),
+            all,
+        };
+        for (index, doc) in records.all.iter().enumerate() {
+            if let Some(number) = doc.number {
+                records.by_number.entry(number).or_default().push(index);
+                records.by_folder_and_number.entry((folder_of(&doc.path), number)).or_default().push(index);
+            }
+        }
+        let on_base = new_on_base.iter().filter(|doc| !records.by_path.contains_key(doc.path.as_str()));
+        for (doc, is_on_base) in
+            records.all.iter().map(|doc| (*doc, false)).chain(on_base.map(|doc| (doc, true)))
+        {
+            if let Some(key) = Series::of(doc) {
+                records.by_series.entry(key).or_default().push((doc, is_on_base));
+            }
+        }
+        records.successors = records.find_successors();
+        records.in_cycle = cycles::members(&records.successors);
+        records
+    }
+
+    fn find_successors(&self) -> Vec<Vec<usize>> {
+        let mut successors = vec![Vec::new(); self.all.len()];
+        for (index, doc) in self.all.iter().enumerate() {
+            let newer =
+                doc.superseded_by.iter().filter_map(|by| Some((index, self.index_of(doc, &by.value)?)));
+            let older =
+                doc.supersedes.iter().filter_map(|old| Some((self.index_of(doc, &old.value)?, index)));
+            // A proposal has replaced nothing yet, and a rejected one never will.
+            let has_effect = !matches!(doc.status(), Some(Status::Proposed | Status::Rejected));
+            for (old, new) in newer.chain(older.filter(|_| has_effect)) {
+                successors.get_mut(old).into_iter().for_each(|known: &mut Vec<usize>| known.push(new));
+            }
+        }
+        successors
+    }
+
+    pub fn at(&self, path: &str) -> Option<&'a Document> {
+        self.all.get(*self.by_path.get(path)?).copied()
+    }
+
+    pub fn has_number(&self, number: u64) -> bool {
+        self.by_number.contains_key(&number) || self.out_of_sight.contains(&number)
+    }
+
+    /// The record that `from` means, unless several could be meant.
+    pub fn resolve(&self, from: &Document, reference: &Reference) -> Option<&'a Document> {
+        self.all.get(self.index_of(from, reference)?).copied()
+    }
+
+    fn index_of(&self, from: &Document, reference: &Reference) -> Option<usize> {
+        if let Some(written) = &reference.target {
+            // A link that leaves the repository names another project's record, whatever its number.
+            let path = Target::of(from, written)?.path;
+            if let Some(index) = path.and_then(|path| self.by_path.get(path.as_str())) {
+                return Some(*index);
+            }
+        }
+        let number = reference.number?;
+        let near = self.by_folder_and_number.get(&(folder_of(&from.path), number));
+        match near.or_else(|| self.by_number.get(&number))?.as_slice() {
+            [only] => Some(*only),
+            _ => None,
+        }
+    }
+
+    pub fn successors(&self, doc: &Document) -> impl Iterator<Item = &'a Document> {
+        let indices = self.by_path.get(doc.path.as_str()).and_then(|index| self.successors.get(*index));
+        indices.into_iter().flatten().filter_map(|index| self.all.get(*index).copied())
+    }
+
+    pub fn is_in_cycle(&self, doc: &Document) -> bool {
+        self.by_path.get(doc.path.as_str()).and_then(|index| self.in_cycle.get(*index)) == Some(&true)
+    }
+
+    /// Another record with the same number in the same series, and whether it is on the base branch only.
+    pub fn rival(&self, doc: &Document) -> Option<(&'a Document, bool)> {
+        let rivals = self.by_series.get(&Series::of(self.at(&doc.path)?)?)?;
+        rivals.iter().find(|(other, _)| other.path != doc.path).copied()
+    }
+}

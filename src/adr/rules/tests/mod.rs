@@ -1,0 +1,54 @@
+//! The rules, run on small repositories.
+
+mod reference;
+
+use std::fs;
+
+use super::{Finding, Settings, first_pass};
+use crate::adr::{self, Collection, Document};
+use crate::repo::Repo;
+
+const RECORD: &str = "docs/adr/0009-retry-quotes.md";
+
+/// The repository around every example.
+const AROUND: &str = "\
+-- src/timing.py --
+def jittered_delay(attempt):
+    return 0.2 * 2 ** attempt
+-- src/quotes.py --
+def fetch_quote(url):
+    return get(url)
+-- docs/adr/0007-redis-queue.md --
+# 7. Queue work in Redis
+
+Status: superseded by [ADR 8](0008-database-queue.md)
+-- docs/adr/0008-database-queue.md --
+# 8. Queue work in the database
+
+Status: accepted
+
+Supersedes: [ADR 7](0007-redis-queue.md)
+
+## Decision
+
+Jobs are rows in a table.
+";
+
+/// The findings on the record that `example` begins with. A line `-- path --` starts another file.
+fn review(example: &str) -> Vec<Finding> {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join(".git")).unwrap();
+    let mut files: Vec<(&str, String)> = vec![(RECORD, String::new())];
+    for line in example.lines().chain(AROUND.lines()) {
+        match line.strip_prefix("-- ").and_then(|line| line.strip_suffix(" --")) {
+            Some(path) => files.push((path, String::new())),
+            None => files.last_mut().unwrap().1.extend([line, "\n"]),
+        }
+    }
+    for (path, text) in files.iter().rev() {
+        crate::files::write_atomically(&folder.path().join(path), text.as_bytes()).unwrap();
+    }
+    let repo = Repo::around(folder.path()).unwrap();
+    let collection = Collection::load(&repo, &adr::Settings::default(), &[]).unwrap();
+    first_pass(&repo, &Settings::default(), &collection, &Document::parse(RECORD, &files[0].1))
+}

@@ -1,0 +1,52 @@
+//! Each rule's examples are true, and `docs/rules.md` is made from the rules.
+
+use std::fmt::Write as _;
+
+use super::{AROUND, RECORD, review};
+use crate::adr::rules::{self, GROUPS, Rule};
+
+const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
+
+#[test]
+fn each_rule_raises_its_bad_example_and_passes_its_good_one() {
+    for rule in rules::all() {
+        let raised =
+            |example| -> Vec<_> { review(example).into_iter().filter(|f| f.rule == rule.name).collect() };
+        let worst = raised(rule.bad).iter().map(|finding| finding.priority).min();
+        assert_eq!(worst, Some(rule.priority), "the bad example of {}", rule.name);
+        assert_eq!(raised(rule.good), [], "the good example of {}", rule.name);
+    }
+}
+
+#[test]
+fn the_reference_page_is_current() {
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(PAGE, page()).unwrap();
+    }
+    let written = std::fs::read_to_string(PAGE).unwrap_or_default().replace('\r', "");
+    assert!(written == page(), "docs/rules.md is out of date; run `UPDATE_DOCS=1 cargo test reference_page`");
+}
+
+fn page() -> String {
+    let mut page = "\
+        <!-- Generated from src/adr/rules/ by `UPDATE_DOCS=1 cargo test reference_page`. -->\n\n# Rules\n\n\
+        `assize check` runs these rules, and so does the first pass of a review, where each finding goes to the \
+        seat named. [Checking ADRs](check.md) explains priorities and exemptions.\n\n\
+        | Rule | Priority | On settled history | Seat | Asks |\n|---|---|---|---|---|\n"
+        .to_owned();
+    for rule @ Rule { name, priority, seat, summary, .. } in rules::all() {
+        let settled = if rule.blocks_history { priority.to_string() } else { "P2".to_owned() };
+        writeln!(page, "| [{name}](#{name}) | {priority} | {settled} | {seat} | {summary} |").unwrap();
+    }
+    for (group, rules) in GROUPS {
+        write!(page, "\n## {group}\n").unwrap();
+        for Rule { name, summary, details, fix, bad, good, .. } in rules {
+            write!(page, "\n### {name}\n\n{summary} {details}\n\nFix: {fix}\n").unwrap();
+            write!(page, "\nBad:\n\n```markdown\n{bad}```\n\nGood:\n\n```markdown\n{good}```\n").unwrap();
+        }
+    }
+    page + &format!(
+        "\n## The examples' repository\n\nEach example is `{RECORD}`, beside these files. A line `-- path --` \
+         starts a file.\n\n```text\n{AROUND}```\n"
+    )
+}

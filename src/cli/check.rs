@@ -1,0 +1,67 @@
+//! `assize check`: the rules alone, with no model.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::{list, output};
+use crate::adr::Collection;
+use crate::adr::rules::{self, Scope};
+use crate::evidence::Outcome;
+use crate::report::check::Report;
+use crate::report::{annotations, sarif};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Records, or folders of them [default: the usual folders]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// The branch that this one will be merged into: records changed since count as open, and its numbers as taken
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+
+    /// Hold settled records to the same standard as proposed and changed ones
+    #[arg(long)]
+    strict: bool,
+
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    /// Short for --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+pub fn run(args: &Args) -> Result<Outcome> {
+    let (repo, config) = super::open_repo()?;
+    let load = |paths| Collection::load(&repo, &config.adr, paths);
+    let only = if args.paths.is_empty() { None } else { Some(load(&args.paths)?) };
+    let collection = load(&[])?;
+    let scope = Scope { only: only.as_ref(), base: args.base.as_deref(), strict: args.strict };
+    let findings = rules::check(&repo, &config.rules, &collection, scope)?;
+
+    let report = Report { checked: only.as_ref().unwrap_or(&collection), findings: &findings };
+    match if args.json { Format::Json } else { args.format } {
+        Format::Text => output::print(&report.text()),
+        Format::Json => output::print_json(&report.json()),
+        Format::Sarif => output::print_json(&sarif::log(&report)),
+        Format::Github => output::print(&annotations::render(&report)),
+    }?;
+    if report.outcome() == Outcome::Incomplete {
+        list::explain_none_found("check", &report.checked.searched);
+    }
+    Ok(report.outcome())
+}
