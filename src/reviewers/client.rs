@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
 use super::cache::CacheGate;
+use super::connection::Connection;
 use super::fault::{self, Fault, Feature, Kind};
-use super::http::Connection;
 use super::progress::Event;
 use super::prompt::{Prompt, Room, estimate_json};
 use super::provider::Provider;

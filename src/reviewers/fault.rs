@@ -44,10 +44,13 @@ const FEATURE_WORDS: [(Feature, &[&str]); 6] = [
     (Feature::CacheHints, &["prompt_cache_"]),
     (Feature::EncryptedReasoning, &["encrypted content", "encrypted_content"]),
     (Feature::SchemaBounds, &["maxitems", "minitems", "maxlength", "minlength", "'minimum'", "'maximum'"]),
-    (Feature::Schema, &["response_format", "json_schema", "output_config", "output format", "json mode"]),
+    (
+        Feature::Schema,
+        &["schema", "grammar", "response_format", "output_config", "output format", "json mode"],
+    ),
     (Feature::Tools, &["tools", "tool use", "tool call", "tool choice", "tool_choice", "function calling"]),
 ];
-const REFUSAL_WORDS: [&str; 9] = [
+const REFUSAL_WORDS: [&str; 12] = [
     "support",
     "requires",
     "unavailable",
@@ -57,6 +60,9 @@ const REFUSAL_WORDS: [&str; 9] = [
     "not allowed",
     "not permitted",
     "must be",
+    "too large",
+    "too complex",
+    "too many states",
 ];
 const TOO_LONG_WORDS: [&str; 7] = [
     "prompt is too long",

@@ -5,8 +5,8 @@
 
 mod cache;
 mod client;
+mod connection;
 mod fault;
-mod http;
 mod interview;
 mod panel;
 mod progress;

@@ -98,7 +98,7 @@ impl<'a> Prompt<'a> {
         let system = if provider.is_vendor() && schema_with_tools {
             brief.rules.clone()
         } else {
-            paragraphs(&brief.rules, &format!("{SCHEMA_HEADING}\n{}", brief.schema))
+            rules_and_schema(brief)
         };
         let (tools, after_subject) = match access {
             Access::Tools => (tools, ""),
@@ -149,6 +149,10 @@ impl<'a> Prompt<'a> {
             [&self.system, &self.shared, &self.brief.own].into_iter().flat_map(|t| t.split_whitespace());
         words.filter(|word| word.bytes().any(|byte| byte.is_ascii_alphanumeric())).count() as u64
     }
+}
+
+pub fn rules_and_schema(brief: &Brief) -> String {
+    paragraphs(&brief.rules, &format!("{SCHEMA_HEADING}\n{}", brief.schema))
 }
 
 fn paragraphs(first: &str, second: &str) -> String {

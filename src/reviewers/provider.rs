@@ -8,6 +8,7 @@ use reqwest::Url;
 
 use super::settings::{Api, ProviderSettings, Providers};
 use crate::config::FILE;
+use crate::http::is_loopback;
 
 /// Reads an environment variable.
 pub type Env<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -114,7 +115,7 @@ impl Provider {
             (None, Some(usual)) => (usual?, true),
             (None, None) => bail!("[providers.{name}] has no base_url; add the address of its API"),
         };
-        let trusted = built_in.filter(|_| is_usual || is_loopback(&base_url));
+        let trusted = built_in.filter(|_| is_usual || is_loopback(base_url.as_str()));
         Ok(Self {
             name: name.to_owned(),
             api,
@@ -143,11 +144,7 @@ impl Provider {
     }
 
     pub fn is_loopback(&self) -> bool {
-        is_loopback(&self.base_url)
-    }
-
-    pub fn uses_tls(&self) -> bool {
-        self.base_url.scheme() == "https"
+        is_loopback(self.base_url.as_str())
     }
 
     /// Whether this is the vendor's own service, and not another server that speaks its format.
@@ -259,11 +256,8 @@ fn ip_address(url: &Url) -> Option<IpAddr> {
     url.host_str()?.trim_matches(['[', ']']).parse().ok()
 }
 
-fn is_loopback(url: &Url) -> bool {
-    url.host_str() == Some("localhost") || ip_address(url).is_some_and(|address| address.is_loopback())
-}
-
 fn is_vendor(url: &Url) -> bool {
     let origin = url.origin();
-    !is_loopback(url) && BUILT_IN.iter().any(|b| Url::parse(b.url).is_ok_and(|own| own.origin() == origin))
+    !is_loopback(url.as_str())
+        && BUILT_IN.iter().any(|b| Url::parse(b.url).is_ok_and(|own| own.origin() == origin))
 }

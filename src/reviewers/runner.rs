@@ -98,7 +98,7 @@ impl Runner<'_> {
                 running.push(work);
             }
             // An answer that the engine no longer wants is not worth waiting or paying for.
-            started.iter().filter(|(id, _)| !open_ids.contains(*id)).for_each(|(_, handle)| handle.abort());
+            started.extract_if(|id, _| !open_ids.contains(id)).for_each(|(_, handle)| handle.abort());
             match running.next().await {
                 Some(Ok(failure)) => failures.extend(failure?),
                 Some(Err(_withdrawn)) => {}

@@ -132,6 +132,7 @@ fn servers_are_understood_in_their_own_words() {
         (404, "No endpoints found that support tool use.", tools),
         (400, "Function calling is not enabled for models/gemma", tools),
         (400, "This response_format type is unavailable now", Kind::Unsupported(Feature::Schema)),
+        (400, "The compiled grammar is too large. Reduce strict tools.", Kind::Unsupported(Feature::Schema)),
         (400, "tools.0.name: String should match pattern", Kind::Final),
         (503, "The tools service is unavailable", Kind::Passing(None)),
         (429, "You exceeded your current quota: GenerateRequestsPerMinute", Kind::Passing(None)),

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::reviewers::fault::{Fault, Kind};
+use crate::reviewers::fault::{Fault, Feature, Kind};
 use crate::reviewers::prompt::{Access, Prompt, Room};
 use crate::reviewers::wire::{Call, Response, Stop, Wire};
 
@@ -44,6 +44,17 @@ fn the_schema_is_sent_once_to_a_vendor_that_shows_it_to_the_model() {
 }
 
 #[test]
+fn a_refused_schema_moves_into_the_prompt() {
+    for provider in ["anthropic", "openai", "chat", "gemini"] {
+        let body = with_call(provider, |wire, call| {
+            wire.body(&Call { may_call_tools: false, unsupported: &[Feature::Schema], ..*call }).to_string()
+        });
+        assert!(!body.contains(r#""required":["vote""#), "{provider}");
+        assert_eq!(body.matches(r#"\"required\":[\"vote\""#).count(), 1, "{provider}");
+    }
+}
+
+#[test]
 fn a_completed_response_that_used_every_token_was_cut_off() {
     let stop = |tokens| {
         read("openai", &json!({"status": "completed", "usage": {"output_tokens": tokens}})).unwrap().stop
@@ -55,6 +66,14 @@ fn a_completed_response_that_used_every_token_was_cut_off() {
 fn a_blocked_prompt_is_a_refusal() {
     let response = read("gemini", &json!({"promptFeedback": {"blockReason": "OTHER"}})).unwrap();
     assert_eq!(response.stop, Stop::Refused("OTHER".to_owned()));
+}
+
+#[test]
+fn a_malformed_tool_call_is_an_empty_turn() {
+    let candidate =
+        json!({"finishReason": "MALFORMED_FUNCTION_CALL", "content": {"parts": [{"text": "{}"}]}});
+    let response = read("gemini", &json!({"candidates": [candidate]})).unwrap();
+    assert_eq!((response.stop, &*response.text, response.messages.len()), (Stop::Finished, "", 0));
 }
 
 #[test]

@@ -49,7 +49,7 @@ impl Wire for Messages {
             "model": call.model,
             "max_tokens": call.max_output_tokens,
             "stream": true,
-            "system": prompt.system,
+            "system": call.system(),
             "messages": messages,
         });
         if call.supports(Feature::Schema) {

@@ -27,7 +27,7 @@ impl Wire for Chat {
         // Some servers ignore the newer name, so the older is tried first.
         let limit = if call.supports(Feature::MaxTokens) { "max_tokens" } else { "max_completion_tokens" };
         let opening =
-            [json!({"role": "system", "content": prompt.system}), self.user_message(&prompt.user_text())];
+            [json!({"role": "system", "content": call.system()}), self.user_message(&prompt.user_text())];
         let mut body =
             json!({"model": call.model, limit: call.max_output_tokens, "messages": call.messages(opening)});
         if call.may_call_tools {

@@ -27,7 +27,7 @@ impl Wire for Gemini {
     fn body(&self, call: &Call<'_>) -> Value {
         let prompt = call.prompt;
         let mut body = json!({
-            "systemInstruction": {"parts": [{"text": prompt.system}]},
+            "systemInstruction": {"parts": [{"text": call.system()}]},
             "contents": call.messages([self.user_message(&prompt.user_text())]),
             "generationConfig": {"maxOutputTokens": call.max_output_tokens},
         });
@@ -41,14 +41,17 @@ impl Wire for Gemini {
         body
     }
 
-    fn read(&self, body: &str, _call: &Call<'_>) -> Result<Response, Fault> {
+    fn read(&self, body: &str, call: &Call<'_>) -> Result<Response, Fault> {
         let json = super::parse(body)?;
         let candidate = &json["candidates"][0];
-        let parts = list(&candidate["content"]["parts"]);
+        // A tool call that Gemini could not parse counts as an empty turn, after which the answer is asked for.
+        let fumbled = call.may_call_tools && candidate["finishReason"] == "MALFORMED_FUNCTION_CALL";
+        let parts = if fumbled { &[] } else { list(&candidate["content"]["parts"]) };
         let function_calls = parts.iter().filter_map(|part| part.get("functionCall"));
         let usage = &json["usageMetadata"];
         Ok(Response {
             stop: match (text(&candidate["finishReason"]), text(&json["promptFeedback"]["blockReason"])) {
+                (_, "") if fumbled => Stop::Finished,
                 ("STOP", "") => Stop::Finished,
                 ("MAX_TOKENS", "") => Stop::CutOff,
                 (why @ ("SAFETY" | "RECITATION" | "BLOCKLIST" | "PROHIBITED_CONTENT" | "SPII"), "") => {

@@ -9,7 +9,7 @@ mod responses;
 use serde_json::{Value, json};
 
 use super::fault::{self, Fault, Feature};
-use super::prompt::Prompt;
+use super::prompt::{Prompt, rules_and_schema};
 use super::settings::Api;
 use super::toolbox::ToolSpec;
 use crate::evidence::Usage;
@@ -71,6 +71,15 @@ pub struct Call<'a> {
 impl Call<'_> {
     fn supports(&self, feature: Feature) -> bool {
         !self.unsupported.contains(&feature)
+    }
+
+    /// A schema that the server refused must reach the model in words.
+    fn system(&self) -> String {
+        if self.supports(Feature::Schema) {
+            self.prompt.system.clone()
+        } else {
+            rules_and_schema(self.prompt.brief)
+        }
     }
 
     fn tools(&self, describe: impl Fn(&ToolSpec) -> Value) -> Value {

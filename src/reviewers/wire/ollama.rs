@@ -27,7 +27,7 @@ impl Wire for Ollama {
     fn body(&self, call: &Call<'_>) -> Value {
         let prompt = call.prompt;
         let opening =
-            [json!({"role": "system", "content": prompt.system}), self.user_message(&prompt.user_text())];
+            [json!({"role": "system", "content": call.system()}), self.user_message(&prompt.user_text())];
         let mut body = json!({
             "model": call.model,
             "stream": false,

@@ -25,7 +25,7 @@ impl Wire for Responses {
             "model": call.model,
             "store": false,
             "max_output_tokens": call.max_output_tokens,
-            "instructions": prompt.system,
+            "instructions": call.system(),
         });
         let mut shared = json!({"type": "input_text", "text": prompt.shared});
         if call.supports(Feature::CacheHints) {

@@ -69,8 +69,7 @@ impl Format for Responses {
     }
 
     fn respond(&self, request: &Request, output: Output) -> String {
-        let message =
-            |part| json!({"type": "message", "id": "msg_1", "role": "assistant", "content": [part]});
+        let message = |part| json!({"type": "message", "id": "msg_1", "role": "assistant", "status": "completed", "content": [part]});
         let words = |text: &str| message(json!({"type": "output_text", "text": text, "annotations": []}));
         let (status, details) = match output {
             Output::CutOff => ("incomplete", json!({"reason": "max_output_tokens"})),

@@ -3,8 +3,7 @@
 use std::error::Error;
 use std::time::Duration;
 
-use anyhow::{Context as _, Result};
-use reqwest::redirect::Policy;
+use anyhow::Result;
 use serde_json::Value;
 
 use super::fault::{self, Fault};
@@ -12,7 +11,6 @@ use super::provider::Provider;
 
 /// Several times the longest answer that any model gives, as an event stream.
 const MAX_RESPONSE_MIB: usize = 32;
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub struct Connection {
     provider: Provider,
@@ -22,21 +20,7 @@ pub struct Connection {
 
 impl Connection {
     pub fn new(provider: &Provider, timeout: Duration) -> Result<Self> {
-        // This fails only if it has been done already.
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut builder = reqwest::Client::builder()
-            .user_agent(concat!("assize/", env!("CARGO_PKG_VERSION")))
-            .connect_timeout(CONNECT_TIMEOUT)
-            // A redirect would take the key and the subject to an address that nobody chose.
-            .redirect(Policy::none());
-        if provider.is_loopback() {
-            builder = builder.no_proxy();
-        }
-        if !provider.uses_tls() {
-            // Skips reading the system's certificates, which a bare container does not have.
-            builder = builder.tls_certs_only([]);
-        }
-        let client = builder.build().context("cannot set up HTTPS; install the system's CA certificates")?;
+        let client = crate::http::client(&provider.endpoint())?;
         Ok(Self { provider: provider.clone(), client, timeout })
     }
 
