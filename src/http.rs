@@ -9,6 +9,10 @@ use reqwest::{Client, Url, redirect};
 pub fn client(url: &str) -> Result<Client> {
     let parsed = Url::parse(url).context("the address is not a URL; write it as https://host/path")?;
     // Fails only when a provider is installed already.
+    #[expect(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but is far smaller to build than aws-lc"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let builder = Client::builder()
         .user_agent(concat!("assize/", env!("CARGO_PKG_VERSION")))

@@ -147,14 +147,23 @@ pub fn url_password(text: &str, anchor: Range<usize>, found: &mut Vec<Secret>) {
     }
 }
 
-/// `user:PASSWORD@tcp(host)`, as Go's MySQL driver takes it.
-pub fn dsn_password(text: &str, anchor: Range<usize>, found: &mut Vec<Secret>) {
-    let login =
-        before(text, anchor.start, REACH).rsplit(|c: char| c.is_whitespace() || "`\"'/".contains(c)).next();
-    if let Some((user, password)) = login.and_then(|login| login.split_once(':'))
-        && password != user
-        && value::is_secret(password, Evidence::Certain)
-    {
+/// `user:PASSWORD@host` without a scheme, or `@tcp(host)` as Go's MySQL driver takes it.
+pub fn address_password(text: &str, anchor: Range<usize>, found: &mut Vec<Secret>) {
+    let login = before(text, anchor.start, REACH / 2)
+        .rsplit(|c: char| c.is_whitespace() || "`\"'/".contains(c))
+        .next();
+    let Some((user, password)) = login.and_then(|login| login.split_once(':')) else { return };
+    let host = after(text, anchor.end, 64);
+    let host = &host[..run(host, |c| is_base64_url(c) || c == '.' || c == '(')];
+    // `mailto:name@host` and `image:tag@digest` have the same shape, but not in mixed case with a domain.
+    let is_login = host.starts_with(char::is_alphabetic)
+        && host.trim_end_matches('.').contains('.')
+        && user != "mailto"
+        && password.contains(char::is_uppercase)
+        && password.contains(char::is_lowercase);
+    let is_dsn = host.starts_with("tcp(");
+    let evidence = if is_dsn { Evidence::Certain } else { Evidence::Opaque };
+    if (is_dsn || is_login) && password != user && value::is_secret(password, evidence) {
         found.push(Secret { span: anchor.start - password.len()..anchor.start, kind: "password" });
     }
 }

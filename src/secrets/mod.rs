@@ -43,14 +43,14 @@ struct Anchors {
 static ANCHORS: LazyLock<Anchors> = LazyLock::new(|| {
     let mut anchors: Vec<(&str, Reader)> = vec![
         ("://", formats::url_password),
-        ("@tcp(", formats::dsn_password),
+        ("@", formats::address_password),
         ("-----BEGIN ", formats::private_key),
         ("eyJ", formats::json_web_token),
         ("bearer ", formats::bearer_token),
         ("basic ", formats::basic_credentials),
     ];
     anchors.extend(formats::prefixes().map(|prefix| (prefix, formats::prefixed_token as Reader)));
-    anchors.extend(named::ANCHORS.map(|noun| (noun, named::read as Reader)));
+    anchors.extend(named::anchors().map(|noun| (noun, named::read as Reader)));
     anchors.extend(commands::programs().map(|program| (program, commands::read as Reader)));
     let searcher = AhoCorasick::builder()
         .ascii_case_insensitive(true)

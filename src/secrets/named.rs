@@ -6,8 +6,9 @@ use super::scan::{Candidate, REACH, after, before, past, run, skip};
 use super::value::{self, Evidence};
 use super::{Secret, tables};
 
-pub const ANCHORS: [&str; 11] =
-    ["pass", "pwd", "_pw", "secret", "token", "key", "credential", "login", "logon", "identified by", "sig="];
+const STEMS: &str = "pass,pwd,_pw,secret,token,key,credential,login,logon,auth,identified by,sig=";
+const TRANSLATED_PASSWORD: &str =
+    "kennwort,mot de passe,contraseña,senha,wachtwoord,hasło,пароль,Пароль,パスワード,密码,密碼,비밀번호";
 
 /// Words that make a key a credential rather than an index.
 const KEY_KINDS: &str = "access account admin api app auth client encryption hmac license licence master private secret service \
@@ -31,6 +32,10 @@ impl Noun {
     pub fn secret(self, span: Range<usize>) -> Secret {
         Secret { span, kind: if let Self::Other(kind) = self { kind } else { "password" } }
     }
+}
+
+pub fn anchors() -> impl Iterator<Item = &'static str> {
+    STEMS.split(',').chain(TRANSLATED_PASSWORD.split(','))
 }
 
 pub fn read(text: &str, anchor: Range<usize>, found: &mut Vec<Secret>) {
@@ -90,8 +95,9 @@ fn noun(text: &str, start: usize, end: usize) -> Option<Noun> {
             let is_credential = KEY_KINDS.split(' ').any(|kind| previous == kind);
             (is_credential || (is_variable && text[end..].starts_with('='))).then_some(Noun::Other("key"))
         }
-        "credential" | "credentials" | "login" | "logon" => Some(Noun::Login),
-        _ => None,
+        "credential" | "credentials" | "login" | "logon" | "auth" => Some(Noun::Login),
+        "authorization" if text[end..].starts_with([':', '"']) => Some(Noun::Other("token")),
+        word => TRANSLATED_PASSWORD.split(',').any(|known| known == word).then_some(Noun::Password),
     }
 }
 
@@ -106,7 +112,9 @@ fn assigned(text: &str, name: &Range<usize>, noun: Noun) -> Option<Range<usize>>
     let written = &text[name.clone()];
     let closed = skip(text, name.end, "\\\"'`*]");
     let gap = skip(text, closed, " \t");
-    let operator = [":=", "=>", "==", "=", ":", "："].iter().find_map(|operator| past(text, gap, operator));
+    let operator = [":=", "=>", "==", "=", ":", "：", "は", "是", "为"]
+        .iter()
+        .find_map(|operator| past(text, gap, operator));
     let is_tag = text[..name.start].ends_with('<')
         && text[name.end..].starts_with('>')
         && after(text, name.end, REACH).contains(&format!("</{written}>"));
@@ -114,7 +122,7 @@ fn assigned(text: &str, name: &Range<usize>, noun: Noun) -> Option<Range<usize>>
     let at = match operator {
         Some(at) => past_opening(text, at),
         None if is_tag || is_call => name.end + 1,
-        None => past_value_field(text, closed).or((gap > closed).then(|| skip(text, gap, "(")))?,
+        None => past_value_field(text, closed).or_else(|| past_aside(text, closed))?,
     };
     let candidate = Candidate::at(text, at)?;
     let is_tight = operator == Some(name.end + 1) && at == name.end + 1 && text[name.end..].starts_with('=');
@@ -133,6 +141,16 @@ fn assigned(text: &str, name: &Range<usize>, noun: Noun) -> Option<Range<usize>>
         _ => Evidence::Opaque,
     };
     candidate.judge(text, evidence)
+}
+
+/// Past what sets a value beside its name in prose: a space, a dash, a comma or a bracket.
+fn past_aside(text: &str, at: usize) -> Option<usize> {
+    let marks = [" - ", " – ", " — ", " → ", " -> ", ", ", " (", " "];
+    marks.iter().find_map(|mark| past(text, at, mark)).map(|at| past_fillers(text, at)).filter(|&value| {
+        // After a comma or a line break may come the next item of a list, unless it is marked as code.
+        !text[at..value].contains([',', '\n'])
+            || (text[value..].starts_with('`') && !text[..at].ends_with('`'))
+    })
 }
 
 /// Past the space after an operator, and on to the next line if the value is there alone.
@@ -169,13 +187,14 @@ fn past_verb(text: &str, from: usize) -> Option<(usize, bool)> {
         let word = text[start..at].to_ascii_lowercase();
         if ["is", "are", "was", "be", "remains", "becomes", "ist", "lautet", "est", "es", "set", "changed"]
             .contains(&word.trim_end_matches(':'))
+            || word.ends_with("):")
             || (distance > 0 && word.ends_with(':'))
         {
             return Some((past_fillers(text, past_opening(text, at)), distance == 0));
         }
         let opens_phrase = ["for", "of", "on", "to", "we", "in", "at", "will", "used", "value", "has"]
             .contains(&word.as_str());
-        if (distance == 0 && !opens_phrase) || word.ends_with(['.', ',', ';']) {
+        if (distance == 0 && !opens_phrase && !word.starts_with('(')) || word.ends_with(['.', ',', ';']) {
             return None;
         }
     }
@@ -227,7 +246,12 @@ fn login(text: &str, end: usize) -> Option<Range<usize>> {
         true => past_opening(text, gap + 1),
         false => past_verb(text, end).map_or(skip(text, end, " "), |(at, _)| at),
     };
-    login_at(text, at)
+    // `login("user", "v")` and `auth=("user", "v")`
+    let call = past(text, at, "(").and_then(|at| Candidate::at(text, at)).filter(|user| user.quote.is_some());
+    match call.and_then(|user| past(text, skip(text, user.span.end, "\"'"), ",")) {
+        Some(at) => Candidate::at(text, skip(text, at, " "))?.judge(text, Evidence::Opaque),
+        None => login_at(text, at),
+    }
 }
 
 /// The password of a pair such as `user:password` or `user / password`.

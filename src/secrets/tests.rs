@@ -56,7 +56,16 @@ The API key is currently `VALUE`.
 Use `VALUE` as the relay password.
 The credentials are `mailer` / `VALUE`.
 Login: mailer:VALUE
-パスワード password：VALUE。"#;
+SMTP_AUTH=mailer:VALUE
+smtp.login("mailer", "VALUE")
+Connect to `mailer:VALUE@relay.example`.
+Authorization: VALUE
+Password (production): VALUE
+Password — VALUE
+The relay password, `VALUE`, is shared.
+Le mot de passe est `VALUE`.
+パスワードは`VALUE`です。
+密码：VALUE。"#;
 
 const HARMLESS: &str = r#"postgres://user:password@localhost/db
 postgres://postgres:postgres@localhost/db
@@ -93,6 +102,9 @@ The password is AES-256-GCM encrypted.
 The password is `RELAY_PASSWORD_V2`.
 The password is in 1Password, as ADR-0008 says.
 Password: required
+Mail mailto:Team2024Ops@example.com or pull app:Build20240101@sha256:5f4dcc3b
+Store `password`, `address_line2` and token, 5f4dcc3b5aa765d6
+auth: oauth2/authorization-code
 password=*** retries=3
 https://ci.example/badge.svg?token=Z92NHFQ70G
 On the second pass: 2026-review-b7

@@ -1,5 +1,8 @@
 //! Telling a credential from a placeholder, a reference, a name or a word.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use super::MASK;
 use super::scan::run;
 
@@ -25,6 +28,8 @@ const DESCRIPTIVE: &str = "a access account actual admin aes an and api app argo
     sample scram scrypt secret secure set sha some str string strong super tbd test testing the this to todo \
     token true undefined unset user username utf v valid value vault with wrong yes your";
 
+static DESCRIPTIVE_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| DESCRIPTIVE.split(' ').collect());
+
 /// Starts of variables, templates, paths, pointers into secret stores, and hashes.
 const NOT_A_VALUE: &str = "< [ { ( / ./ ../ ~/ -- op: arn: env: file: vault: ssm: kms: ref+ secret: secrets: keyring: \
     secret/ secrets/ kv/ projects/ enc[ enc( sha1: sha256: sha512: sha256- sha384- sha512- md5: pbkdf2 scram-sha- \
@@ -34,9 +39,13 @@ const FILE_ENDINGS: &str =
     ".md .txt .json .yml .yaml .toml .env .pem .key .crt .p12 .pub .gpg .py .js .ts .ps1 .sh";
 
 pub fn is_secret(value: &str, evidence: Evidence) -> bool {
-    if value.contains(char::is_whitespace) || is_reference(value) || is_placeholder(value) {
-        return false;
-    }
+    !value.contains(char::is_whitespace)
+        && has_secret_shape(value, evidence)
+        && !is_reference(value)
+        && !is_placeholder(value)
+}
+
+fn has_secret_shape(value: &str, evidence: Evidence) -> bool {
     let has_digit = value.contains(|c: char| c.is_ascii_digit());
     let has_letter = value.contains(char::is_alphabetic);
     let has_symbol = value.trim_end_matches(['!', '*']).contains(['!', '@', '#', '$', '%', '^', '&', '*']);
@@ -75,9 +84,7 @@ pub fn is_placeholder(value: &str) -> bool {
         .any(|mark| lower.contains(mark));
     let is_descriptive = |word: &str| {
         let word = word.to_ascii_lowercase();
-        "xxx".starts_with(&word)
-            || "abcdef".starts_with(&word)
-            || DESCRIPTIVE.split(' ').any(|known| known == word)
+        "xxx".starts_with(&word) || "abcdef".starts_with(&word) || DESCRIPTIVE_WORDS.contains(word.as_str())
     };
     let is_plain_number = |digits: &str| {
         digits.len() <= 3 || "1234567".starts_with(digits) || ["2048", "4096", "25519"].contains(&digits)

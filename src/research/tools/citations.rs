@@ -37,7 +37,7 @@ pub fn of(access: &Access, doc: &Document) -> Citations {
     }
     let mut citations = Citations::default();
     let mut places: HashMap<String, usize> = HashMap::new();
-    let mut seen = HashSet::new();
+    let (mut seen, mut reported) = (HashSet::new(), HashSet::new());
     for (written, form) in mentions(doc) {
         let (written, line) = split_line(written);
         let Some(written) = paths::of_link(written) else { continue };
@@ -62,7 +62,7 @@ pub fn of(access: &Access, doc: &Document) -> Citations {
             && !readings.iter().any(|path| {
                 access.is_withheld(path) || access.starting_with(&format!("{path}/")).next().is_some()
             })
-            && places.insert(format!("\0{written}"), 0).is_none()
+            && reported.insert(written.clone())
         {
             citations.missing.push(written);
         }
