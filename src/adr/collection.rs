@@ -34,15 +34,20 @@ impl Collection {
         let read =
             |name: &str| Source::read(&repo.root().join(name)).ok().map(|source| source.text().to_owned());
         let watched = Watched::new(settings, read);
-        let mut search = Search::new(repo, &watched, !paths.is_empty());
+        let mut search = Search::new(repo, &watched);
         let mut searched = Vec::new();
         if paths.is_empty() {
             searched = watched.describe();
             search.folder("", "");
+            // A mistyped folder would otherwise leave its records unchecked, and nobody would know.
+            let folders = settings.folders.iter().filter_map(|folder| discovery::inside_root(folder));
+            let absent = folders.filter(|folder| !repo.root().join(folder).is_dir());
+            search.unreadable.extend(absent.map(|folder| (folder, Unreadable::NoSuchFolder)));
         }
         for path in paths {
             let relative = repo.relative(path)?;
             if path.is_dir() {
+                search.given = Some(relative.clone());
                 search.folder(&relative, &relative);
             } else {
                 search.add(relative.clone(), Place::Given);
@@ -67,33 +72,27 @@ fn read_record(root: &Path, path: String, place: Place) -> Option<Result<Documen
         Ok(source) => {
             Some(Document::parse(&path, source.text())).filter(|doc| discovery::is_record(doc, place)).map(Ok)
         }
-        Err(why) => is_missed(&path, place).then_some(Err((path, why))),
+        Err(why) => discovery::must_be_readable(&path, place).then_some(Err((path, why))),
     }
-}
-
-/// Whether it matters that this file cannot be read.
-fn is_missed(path: &str, place: Place) -> bool {
-    discovery::may_be_record(path, place)
-        && (place != Place::Shared || discovery::is_record_by_name(path, place))
 }
 
 /// A walk that follows links within the repository, and lists each file once under its real path.
 struct Search<'a> {
     repo: &'a Repo,
     watched: &'a Watched,
-    /// The user chose the folders, so all of each is searched.
-    is_directed: bool,
+    /// The folder that the user named, all of which is searched.
+    given: Option<String>,
     followed: HashSet<String>,
     files: BTreeMap<String, Place>,
     unreadable: Vec<(String, Unreadable)>,
 }
 
 impl<'a> Search<'a> {
-    fn new(repo: &'a Repo, watched: &'a Watched, is_directed: bool) -> Self {
+    fn new(repo: &'a Repo, watched: &'a Watched) -> Self {
         Self {
             repo,
             watched,
-            is_directed,
+            given: None,
             followed: HashSet::new(),
             files: BTreeMap::new(),
             unreadable: Vec::new(),
@@ -108,17 +107,17 @@ impl<'a> Search<'a> {
     }
 
     fn place_of_files_in(&self, folder: &str) -> Option<Place> {
-        if !self.is_directed {
-            return self.watched.place(&format!("{folder}/"));
-        }
-        let is_dedicated = folder.split('/').any(discovery::is_record_folder)
-            || self.watched.place(&format!("{folder}/")) == Some(Place::Dedicated);
-        Some(if is_dedicated { Place::Dedicated } else { Place::Shared })
+        let given = self.given.as_ref().map(|given| match folder {
+            _ if folder.split('/').any(discovery::is_record_folder) => Place::Dedicated,
+            _ if folder == given || !given.is_empty() => Place::Shared,
+            _ => Place::Elsewhere,
+        });
+        self.watched.place(&format!("{folder}/")).max(given)
     }
 
     fn enters(&self, folder: &str, name: &str) -> bool {
         name != ".git"
-            && (self.watched.may_hold(folder) || (self.is_directed && !discovery::is_generated(name)))
+            && (self.watched.may_hold(folder) || (self.given.is_some() && !discovery::is_generated(name)))
     }
 
     /// Searches the folder `real`, which was reached by the path `seen`.
@@ -161,7 +160,9 @@ impl<'a> Search<'a> {
                     Ok(target) if !is_link || discovery::may_be_record(&path, place) => {
                         self.add(target, place)
                     }
-                    Err(why) if is_missed(&path, place) => self.unreadable.push((path, why)),
+                    Err(why) if discovery::must_be_readable(&path, place) => {
+                        self.unreadable.push((path, why))
+                    }
                     _ => {}
                 }
             }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::document::{Document, Meaning};
+use super::document::{Document, Meaning, Status};
 use super::name::{self, Serial, is_any};
 
 /// Folders at the root under which a folder of records may lie at any depth.
@@ -10,10 +10,9 @@ const DOCUMENTATION: [&str; 7] =
     ["docs", "doc", "documentation", "architecture", "design", ".agents", ".archgate"];
 /// Folders at the root that may hold a folder of records directly.
 const PARENTS: [&str; 2] = ["src", ".github"];
-const RECORD_FOLDERS: [&str; 13] = [
+const RECORD_FOLDERS: [&str; 12] = [
     "adr",
     "adrs",
-    ".adr",
     "madr",
     "decisions",
     "decision-log",
@@ -43,7 +42,9 @@ pub struct Settings {
 /// Where a file lies, which decides how much it must look like a record to count as one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
-    /// Among other documents.
+    /// Anywhere else, when the user has asked for the whole repository.
+    Elsewhere,
+    /// Among other documents about the architecture.
     Shared,
     /// In a folder meant for records.
     Dedicated,
@@ -115,9 +116,10 @@ impl Watched {
     }
 }
 
-/// Whether a file could be a record, by its path alone. If it could and cannot be read, that is a finding.
+/// Whether a file could be a record, by its path alone.
+
 pub fn may_be_record(path: &str, place: Place) -> bool {
-    if is_within(path, DEBATE_LOGS) || name::is_supporting(path) {
+    if is_within(path, DEBATE_LOGS) || (name::is_supporting(path) && !is_page_of_a_topic(path)) {
         return false;
     }
     // Editors leave `.#name.md` and `~$name.md`, and macOS `._name.md`.
@@ -130,34 +132,49 @@ pub fn is_record(doc: &Document, place: Place) -> bool {
     if !may_be_record(&doc.path, place) {
         return false;
     }
-    if is_record_by_name(&doc.path, place) {
-        return true;
-    }
     let has = |meaning| doc.section(meaning).is_some();
-    let has_serial = name::serial(name::stem(&doc.path)) != Serial::None || doc.number.is_some();
-    let signs = [has_serial, doc.status.is_some(), has(Meaning::Decision)];
-    match place {
-        Place::Shared => {
-            has(Meaning::Decision) && (has_serial || doc.status.is_some() && has(Meaning::Context))
-        }
-        _ => {
-            signs.contains(&true)
-                || [Meaning::Context, Meaning::Options, Meaning::Consequences].into_iter().any(has)
-        }
+    let has_status = doc.status().is_some_and(|status| status != Status::Other);
+    let has_setting = has(Meaning::Context) || has(Meaning::Consequences);
+    if is_page_of_a_topic(&doc.path) {
+        return has_status && has(Meaning::Decision) && has_setting;
     }
+    let has_serial = name::serial(name::stem(&doc.path)) != Serial::None || doc.number.is_some();
+    match place {
+        _ if is_record_by_name(&doc.path, place) => true,
+        Place::Dedicated => has_serial || doc.status.is_some() || has(Meaning::Decision) || has_setting,
+        Place::Shared if name::is_labelled(&doc.path) => doc.status.is_some() || has(Meaning::Decision),
+        _ if has_status => has_setting && (has_serial || has(Meaning::Decision)),
+        _ => has_serial && has(Meaning::Decision) && has(Meaning::Consequences),
+    }
+}
+
+/// Some sites keep each record as `some-topic/index.md`, so there the name does not settle it.
+fn is_page_of_a_topic(path: &str) -> bool {
+    let folder = path.rsplit('/').nth(1);
+    name::stem(path) == "index"
+        && folder.is_some_and(|folder| !is_record_folder(folder) && !folder.contains("template"))
 }
 
 /// Whether a file that [`may_be_record`] is one whatever it holds.
-pub(super) fn is_record_by_name(path: &str, place: Place) -> bool {
+fn is_record_by_name(path: &str, place: Place) -> bool {
+    let has_serial = name::serial(name::stem(path)) != Serial::None;
     match place {
         Place::Given => true,
-        Place::Dedicated => name::serial(name::stem(path)) != Serial::None || name::is_labelled(path),
-        Place::Shared => name::is_labelled(path),
+        Place::Dedicated => has_serial || name::is_labelled(path),
+        Place::Shared => (has_serial && name::is_labelled(path)) || name::stem(path).starts_with("00"),
+        Place::Elsewhere => false,
     }
 }
 
+/// Whether it is a finding that the file at `path` cannot be read.
+pub fn must_be_readable(path: &str, place: Place) -> bool {
+    may_be_record(path, place)
+        && !is_page_of_a_topic(path)
+        && (place >= Place::Dedicated || is_record_by_name(path, Place::Shared))
+}
+
 pub(super) fn is_record_folder(name: &str) -> bool {
-    is_any(&name.replace(['_', ' '], "-"), &RECORD_FOLDERS)
+    is_any(&name.trim_start_matches(['_', '.']).replace(['_', ' '], "-"), &RECORD_FOLDERS)
 }
 
 pub(super) fn is_generated(name: &str) -> bool {
@@ -196,3 +213,7 @@ fn log4brains_folders(text: &str) -> Vec<String> {
     let packages = project["packages"].as_array().into_iter().flatten();
     packages.chain([project]).filter_map(|entry| entry["adrFolder"].as_str().map(str::to_owned)).collect()
 }
+
+#[cfg(test)]
+#[path = "discovery_tests.rs"]
+mod tests;

@@ -1,6 +1,6 @@
 //! The edits that Assize itself makes to a record.
 
-use super::document::{Document, Meaning, Status};
+use super::document::{Document, Format, Meaning, Status};
 use super::read::status_word;
 use super::source::Edit;
 
@@ -12,7 +12,9 @@ pub fn status_edits(doc: &Document, to: Status) -> Vec<Edit> {
     stale
         .filter_map(|statement| {
             let old = doc.text.get(statement.span.clone())?;
-            Some(Edit { span: statement.span.clone(), text: in_case_of(old, status_word(to, old)?) })
+            let text = in_case_of(old, status_word(to, old, &doc.sections)?);
+            let edit = Edit { span: statement.span.clone(), text };
+            Some(if doc.format == Format::Rst { keeping_width(edit, &doc.text) } else { edit })
         })
         .collect()
 }
@@ -45,6 +47,17 @@ fn without_trailer(text: &str, body_start: usize) -> usize {
     text.len()
 }
 
+/// A reST table is broken unless its bars line up, so the cell's padding gives or takes the difference.
+fn keeping_width(edit: Edit, text: &str) -> Edit {
+    let after = &text[edit.span.end..];
+    let Some(cell) = after.split('\n').next().and_then(|line| Some(line.split_once('|')?.0)) else {
+        return edit;
+    };
+    let span = edit.span.start..edit.span.end + cell.len();
+    let width = text[span.clone()].chars().count();
+    Edit { span, text: format!("{:width$}", edit.text + cell.trim_end()) }
+}
+
 fn in_case_of(model: &str, word: &str) -> String {
     if !model.starts_with(char::is_uppercase) {
         return word.to_owned();
@@ -55,3 +68,7 @@ fn in_case_of(model: &str, word: &str) -> String {
     let mut letters = word.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
+
+#[cfg(test)]
+#[path = "edit_tests.rs"]
+mod tests;

@@ -5,6 +5,8 @@ mod discovery;
 mod document;
 mod edit;
 mod encoding;
+#[cfg(test)]
+mod invariants;
 mod name;
 mod read;
 pub mod rules;
@@ -12,7 +14,7 @@ mod source;
 mod terms;
 
 pub use collection::Collection;
-pub use discovery::{Place, Settings, Watched, is_record, may_be_record};
+pub use discovery::{Place, Settings, Watched, is_record, may_be_record, must_be_readable};
 pub use document::{Document, Field, Format, Link, Meaning, Note, NoteKind, Reference, Section, Status};
 pub use edit::{paragraph_edit, status_edits};
 pub use source::{Edit, Source, Unreadable, content_digest};

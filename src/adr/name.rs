@@ -30,7 +30,7 @@ const TEMPLATE_WORDS: [&str; 10] = [
     "模板",
     "テンプレート",
 ];
-const TEMPLATE_KINDS: [&str; 14] = [
+const TEMPLATE_KINDS: [&str; 15] = [
     "record",
     "records",
     "architecture",
@@ -44,6 +44,7 @@ const TEMPLATE_KINDS: [&str; 14] = [
     "new",
     "blank",
     "nygard",
+    "based",
     "title",
 ];
 
@@ -73,6 +74,7 @@ pub fn stem(path: &str) -> &str {
 fn names_one_record(folder: &str) -> bool {
     let (prefix, digits, rest) = around_digits(folder);
     match serial(folder) {
+        Serial::Number(_) if rest.is_empty() && digits.len() < 4 => true,
         Serial::Number(_) => !prefix.is_empty() || (digits.len() >= 3 && digits.starts_with('0')),
         Serial::Date => rest.contains(char::is_alphabetic),
         Serial::None => false,
@@ -124,9 +126,10 @@ pub fn is_date(digits: &str, rest: &str) -> bool {
     is_recent && (digits.len() >= 8 || (digits.len() == 4 && has_month))
 }
 
-/// Whether the name begins like `ADR-…`.
+/// Whether the name begins like `ADR-…` or `TEAM-ADR-12`.
 pub fn is_labelled(path: &str) -> bool {
-    words(around_digits(stem(path)).0).take(2).any(|word| word.eq_ignore_ascii_case("adr"))
+    let reach = if number(path).is_some() { 2 } else { 1 };
+    words(around_digits(stem(path)).0).take(reach).any(|word| word.eq_ignore_ascii_case("adr"))
 }
 
 /// Whether the name is plainly that of an index, a template or a debate log.
@@ -150,10 +153,14 @@ pub fn is_supporting(path: &str) -> bool {
             let first = stem.split('.').next().unwrap_or_default();
             is_any(first, &INDEXES)
                 || is_any(first, &OTHER_PAGES)
-                || matches!(telling[..], ["index" | "log" | "readme" | "toc"])
+                || matches!(telling[..], ["index" | "log" | "readme" | "toc" | "nav" | "list" | "empty"])
+                || (stem.contains("adr")
+                    && matches!(telling[..], [] | ["process" | "guide" | "guidelines"])
+                    && !stem.contains('x'))
                 || path.rsplit('/').nth(1).is_some_and(|folder| is_any(folder, &["template", "templates"]))
                 || (telling.iter().any(is_template)
                     && telling.iter().all(|word| is_template(word) || is_any(word, &TEMPLATE_KINDS)))
+                || (telling.last().is_some_and(is_template) && stem.starts_with("adr"))
         }
     }
 }

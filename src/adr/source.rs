@@ -25,8 +25,12 @@ pub enum Unreadable {
     UnknownEncoding,
     #[error("the file is damaged {0} text; repair it in an editor and save it as UTF-8")]
     Damaged(&'static str),
+    #[error("the file holds an unresolved merge conflict; resolve it")]
+    Conflict,
     #[error("this is not a regular file; put the record's text there")]
     NotAFile,
+    #[error("there is no such folder; create it, or correct `adr.folders` in assize.toml")]
+    NoSuchFolder,
     #[error("the link leads out of the repository; put the record itself there")]
     Outside,
     #[error("the name is not valid Unicode; rename it")]
@@ -62,6 +66,9 @@ impl Source {
         }
         let (encoding, decoded) = Encoding::decode(&bytes)?;
         let text = with_line_feeds(decoded.trim_start_matches(BOM)).into_owned();
+        if has_conflict(&text) {
+            return Err(Unreadable::Conflict);
+        }
         Ok(Self { bytes, encoding, text })
     }
 
@@ -144,6 +151,13 @@ fn with_line_feeds(text: &str) -> Cow<'_, str> {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
 }
 
+/// Reading one side of a conflict as the record would be a guess. Markers shown in a code block are an example.
+fn has_conflict(text: &str) -> bool {
+    let Some((before, after)) = text.split_once("<<<<<<< ") else { return false };
+    let fences = before.lines().filter(|line| line.starts_with("```") || *line == "----").count();
+    (before.is_empty() || before.ends_with('\n')) && fences % 2 == 0 && after.contains("\n>>>>>>> ")
+}
+
 fn shared_len(a: impl Iterator<Item = char>, b: impl Iterator<Item = char>) -> usize {
     a.zip(b).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum()
 }
@@ -192,3 +206,7 @@ impl LineEnds {
         self.ends.get(self.count_before(offset)).or(self.ends.last()).map_or("\n", |end| end.style)
     }
 }
+
+#[cfg(test)]
+#[path = "source_tests.rs"]
+mod tests;

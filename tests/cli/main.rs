@@ -1,4 +1,5 @@
 //! The built program, run as a user runs it.
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
+mod list;
 mod support;

@@ -9,20 +9,9 @@ use super::labels::Label;
 use super::text::{Piece, is_nothing, single_spaced};
 use super::title::{self, Title};
 use super::words::{self, Key};
+use super::written::Written;
 use super::{references, status};
 use crate::adr::document::{Document, Field, Format, Note, NoteKind, Status};
-
-/// The fields as written, in the order of the text.
-pub struct Written<'a> {
-    pub front: Vec<Label<'a>>,
-    pub body: Vec<Label<'a>>,
-    /// The heading or first line that is the title.
-    pub title: Option<Field<String>>,
-    /// The text between the title and the first section.
-    pub preamble: Piece<'a>,
-    /// The stretches where a record says what it supersedes.
-    pub relations: Vec<Piece<'a>>,
-}
 
 fn values<'a>(labels: &[Label<'a>], key: Key) -> impl Iterator<Item = Piece<'a>> {
     labels.iter().filter(move |label| label.key == key).map(|label| label.value)

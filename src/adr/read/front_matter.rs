@@ -75,7 +75,7 @@ fn labels<'a>(content: Piece<'a>, separator: &str) -> Vec<Label<'a>> {
             end = more.end();
         }
         if let Some(key) = words::key(key) {
-            let value = content.take(end - content.start).skip(first.start - content.start);
+            let value = content.within(first.start..end);
             labels.push(Label { key, value: scalar(value) });
         }
     }

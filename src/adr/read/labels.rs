@@ -1,5 +1,8 @@
 //! Fields in the text: `Status: Accepted` in bold or in a list, several on a line, or in a table.
 
+use std::iter::from_fn;
+
+use super::date;
 use super::text::Piece;
 use super::words::{self, Key};
 
@@ -14,41 +17,61 @@ pub struct Label<'a> {
     pub value: Piece<'a>,
 }
 
-pub fn read<'a>(region: Piece<'a>, labels: &mut Vec<Label<'a>>) {
+pub fn read<'a>(region: Piece<'a>) -> Vec<Label<'a>> {
+    let mut labels = Vec::new();
     let mut lines =
         region.lines().map(|line| line.take(LONGEST_LINE)).filter(|line| line.has_words()).peekable();
     while let Some(line) = lines.next() {
         let cells = cells(line);
         let keys: Vec<_> = cells.iter().map(|cell| words::key(cell.skip_markup().text)).collect();
-        let is_header_row = keys.iter().flatten().count() >= 2
-            && keys.windows(2).any(|pair| pair.iter().all(Option::is_some))
-            || keys.iter().skip(1).any(|key| *key == Some(Key::Status)) && keys[0].is_none();
-        if is_header_row {
-            let values = lines.next().map(self::cells).unwrap_or_default();
-            labels.extend(
-                keys.iter().zip(values).filter_map(|(key, value)| Some(Label { key: (*key)?, value })),
-            );
+        let label = |(key, value): (&Option<Key>, Piece<'a>)| Some(Label { key: (*key)?, value });
+        if is_header_row(&cells, &keys) {
+            let rows = from_fn(|| lines.next_if(|row| row.text.contains('|') || row.text.contains("</t")))
+                .map(self::cells);
+            labels.extend(keys.iter().zip(newest(rows, &keys)).filter_map(label));
         } else if cells.len() >= 2 && keys[0].is_some() {
-            let pairs = keys.iter().zip(&cells[1..]).step_by(2);
-            labels.extend(pairs.filter_map(|(key, value)| Some(Label { key: (*key)?, value: *value })));
+            labels.extend(keys.iter().zip(cells.into_iter().skip(1)).step_by(2).filter_map(label));
         } else {
             let known = labels.len();
-            on_line(line, labels);
+            on_line(line, &mut labels);
             // A name alone has its value below it: a line, or the items of a deeper list.
             if let Some(label) =
                 labels[known..].last_mut().filter(|label| label.value.skip_markup().is_empty())
                 && let Some(first) = lines.next_if(|next| is_value_of(line, *next))
             {
-                let mut end = first.end();
-                while let Some(item) = lines.next_if(|next| {
-                    is_item(first) && list_depth(*next) == list_depth(first) && is_value_of(line, *next)
-                }) {
-                    end = item.end();
-                }
-                label.value = region.take(end - region.start).skip(first.start - region.start).trim();
+                let is_sibling = |next: &Piece| is_item(first) && list_depth(*next) == list_depth(first);
+                let last =
+                    from_fn(|| lines.next_if(|next| is_sibling(next) && is_value_of(line, *next))).last();
+                label.value = region.within(first.start..last.unwrap_or(first).end()).trim();
             }
         }
     }
+    labels
+}
+
+/// Whether a row names columns, rather than giving a name and its value.
+fn is_header_row(cells: &[Piece], keys: &[Option<Key>]) -> bool {
+    let is_value = |cell: &Piece| {
+        cell.text.contains(|c: char| c.is_ascii_digit())
+            || words::leading_status(cell.skip_markup().text).is_some()
+    };
+    let is_wide = cells.iter().filter(|cell| cell.has_words()).count() > 2;
+    let names = keys.iter().flatten().count();
+    let has_status = keys.contains(&Some(Key::Status));
+    (names > 1 || (has_status && (is_wide || keys[0].is_none()))) && !cells.iter().any(is_value)
+}
+
+/// The only row, or the newest of a history. A longer table without dates is a list of other things.
+fn newest<'a>(rows: impl Iterator<Item = Vec<Piece<'a>>>, keys: &[Option<Key>]) -> Vec<Piece<'a>> {
+    let mut rows: Vec<_> = rows.collect();
+    if rows.len() == 1 {
+        return rows.remove(0);
+    }
+    let is_history = keys.contains(&Some(Key::Status)) && !keys.contains(&Some(Key::Number));
+    let Some(column) = keys.iter().position(|key| *key == Some(Key::Date) && is_history) else {
+        return Vec::new();
+    };
+    rows.into_iter().max_by_key(|row| Some(date::day(*row.get(column)?)?.value)).unwrap_or_default()
 }
 
 fn is_item(line: Piece) -> bool {
@@ -65,8 +88,7 @@ fn is_value_of(name: Piece, next: Piece) -> bool {
     let is_field = words.text.contains([':', '：']) && !words.text.starts_with(|c: char| c.is_ascii_digit());
     let is_deeper = list_depth(next) > list_depth(name);
     !next.text.starts_with(['#', '='])
-        && words::key(words.text).is_none()
-        && (is_deeper || (!is_field && !is_item(name)))
+        && (is_deeper || (!is_field && !is_item(name) && words::key(words.text).is_none()))
 }
 
 /// The cells of a table's row, or none.
@@ -107,14 +129,21 @@ pub fn on_line<'a>(line: Piece<'a>, labels: &mut Vec<Label<'a>>) {
     labels.extend(key.map(|key| Label { key, value: bare(words.skip(value_start)) }));
 }
 
-/// `**Status** Accepted`, `Status - Accepted`, or the name alone.
+/// `**Status** Accepted`, `Status - Accepted`, `Date 2024-01-31`, or the name alone.
 fn without_colon(line: Piece, words: Piece) -> Option<(Key, usize)> {
     let (key, len) = words::leading_key(words.text)?;
     let rest = words.skip(len);
     let is_marked = rest.text.starts_with(['*', '_', '<', '\t'])
         || [" - ", " – ", " — ", " = ", "  "].iter().any(|gap| rest.text.starts_with(gap));
     let is_alone = rest.skip_markup().is_empty() && !line.text.starts_with(['#', '=']);
-    (matches!(key, Key::Status | Key::Date | Key::Deciders) && (is_marked || is_alone)).then_some((key, len))
+    let value = rest.trim();
+    let fits = match key {
+        Key::Status => words::leading_status(value.text).is_some_and(|(_, len)| len == value.text.len()),
+        Key::Date => date::find(value).is_some_and(|date| date.span == value.span()),
+        Key::Deciders => false,
+        _ => return None,
+    };
+    (is_marked || is_alone || fits).then_some((key, len))
 }
 
 /// The name of a further field at the end of `before`, which a colon follows, and where that name starts.

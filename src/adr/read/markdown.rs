@@ -34,7 +34,20 @@ pub fn outline(body: Piece, is_mdx: bool) -> Outline {
             _ => {}
         }
     }
-    reader.outline
+    let mut outline = reader.outline;
+    if is_mdx {
+        // To a Markdown parser, the inside of a JSX comment is ordinary text.
+        let verbatim = &outline.verbatim;
+        let is_spoken = |at: usize| {
+            verbatim[..verbatim.partition_point(|span| span.start <= at)]
+                .last()
+                .is_none_or(|span| span.end <= at)
+        };
+        outline.links.retain(|link| is_spoken(link.span.start));
+        outline.code_spans.retain(|code| is_spoken(code.span.start));
+        outline.headings.retain(|heading| is_spoken(heading.span.start));
+    }
+    outline
 }
 
 #[derive(Default)]
@@ -52,8 +65,8 @@ impl Reader<'_> {
     fn open(&mut self, tag: &Tag, piece: Piece) {
         match tag {
             Tag::Heading { .. } => self.heading = Some(piece.take(0).field(String::new())),
-            // MDX has no indented code.
-            Tag::CodeBlock(kind) if kind.is_fenced() || !self.is_mdx => {
+            // MDX has no indented code, and an indented "Accepted" is a slip.
+            Tag::CodeBlock(kind) if kind.is_fenced() || !(self.is_mdx || is_status(piece.text.trim())) => {
                 self.outline.verbatim.push(piece.span())
             }
             Tag::HtmlBlock => self.html(piece),
@@ -80,9 +93,7 @@ impl Reader<'_> {
             TagEnd::Link | TagEnd::Image => drop(self.open_links.pop()),
             TagEnd::Heading(level) => {
                 let Some(mut words) = self.heading.take() else { return };
-                if self.outline.verbatim.last().is_some_and(|last| last.contains(&piece.start)) {
-                    return;
-                }
+
                 if let Some((before, id)) =
                     words.value.strip_suffix('}').and_then(|rest| rest.rsplit_once("{#"))
                 {
@@ -166,6 +177,10 @@ impl Reader<'_> {
             }
         }
     }
+}
+
+fn is_status(text: &str) -> bool {
+    super::words::leading_status(text).is_some_and(|(_, len)| len == text.len())
 }
 
 fn attribute<'a>(tag: &'a str, name: &str) -> Option<&'a str> {

@@ -14,18 +14,19 @@ mod references;
 mod rst;
 mod sections;
 mod status;
+#[cfg(test)]
+mod tests;
 mod text;
 mod title;
 mod words;
+mod written;
 
-use self::fields::Written;
-use self::labels::Label;
 use self::outline::{Heading, MAX_DEPTH, Outline};
 use self::sections::Mark;
 use self::text::Piece;
 use self::words::Key;
 pub(super) use self::words::status_word;
-use super::document::{Document, Format, Meaning, NoteKind};
+use super::document::{Document, Format, NoteKind};
 use super::name;
 
 const LONGEST_TITLE_LINE: usize = 200;
@@ -64,7 +65,7 @@ impl Document {
         let has_front_title = front.labels.iter().any(|label| label.key == Key::Title);
         let (marks, title) = marks(outline.headings, prose, &doc, has_front_title);
         doc.sections = sections::build(&marks, text.len());
-        fields::settle(&mut doc, &written(&marks, title, prose, front.labels));
+        fields::settle(&mut doc, &written::gather(&marks, title, prose, front.labels));
 
         doc.mentions = references::mentions(&blanked, &doc.code_spans, &doc.links);
         let own_prefix = doc.title_number.as_ref().map(|number| number.span.end);
@@ -148,7 +149,10 @@ fn title_among(marks: &[Mark], doc: &Document, has_front_title: bool) -> Option<
 
 /// Without a heading, a short first line is the title.
 fn first_line_title(opening: Piece, text_end: usize) -> Option<Heading> {
-    let line = opening.lines().find(|line| line.has_words())?;
+    let is_machinery = |line: &Piece| {
+        ["![", "[![", "<", "import ", "export ", ".. "].iter().any(|start| line.text.starts_with(start))
+    };
+    let line = opening.lines().find(|line| line.has_words() && !is_machinery(line))?;
     let mut labels = Vec::new();
     labels::on_line(line, &mut labels);
     let is_field = labels.iter().any(|label| !matches!(label.key, Key::Number | Key::Title));
@@ -158,87 +162,4 @@ fn first_line_title(opening: Piece, text_end: usize) -> Option<Heading> {
         && !words.text.ends_with(['.', ';', ':', '|', '>', '。'])
         && words::exact_meaning(words.text).is_none();
     is_title.then(|| Heading::new(words, 1, line.start..text_end.min(line.end() + 1)))
-}
-
-/// Gathers the fields from the places where a record speaks of itself.
-fn written<'a>(marks: &[Mark], title: Option<usize>, prose: Piece<'a>, front: Vec<Label<'a>>) -> Written<'a> {
-    let between = |start: usize, next: usize| {
-        let end = marks.get(next).map_or(prose.end(), |mark| mark.heading.span.start);
-        prose.take(end.saturating_sub(prose.start)).skip(start.saturating_sub(prose.start))
-    };
-    let opening = between(0, 0);
-    let preamble = title.map_or(opening, |index| between(marks[index].heading.span.end, index + 1));
-    let mut relations = vec![opening];
-    let mut body = Vec::new();
-    labels::read(opening, &mut body);
-
-    let mut elsewhere = Vec::new();
-    let mut parents: Vec<usize> = Vec::new();
-    let mut has_begun = false;
-    for (index, Mark { heading, meaning }) in marks.iter().enumerate() {
-        let own_text = between(heading.span.end, index + 1);
-        parents.retain(|level| *level < heading.level);
-        let is_top = parents.is_empty();
-        let key = match meaning {
-            Some(Meaning::Status) => Some(Key::Status),
-            Some(Meaning::Date) => Some(Key::Date),
-            Some(Meaning::Deciders) => Some(Key::Deciders),
-            _ => words::key(&heading.words.value).filter(|_| Some(index) != title),
-        };
-        if Some(index) != title {
-            parents.push(heading.level);
-        }
-        // Deep in the text, a Status heading belongs to an option or a phase.
-        if has_begun && !is_top {
-            continue;
-        }
-        if Some(index) == title || key.is_some() {
-            let known = body.len();
-            if Some(index) != title {
-                labels::read(between(heading.span.start, index + 1).take(heading.span.len()), &mut body);
-            }
-            let mut in_heading = body.split_off(known);
-            in_heading.retain(|label| {
-                label.value.has_words() && heading.words.value.contains([':', '：', '-', '–', '—'])
-            });
-            if in_heading.is_empty() {
-                body.extend(key.map(|key| Label { key, value: own_text }));
-            }
-            body.append(&mut in_heading);
-            let mut inside = Vec::new();
-            labels::read(own_text, &mut inside);
-            body.extend(
-                inside.into_iter().filter(|label| key != Some(Key::Status) || label.key != Key::Status),
-            );
-            relations.push(own_text);
-        } else if *meaning == Some(Meaning::References) {
-            relations.push(own_text);
-        } else if !matches!(meaning, Some(Meaning::Options | Meaning::ProsAndCons | Meaning::Implementation))
-        {
-            elsewhere.push((own_text, has_begun));
-        }
-        has_begun |= meaning.is_some() && key.is_none();
-    }
-    if !front.iter().chain(&body).any(|label| label.key == Key::Status) {
-        body.extend(stray_fields(&elsewhere));
-    }
-    Written { front, body, title: title.map(|index| marks[index].heading.words.clone()), preamble, relations }
-}
-
-/// The fields of the one section, if there is only one, that states a plain status in passing.
-fn stray_fields<'a>(sections: &[(Piece<'a>, bool)]) -> Vec<Label<'a>> {
-    let mut found = sections.iter().filter_map(|(text, is_late)| {
-        let mut labels = Vec::new();
-        labels::read(*text, &mut labels);
-        let statuses: Vec<_> = labels.iter().filter(|label| label.key == Key::Status).collect();
-        let [only] = statuses[..] else { return None };
-        let line = text.take(only.value.start - text.start).text.rsplit('\n').next().unwrap_or_default();
-        let is_plain =
-            words::leading_status(only.value.skip_markup().text).is_some() && line.contains([':', '：', '|']);
-        (is_plain && !(*is_late && line.contains('|'))).then_some(labels)
-    });
-    match (found.next(), found.next()) {
-        (Some(labels), None) => labels,
-        _ => Vec::new(),
-    }
 }

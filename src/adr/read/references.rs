@@ -63,6 +63,8 @@ pub struct Claim<'a> {
 pub fn claims<'a>(region: Piece<'a>, links: &[Link]) -> Vec<Claim<'a>> {
     let mut claims = Vec::new();
     let (mut rest, mut starts_clause) = (region, true);
+    // In "Related: ADR-4 (superseded by ADR-9)" the subject is ADR-4.
+    let mut is_about_another = false;
     loop {
         let gap = rest.take_while(|c| !c.is_alphanumeric());
         rest = rest.skip(gap.text.len());
@@ -74,8 +76,12 @@ pub fn claims<'a>(region: Piece<'a>, links: &[Link]) -> Vec<Claim<'a>> {
             || gap.text.contains(['.', ',', ';', ':', '(', '|', '*', '—', '–', '·', '。', '，', '（'])
             || gap.text.contains("- ")
             || gap.text.contains("\n\n");
+        let starts_sentence = starts_line || gap.text.contains(['|', '·', '。']) || gap.text.contains(". ");
+        is_about_another =
+            (is_about_another && !starts_sentence) || gap.text.contains("](") || cited(rest).is_some();
         let mut word = rest.take_while(char::is_alphanumeric);
         if starts_clause
+            && !is_about_another
             && let Some((key @ (Key::Supersedes | Key::SupersededBy), len)) = words::leading_key(rest.text)
         {
             word = rest.take(len);

@@ -30,7 +30,9 @@ pub fn with_informal(marks: Vec<Mark>, prose: Piece, format: Format) -> Vec<Mark
             all.push(mark);
         }
         let is_heading = line.start < heading_end;
-        if !std::mem::replace(&mut follows_blank, is_heading || line.is_blank()) && !is_label_line(line)
+        if !std::mem::replace(&mut follows_blank, is_heading || line.is_blank())
+            && !is_label_line(line)
+            && format != Format::Plain
             || is_heading
         {
             continue;

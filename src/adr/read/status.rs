@@ -6,6 +6,7 @@ use super::text::{Piece, is_nothing};
 use super::words::{self, Key};
 use super::{date, references};
 use crate::adr::document::{Field, Link, Status};
+use crate::adr::name::is_any;
 
 /// A status is looked for only this far into a line, and this many lines into a section.
 const LONGEST_LINE: usize = 400;
@@ -13,6 +14,11 @@ const MOST_LINES: usize = 200;
 const SUBJECTS: [&str; 5] =
     ["this adr ", "this decision ", "this record ", "this proposal ", "this document "];
 const VERBS: [&str; 6] = ["is ", "was ", "has been ", "now ", "currently ", "fully "];
+
+/// Statuses that just as often begin a sentence about something else, and the words that may follow them as statuses.
+const EVERYDAY_WORDS: [&str; 9] =
+    ["open", "final", "active", "done", "complete", "concept", "proposal", "decided", "rfc"];
+const JOINING_WORDS: [&str; 9] = ["on", "in", "at", "as", "by", "for", "and", "with", "since"];
 
 #[derive(Debug, Clone)]
 pub struct Statement<'a> {
@@ -41,7 +47,7 @@ pub fn read<'a>(value: Piece<'a>, links: &[Link]) -> Option<Statement<'a>> {
         }
         match classify(line, words) {
             Line::States(status) => entries.push(Statement { status, line }),
-            Line::Choices => choices = choices.or(Some(words)),
+            Line::Choices => choices = choices.or(Some(line.trim())),
             Line::Prose if entries.is_empty() && words::leading_key(words.text).is_none() => {
                 unknown = unknown.or(Some(words))
             }
@@ -57,8 +63,8 @@ pub fn read<'a>(value: Piece<'a>, links: &[Link]) -> Option<Statement<'a>> {
         }
     };
     let current = current.cloned().or_else(|| {
-        let line = unknown.or(choices)?;
-        Some(Statement { status: first_clause(line).field(Status::Other), line })
+        let status = unknown.map(first_clause).or(choices)?.field(Status::Other);
+        Some(Statement { status, line: unknown.or(choices)? })
     })?;
     Some(later_supersession(value, &current, links).unwrap_or(current))
 }
@@ -112,7 +118,9 @@ fn classify(line: Piece, words: Piece) -> Line {
         }
     }
     let rest = words.skip(status.span.len());
-    if status.value == Status::Superseded && references::is_qualified(rest) {
+    if is_mere_word(words.take(status.span.len()), rest)
+        || (status.value == Status::Superseded && references::is_qualified(rest))
+    {
         return Line::Prose;
     }
     // "Proposed → Accepted" is a history on one line.
@@ -121,6 +129,13 @@ fn classify(line: Piece, words: Piece) -> Line {
         status = step;
     }
     Line::States(status)
+}
+
+/// "Open questions remain" and "Accepted?" state no status.
+fn is_mere_word(word: Piece, rest: Piece) -> bool {
+    let next = rest.after(" ").unwrap_or_default().take_while(char::is_lowercase);
+    rest.text.starts_with('?')
+        || (is_any(word.text, &EVERYDAY_WORDS) && !next.is_empty() && !is_any(next.text, &JOINING_WORDS))
 }
 
 fn leading(words: Piece) -> Option<Field<Status>> {

@@ -61,6 +61,11 @@ impl<'a> Piece<'a> {
         Self { text: &self.text[..self.text.floor_char_boundary(len)], start: self.start }
     }
 
+    /// The part that lies in this span of the whole text.
+    pub fn within(self, span: Range<usize>) -> Self {
+        self.take(span.end.saturating_sub(self.start)).skip(span.start.saturating_sub(self.start))
+    }
+
     pub fn skip_while(self, skips: impl Fn(char) -> bool) -> Self {
         self.skip(self.text.len() - self.text.trim_start_matches(skips).len())
     }

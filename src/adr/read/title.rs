@@ -29,7 +29,7 @@ pub struct Title {
 pub fn split(written: &Field<String>, text: &str, path: &str) -> Title {
     let whole = Piece::whole(&written.value);
     let (digits, rest) = prefix(whole, path).unwrap_or((None, whole));
-    let rest = if rest == whole { rest } else { rest.skip_while(is_separator) };
+    let rest = if rest == whole { rest } else { past_separators(rest) };
     let rest = rest.after("Title:").unwrap_or(rest).trim();
 
     let source = Piece::of(text, written.span.clone());
@@ -42,6 +42,12 @@ pub fn split(written: &Field<String>, text: &str, path: &str) -> Title {
         rest.text.len() < 64 && RECORD_NAMES.contains(&words::fold(rest.text).trim_end_matches(" adr"));
     let has_words = rest.has_words() && !(is_generic && digits.is_none());
     Title { words: has_words.then(|| span.field(rest.text.to_owned())), number }
+}
+
+fn past_separators(rest: Piece) -> Piece {
+    let gap = rest.take_while(is_separator).text;
+    // The dot of ".NET" is the title's own.
+    rest.skip(gap.len() - usize::from(gap.ends_with(" .")))
 }
 
 fn is_separator(c: char) -> bool {

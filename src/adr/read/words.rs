@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use crate::adr::document::{Meaning, Status};
+use crate::adr::document::{Meaning, Section, Status};
 
 /// No listed phrase is longer, in bytes, so longer text needs no look-up.
 const LONGEST_PHRASE: usize = 64;
@@ -59,8 +59,8 @@ static KEYS: LazyLock<HashMap<String, Key>> =
     LazyLock::new(|| index(include_str!("words/labels.txt"), |name| named(&KEY_NAMES, name)));
 static MONTHS: LazyLock<HashMap<String, i8>> =
     LazyLock::new(|| index(include_str!("words/months.txt"), |name| name.parse().ok()));
-static STATUSES: LazyLock<HashMap<String, (&str, Status)>> =
-    LazyLock::new(|| index(STATUS_LIST, language_and_status));
+static STATUSES: LazyLock<HashMap<String, Status>> =
+    LazyLock::new(|| index(STATUS_LIST, |row| Some(language_and_status(row)?.1)));
 static HEADINGS: LazyLock<HashMap<String, Meaning>> =
     LazyLock::new(|| index(HEADING_LIST, |name| named(&MEANING_NAMES, name)));
 static PATTERNS: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
@@ -119,10 +119,11 @@ pub fn fold(text: &str) -> String {
 fn push_folded(folded: &mut String, c: char) {
     if c.is_ascii_alphanumeric() {
         folded.push(c.to_ascii_lowercase());
-    } else if is_accent(c) {
-    } else if !c.is_ascii() && c.is_alphanumeric() {
+    } else if c == '&' && folded.ends_with(' ') {
+        folded.push_str("and");
+    } else if !c.is_ascii() && c.is_alphanumeric() && !is_accent(c) {
         folded.extend(c.to_lowercase().map(unaccented));
-    } else if !folded.is_empty() && !folded.ends_with(' ') {
+    } else if !folded.is_empty() && !folded.ends_with(' ') && !is_accent(c) {
         folded.push(' ');
     }
 }
@@ -180,7 +181,7 @@ pub fn leading_key(text: &str) -> Option<(Key, usize)> {
 }
 
 pub fn leading_status(text: &str) -> Option<(Status, usize)> {
-    leading(&STATUSES, text).map(|((_, status), len)| (status, len))
+    leading(&STATUSES, text)
 }
 
 pub fn month(word: &str) -> Option<i8> {
@@ -188,8 +189,19 @@ pub fn month(word: &str) -> Option<i8> {
 }
 
 /// The word for `status` in the language of the word `like`, and in its gender where that shows.
-pub fn status_word(status: Status, like: &str) -> Option<&'static str> {
-    let language = STATUSES.get(&fold(like)).map_or("en", |(language, _)| language);
+///
+/// Where two languages share that word, the record's headings decide.
+pub fn status_word(status: Status, like: &str, headings: &[Section]) -> Option<&'static str> {
+    let folded = fold(like);
+    let listing = entries(STATUS_LIST).filter(|(_, word)| fold(word) == folded);
+    let languages: Vec<_> = listing.filter_map(|(row, _)| Some(language_and_status(row)?.0)).collect();
+    let is_shown = |language: &&&str| {
+        let mut clues =
+            entries(STATUS_LIST).filter(|(row, _)| row.strip_suffix(" headings") == Some(**language));
+        clues.any(|(_, clue)| headings.iter().any(|section| fold(&section.heading.value) == fold(clue)))
+    };
+    let language = *languages.iter().find(is_shown).or(languages.first()).unwrap_or(&"en");
+
     let mut words =
         entries(STATUS_LIST).filter(|(row, _)| language_and_status(row) == Some((language, status)));
     let (_, usual) = words.next()?;

@@ -1,0 +1,96 @@
+use serde_json::json;
+
+use crate::support::{Project, Run};
+
+const RECORD: &str = "# 1. Use queues\n\nDate: 2024-03-14\n\n## Status\n\nAccepted\n";
+
+fn paths(run: &Run, list: &str) -> Vec<String> {
+    let json = run.json();
+    json[list].as_array().unwrap().iter().map(|item| item["path"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn lists_the_records_in_the_usual_folders() {
+    let project = Project::without_git();
+    project.write("docs/adr/0001-queues.md", RECORD);
+    project.write("docs/adr/README.md", RECORD);
+    project.write("docs/adr/old/20200101-x.md", "# Evil \u{1b}[2J title\n");
+    let run = project.assize(&["list", "--json"]);
+    assert_eq!((run.code, &run.json()["schema"]), (0, &json!("assize-list/v1")));
+    assert_eq!(
+        run.json()["records"][0],
+        json!({"path": "docs/adr/0001-queues.md", "number": 1, "title": "Use queues", "status": "accepted", "date": "2024-03-14"})
+    );
+    assert_eq!(
+        project.assize(&["list"]).stdout,
+        "1  accepted    2024-03-14  Use queues  (docs/adr/0001-queues.md)\n\
+         -  -           -           Evil \u{fffd}[2J title  (docs/adr/old/20200101-x.md)\n"
+    );
+}
+
+#[test]
+fn finding_none_is_incomplete_and_says_where_it_looked() {
+    let run = Project::new().assize(&["list"]);
+    assert_eq!((run.code, run.stdout.as_str()), (4, ""));
+    assert!(run.stderr.contains("docs/adr") && run.stderr.contains(".agents/architecture"), "{run:?}");
+}
+
+#[test]
+fn an_unreadable_file_is_reported_and_does_not_stop_the_rest() {
+    let project = Project::new();
+    project.write("adr/0001-a.md", b"\0\0\0");
+    project.write("adr/0002-b.md", RECORD);
+    let run = project.assize(&["list", "--json"]);
+    assert_eq!(
+        (run.code, paths(&run, "records"), paths(&run, "unreadable")),
+        (4, vec!["adr/0002-b.md".into()], vec!["adr/0001-a.md".into()])
+    );
+    assert!(run.stderr.contains("adr/0001-a.md: the file holds binary data"), "{run:?}");
+}
+
+#[test]
+fn paths_are_taken_from_the_current_folder_and_shown_from_the_root() {
+    let project = Project::new();
+    project.write("team/log/0001-a.md", RECORD);
+    project.write("team/log/lunch.md", "# Lunch\n");
+    project.write("team/idea.md", "# Idea\n");
+    let mut command = project.assize_command(&["list", "--json", "log", "idea.md", "./log/0001-a.md"]);
+    let run = Run::from(command.current_dir(project.path("team")).output().unwrap());
+    assert_eq!(paths(&run, "records"), ["team/idea.md", "team/log/0001-a.md"]);
+
+    let run = project.assize(&["list", "absent"]);
+    assert!(run.code == 1 && run.stderr.contains("absent"), "{run:?}");
+}
+
+#[test]
+fn configuration_and_pointer_files_add_folders() {
+    let project = Project::new();
+    project.write("assize.toml", "[adr]\nfolders = ['a/b']\n");
+    project.write(".adr-dir", "\u{feff}c\r\n");
+    for path in ["a/b/1-x.md", "c/1-x.md", "d/1-x.md"] {
+        project.write(path, RECORD);
+    }
+    assert_eq!(paths(&project.assize(&["list", "--json"]), "records"), ["a/b/1-x.md", "c/1-x.md"]);
+
+    for folder in ["../x", "typo"] {
+        project.write("assize.toml", format!("[adr]\nfolders = ['{folder}']\n"));
+        let run = project.assize(&["list"]);
+        assert!(run.code != 0 && run.stderr.contains(folder), "{run:?}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_followed_once_and_never_out_of_the_repository() {
+    use std::os::unix::fs::symlink;
+    let project = Project::new();
+    project.write("store/0001-a.md", RECORD);
+    project.write("../outside.md", RECORD);
+    symlink("store", project.path("adr")).unwrap();
+    symlink("0001-a.md", project.path("store/0002-again.md")).unwrap();
+    symlink("../../outside.md", project.path("store/0003-out.md")).unwrap();
+    symlink("..", project.path("store/up")).unwrap();
+    let run = project.assize(&["list", "--json"]);
+    assert_eq!(paths(&run, "records"), ["store/0001-a.md"]);
+    assert_eq!(paths(&run, "unreadable"), ["store/0003-out.md"]);
+}
