@@ -1,0 +1,76 @@
+//! The record: a journal as it is committed, signed, for others to verify and replay.
+
+use anyhow::{Context as _, Result, bail};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Digest;
+use super::signing::{Envelope, PublicKey, Signer};
+
+const STATEMENT_TYPE: &str = "https://in-toto.io/Statement/v1";
+
+/// What a signed statement says about its subjects.
+pub trait Predicate: Serialize + DeserializeOwned {
+    /// Names the format and its version.
+    const TYPE: &'static str;
+}
+
+/// Exact bytes that a statement is about.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Subject {
+    pub name: String,
+    pub digest: DigestSet,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DigestSet {
+    pub sha256: Digest,
+}
+
+impl Subject {
+    pub fn new(name: &str, digest: &Digest) -> Self {
+        Self { name: name.to_owned(), digest: DigestSet { sha256: digest.clone() } }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Statement<P> {
+    #[serde(rename = "_type")]
+    kind: String,
+    subject: Vec<Subject>,
+    predicate_type: String,
+    predicate: P,
+}
+
+/// An in-toto Statement whose signature has been checked. Whether to trust the key is for policy to say.
+#[derive(Debug)]
+pub struct Signed<P> {
+    pub subjects: Vec<Subject>,
+    pub predicate: P,
+    pub key: PublicKey,
+}
+
+/// The file that holds a signed statement.
+pub fn seal<P: Predicate>(subjects: Vec<Subject>, predicate: &P, signer: &Signer) -> Result<String> {
+    let statement = Statement {
+        kind: STATEMENT_TYPE.into(),
+        subject: subjects,
+        predicate_type: P::TYPE.into(),
+        predicate,
+    };
+    Ok(serde_json::to_string_pretty(&signer.sign(&serde_json::to_vec(&statement)?)?)? + "\n")
+}
+
+pub fn unseal<P: Predicate>(file: &[u8]) -> Result<Signed<P>> {
+    let file = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
+    let envelope: Envelope = serde_json::from_slice(file).context("it is not a whole signed record")?;
+    let (payload, key) = envelope.verify()?;
+    let head: Statement<serde::de::IgnoredAny> =
+        serde_json::from_slice(&payload).context("it holds no in-toto Statement")?;
+    if head.kind != STATEMENT_TYPE || head.predicate_type != P::TYPE {
+        bail!("it is of the format {}, and this version reads {}", head.predicate_type, P::TYPE);
+    }
+    let statement: Statement<P> = serde_json::from_slice(&payload).context("its content is malformed")?;
+    Ok(Signed { subjects: statement.subject, predicate: statement.predicate, key })
+}
