@@ -13,6 +13,7 @@ pub const FILE: &str = "assize.toml";
 pub struct Config {
     pub adr: crate::adr::Settings,
     pub rules: crate::adr::rules::Settings,
+    pub review: crate::review::Settings,
     pub policy: Policy,
     pub github: crate::research::GithubSettings,
     pub models: crate::reviewers::Models,

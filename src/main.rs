@@ -4,14 +4,17 @@
 mod adr;
 mod cli;
 mod config;
+mod debate;
 mod evidence;
 mod files;
 mod http;
 mod repo;
 mod report;
 mod research;
+mod review;
 mod reviewers;
 mod secrets;
+mod templates;
 
 fn main() -> std::process::ExitCode {
     cli::run()

@@ -3,6 +3,7 @@
 mod check;
 mod list;
 mod output;
+mod review;
 
 use std::process::ExitCode;
 
@@ -31,6 +32,12 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Take an ADR through the rules and the six-reviewer debate
+    Review(review::ReviewArgs),
+    /// Answer a finding, for the next round
+    Reply(review::ReplyArgs),
+    /// Restore an ADR's text from before the reviser's edits
+    Undo(review::UndoArgs),
     /// List the ADRs found
     List(list::Args),
     /// Check ADRs against the rules, with no model
@@ -59,6 +66,9 @@ pub fn run() -> ExitCode {
 
 fn dispatch(command: Command) -> Result<Outcome> {
     match command {
+        Command::Review(args) => review::review(&args),
+        Command::Reply(args) => review::reply(&args),
+        Command::Undo(args) => review::undo(&args),
         Command::List(args) => list::run(&args),
         Command::Check(args) => check::run(&args),
     }

@@ -26,6 +26,16 @@ pub enum Search<T> {
     Unavailable(String),
 }
 
+impl<T> Search<T> {
+    /// What was found; nothing if no search was made.
+    pub fn found(&self) -> &[T] {
+        match self {
+            Self::Found(found) => found,
+            Self::Unavailable(_) => &[],
+        }
+    }
+}
+
 impl<T> Default for Search<T> {
     fn default() -> Self {
         Self::Unavailable("not searched".to_owned())

@@ -1,0 +1,24 @@
+//! The six-reviewer debate as a state machine. Nothing here does I/O.
+
+pub mod answer;
+mod ballot;
+mod brief;
+mod event;
+mod finding;
+mod resolution;
+mod ruling;
+mod schedule;
+mod state;
+mod tally;
+pub mod text;
+mod vet;
+
+#[cfg(test)]
+mod tests;
+
+pub use event::{Answer, Answered, Check, Event, MAX_ROUNDS, Terms, Text};
+pub use finding::{Claim, Finding, Remark, State};
+pub use resolution::SPLIT;
+pub use schedule::{REVISER, Standing, Task};
+pub use state::{Cast, Debate, Round};
+pub use vet::Surroundings;

@@ -1,0 +1,327 @@
+//! The state of a debate, derived from its journal one event at a time.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::answer::{Ballot, Implications, Revision, Ruling};
+use super::event::{Answer, Answered, Check, Event, MAX_ROUNDS, Terms, Text};
+use super::finding::{Claim, Finding, State};
+use super::schedule::{Standing, Task};
+use super::text::{Hunk, patched};
+use crate::adr::{Priority, Seat};
+use crate::evidence::{Digest, Reviewer, Usage};
+use crate::research::Research;
+
+/// An event that the protocol does not allow where it stands.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Breach(pub String);
+
+#[derive(Debug, Clone, Default)]
+pub struct Debate {
+    /// Its place among the journal's debates, from 1. Zero until one is opened.
+    pub number: usize,
+    pub path: String,
+    pub title: String,
+    pub terms: Terms,
+    /// The text under debate, with credentials masked.
+    pub text: String,
+    pub digest: Digest,
+    pub checks: Vec<Check>,
+    /// The text before each change, oldest first.
+    pub earlier_texts: Vec<String>,
+    /// For an amendment, the accepted text.
+    pub amends: Option<String>,
+    /// The last version that the file was seen to hold.
+    pub written: Digest,
+    /// The agreed text with its status set to accepted.
+    pub accepted: Option<Digest>,
+    pub research: Option<Research>,
+    pub implications: Option<Implications>,
+    pub findings: Vec<Finding>,
+    pub rounds: Vec<Round>,
+    /// Each seat's latest ballot, on whatever text.
+    pub casts: BTreeMap<Seat, Cast>,
+    /// Answers that await their repair, with what was wrong.
+    pub repairs: BTreeMap<Task, (Answer, Vec<String>)>,
+    /// Everyone whose answer the debate took.
+    pub reviewers: Vec<(Task, Reviewer)>,
+    /// Why the last try at a task gave no answer.
+    pub failures: BTreeMap<Task, String>,
+    pub usage: Usage,
+    /// What the author said against a split.
+    pub split_replies: Vec<String>,
+    /// Seats that must vote again in this round, though the text is unchanged.
+    pub(super) due: BTreeSet<Seat>,
+    /// Seats that will be due in the next round.
+    pub(super) recalled: BTreeSet<Seat>,
+    pub(super) waiting: Waiting,
+    pub(super) author_replied: bool,
+}
+
+/// What must happen before anyone votes.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Waiting {
+    #[default]
+    Nothing,
+    ForAuthor,
+    /// The author has answered a question, and the reviser must write the answer in.
+    ForReviser,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Round {
+    /// The text that it was held on. Empty until someone votes or rules.
+    pub digest: Digest,
+    pub casts: BTreeMap<Seat, Cast>,
+    pub rulings: Vec<(Seat, Ruling)>,
+    /// Disputes on which a tie-breaker gave no ruling. They stand as raised.
+    pub unruled: Vec<String>,
+    pub revisions: Vec<Revision>,
+    pub edited_by_author: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Cast {
+    pub ballot: Ballot,
+    pub digest: Digest,
+    /// How many times the text had changed by then.
+    pub version: usize,
+    /// The findings that a Block names.
+    pub blocking: Vec<String>,
+}
+
+impl Round {
+    pub fn has_begun(&self) -> bool {
+        self.digest != Digest::default()
+    }
+}
+
+impl Debate {
+    /// The journal's last debate.
+    pub fn replay<'a>(events: impl IntoIterator<Item = &'a Event>) -> Result<Self, Breach> {
+        let mut debate = Self::default();
+        for (event, number) in events.into_iter().zip(1..) {
+            debate.apply(event).map_err(|breach| Breach(format!("entry {number}: {breach}")))?;
+        }
+        Ok(debate)
+    }
+
+    pub fn apply(&mut self, event: &Event) -> Result<(), Breach> {
+        match event {
+            Event::Opened { path, text, amends } => self.open(path, text, amends.as_deref())?,
+            _ if self.number == 0 => return Err(Breach("no debate has been opened".into())),
+            Event::Configured(terms) => self.configure(terms)?,
+            Event::Moved { path } => path.clone_into(&mut self.path),
+            Event::Researched(research) => self.research = Some(research.clone()),
+            Event::Edited(text) => self.take_authors_edit(text)?,
+            Event::Rechecked(checks) => self.take_checks(checks),
+            Event::Returned { answered, problems } => {
+                let task = self.task_answered(answered)?;
+                if self.repairs.insert(task, (answered.answer.clone(), problems.clone())).is_some() {
+                    return Err(Breach(format!("{} was repaired twice", answered.assignment)));
+                }
+                self.credit(task, answered);
+            }
+            Event::Answered(answered) => self.take_answer(answered)?,
+            Event::Failed { assignment, reason, usage } => {
+                self.failures.insert(self.task_named(assignment)?, reason.clone());
+                self.usage += *usage;
+            }
+            Event::Replied { finding, text } => self.take_reply(finding, text)?,
+            Event::Written => self.written = self.digest.clone(),
+            Event::Acceptable { digest } if self.standing() == Standing::Consensus => {
+                self.accepted = Some(digest.clone());
+            }
+            Event::Acceptable { .. } => return Err(Breach("the status was set without consensus".into())),
+        }
+        self.advance();
+        Ok(())
+    }
+
+    fn open(&mut self, path: &str, text: &Text, amends: Option<&[Hunk]>) -> Result<(), Breach> {
+        let body = patched(&self.text, &text.hunks).ok_or_else(misfit)?;
+        let amends = amends.map(|hunks| patched(&body, hunks).ok_or_else(misfit)).transpose()?;
+        self.reopen_claims_on(&text.digest);
+        let earlier = std::mem::take(self);
+        *self = Self {
+            number: earlier.number + 1,
+            path: path.to_owned(),
+            title: text.title.clone(),
+            text: body,
+            digest: text.digest.clone(),
+            written: text.digest.clone(),
+            amends,
+            rounds: vec![Round::default()],
+            ..Self::default()
+        };
+        earlier.findings.into_iter().for_each(|finding| self.carry_over(finding));
+        self.take_checks(&text.checks);
+        Ok(())
+    }
+
+    /// Keeps a finding's open P0 claims by seats. The rules raise theirs again.
+    fn carry_over(&mut self, mut finding: Finding) {
+        finding
+            .claims
+            .retain(|claim| claim.is_open() && claim.priority == Priority::P0 && claim.rule.is_none());
+        for claim in &mut finding.claims {
+            claim.carried = finding.contested_in.is_none();
+            claim.round = 1;
+        }
+        if !finding.claims.is_empty() {
+            let id = self.next_finding_id();
+            let contested_in = finding.contested_in.map(|_| 0);
+            self.findings.push(Finding {
+                id,
+                contested_in,
+                question: None,
+                calls_for_split: false,
+                ..finding
+            });
+        }
+    }
+
+    fn configure(&mut self, terms: &Terms) -> Result<(), Breach> {
+        if !(1..=MAX_ROUNDS).contains(&terms.max_rounds) {
+            return Err(Breach(format!("a debate has from 1 to {MAX_ROUNDS} rounds")));
+        }
+        if terms.excused.len() == Seat::ALL.len() {
+            return Err(Breach("all six seats are excused; at least one must review".into()));
+        }
+        self.terms = terms.clone();
+        Ok(())
+    }
+
+    fn take_authors_edit(&mut self, text: &Text) -> Result<(), Breach> {
+        self.take_text(text)?;
+        self.written = self.digest.clone();
+        self.waiting = Waiting::Nothing;
+        self.findings.iter_mut().for_each(|finding| finding.question = None);
+        if let Some(round) = self.rounds.iter_mut().rfind(|round| round.has_begun()) {
+            round.edited_by_author = true;
+        }
+        Ok(())
+    }
+
+    pub(super) fn take_text(&mut self, text: &Text) -> Result<(), Breach> {
+        let body = patched(&self.text, &text.hunks).ok_or_else(misfit)?;
+        self.earlier_texts.push(std::mem::replace(&mut self.text, body));
+        self.digest = text.digest.clone();
+        self.title = text.title.clone();
+        self.accepted = None;
+        self.repairs.clear();
+        self.findings.iter_mut().for_each(|finding| finding.calls_for_split = false);
+        self.reopen_claims_on(&text.digest);
+        self.take_checks(&text.checks);
+        Ok(())
+    }
+
+    /// A fix that is undone, or was never applied, fixes nothing.
+    fn reopen_claims_on(&mut self, text: &Digest) {
+        for claim in self.findings.iter_mut().flat_map(|finding| &mut finding.claims) {
+            if claim.state == State::Resolved && claim.affirmed_on.contains(text) {
+                claim.reopen();
+            }
+        }
+    }
+
+    /// Closes the rules' claims that no longer fire, and raises the new ones.
+    fn take_checks(&mut self, checks: &[Check]) {
+        let mut unmatched: Vec<&Check> = checks.iter().collect();
+        let mut fixed = Vec::new();
+        for finding in &mut self.findings {
+            for claim in &mut finding.claims {
+                if claim.rule.is_none() || claim.state == State::Resolved {
+                    continue;
+                }
+                if let Some(index) = unmatched.iter().position(|check| claim.stands_for(check)) {
+                    claim.line = Some(unmatched.remove(index).line);
+                } else if claim.is_open() {
+                    claim.close(State::Resolved, "The rule no longer finds it.");
+                    fixed.push(finding.id.clone());
+                }
+            }
+        }
+        fixed.iter().for_each(|id| self.recall_blockers(id));
+        for check in unmatched {
+            self.raise(Claim::from_check(check, self.rounds.len()), None);
+        }
+        self.checks = checks.to_vec();
+    }
+
+    fn take_answer(&mut self, answered: &Answered) -> Result<(), Breach> {
+        let task = self.task_answered(answered)?;
+        match (task, &answered.answer) {
+            (Task::Research, Answer::Implications(found)) => self.implications = Some(found.clone()),
+            (Task::Review(seat), Answer::Ballot(ballot)) if ballot.assessment.is_some() => {
+                self.take_ballot(seat, ballot)?;
+            }
+            (Task::Vote(seat), Answer::Ballot(ballot)) => self.take_ballot(seat, ballot)?,
+            (Task::Rule(judge), Answer::Rulings(rulings)) => self.take_rulings(judge, &rulings.rulings)?,
+            (Task::Revise, Answer::Revision { revision, text }) => {
+                self.take_revision(revision, text.as_ref())?
+            }
+            _ => return Err(Breach(format!("{} has the wrong kind of answer", answered.assignment))),
+        }
+        self.repairs.remove(&task);
+        self.credit(task, answered);
+        Ok(())
+    }
+
+    fn task_answered(&self, answered: &Answered) -> Result<Task, Breach> {
+        if answered.subject != self.digest {
+            return Err(Breach(format!("{} was answered on another text", answered.assignment)));
+        }
+        self.task_named(&answered.assignment)
+    }
+
+    fn credit(&mut self, task: Task, answered: &Answered) {
+        self.failures.remove(&task);
+        self.reviewers.push((task, answered.reviewer.clone()));
+        self.usage += answered.usage;
+    }
+
+    /// Files a claim under the finding that it repeats, or as a new one, and returns the id.
+    pub(super) fn raise(&mut self, claim: Claim, same_as: Option<&str>) -> String {
+        if let Some(finding) = same_as.and_then(|id| self.finding_mut(id)) {
+            finding.claims.push(claim);
+            finding.heard = false;
+            return finding.id.clone();
+        }
+        let id = self.next_finding_id();
+        self.findings.push(Finding { id: id.clone(), claims: vec![claim], ..Finding::default() });
+        id
+    }
+
+    fn next_finding_id(&self) -> String {
+        format!("F{}", self.findings.len() + 1)
+    }
+
+    pub fn finding(&self, id: &str) -> Option<&Finding> {
+        self.findings.iter().find(|finding| finding.id == id)
+    }
+
+    pub(super) fn finding_mut(&mut self, id: &str) -> Option<&mut Finding> {
+        self.findings.iter_mut().find(|finding| finding.id == id)
+    }
+
+    /// Applies `change` to the round in progress, which has thereby begun.
+    pub(super) fn note_in_round(&mut self, change: impl FnOnce(&mut Round)) {
+        if let Some(round) = self.rounds.last_mut() {
+            round.digest = self.digest.clone();
+            change(round);
+        }
+    }
+
+    /// The text that a seat last judged: what its new findings are measured against.
+    pub fn baseline(&self, seat: Seat) -> Option<&str> {
+        match self.casts.get(&seat) {
+            Some(cast) => Some(self.earlier_texts.get(cast.version).unwrap_or(&self.text)),
+            None => self.amends.as_deref(),
+        }
+    }
+}
+
+fn misfit() -> Breach {
+    Breach("a change does not fit the text before it".into())
+}

@@ -1,0 +1,55 @@
+//! The real text behind the masked one that the debate works on.
+
+use anyhow::{Result, bail};
+
+use crate::adr::{Edit, Source};
+use crate::debate::text::{hunks, line_starts};
+use crate::secrets::{MASK, Masker};
+
+/// Makes in `source` the changes that turn its masked text into `masked`. Masking keeps
+/// every line in its place, so the lines that do not change keep their bytes, secrets included.
+pub fn carry_over(source: &Source, masker: &Masker, masked: &str) -> Result<Source> {
+    let real = source.text();
+    let starts = line_starts(real);
+    let mut edits = Vec::new();
+    for hunk in hunks(&masker.mask(real), masked) {
+        let (Some(&start), Some(&end)) = (starts.get(hunk.at), starts.get(hunk.at + hunk.remove)) else {
+            bail!("the edits do not fit the file");
+        };
+        let old = &real[start..end];
+        if hunk.insert.matches(MASK).count() > old.matches(MASK).count() {
+            bail!("a changed line still holds {MASK}; take the credential out of it");
+        }
+        let same_start = shared_length(old.chars().zip(hunk.insert.chars()));
+        let (old, new) = (&old[same_start..], &hunk.insert[same_start..]);
+        let same_end = shared_length(old.chars().rev().zip(new.chars().rev()));
+        edits.push(Edit {
+            span: start + same_start..end - same_end,
+            text: new[..new.len() - same_end].to_owned(),
+        });
+    }
+    source.edited(&edits)
+}
+
+fn shared_length(pairs: impl Iterator<Item = (char, char)>) -> usize {
+    pairs.take_while(|(one, other)| one == other).map(|(c, _)| c.len_utf8()).sum()
+}
+
+/// A patch that `git apply` takes from the repository's root, whatever the file's encoding and line ends.
+pub fn patch(path: &str, old: &[u8], new: &[u8]) -> Vec<u8> {
+    let lines = |bytes| <[u8]>::split_inclusive(bytes, |&byte| byte == b'\n').collect::<Vec<_>>();
+    let (old, new) = (lines(old), lines(new));
+    let mut patch = format!("--- a/{path}\t\n+++ b/{path}\t\n").into_bytes();
+    let diff = similar::TextDiff::configure().diff_slices(&old, &new);
+    for hunk in diff.unified_diff().iter_hunks() {
+        patch.extend(format!("{}\n", hunk.header()).bytes());
+        for change in hunk.iter_changes() {
+            patch.extend(change.tag().to_string().bytes());
+            patch.extend_from_slice(change.value());
+            if !change.value().ends_with(b"\n") {
+                patch.extend(b"\n\\ No newline at end of file\n");
+            }
+        }
+    }
+    patch
+}

@@ -1,0 +1,65 @@
+//! What a review would send, and to whom.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::session::Session;
+use crate::debate::answer::Implications;
+use crate::debate::{Answer, Answered, Event, Task};
+use crate::evidence::{Assurance, Engine as _, Reviewer, Usage};
+use crate::reviewers::{Panel, Planned};
+
+/// Two rulings, the reviser and six votes.
+const CALLS_PER_REVISION: usize = 9;
+
+#[derive(Debug, Serialize)]
+pub struct Preview {
+    pub schema: &'static str,
+    pub path: String,
+    /// The calls that are certain, not counting tool turns and repairs.
+    pub calls: usize,
+    pub input_tokens: u64,
+    pub calls_per_revision: usize,
+    pub max_rounds: usize,
+    pub requests: Vec<Request>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Request {
+    #[serde(flatten)]
+    pub planned: Planned,
+    pub prompt: String,
+}
+
+impl Session<'_> {
+    /// For a rehearsal only: it passes over the analyst's answer to see the reviews that follow.
+    pub fn preview(mut self, panel: Option<&Panel>) -> Result<Preview> {
+        let mut assignments = self.open_assignments()?;
+        if self.debate.open_tasks() == [Task::Research] {
+            self.debate.apply(&Event::Answered(Answered {
+                assignment: self.debate.assignment_id(Task::Research),
+                subject: self.debate.digest.clone(),
+                reviewer: Reviewer { name: String::new(), model: None, assurance: Assurance::Checks },
+                usage: Usage::default(),
+                answer: Answer::Implications(Implications::default()),
+            }))?;
+            assignments.extend(self.open_assignments()?);
+        }
+        let planned = panel.map(|panel| panel.preview(&assignments)).unwrap_or_default();
+        let requests: Vec<_> = (planned.into_iter().zip(assignments))
+            .map(|(planned, assignment)| {
+                let brief = assignment.brief;
+                Request { planned, prompt: [brief.rules, brief.shared, brief.own].join("\n") }
+            })
+            .collect();
+        Ok(Preview {
+            schema: "assize-review-plan/v1",
+            path: self.subject.path,
+            calls: requests.len(),
+            input_tokens: requests.iter().map(|request| request.planned.input_tokens).sum(),
+            calls_per_revision: CALLS_PER_REVISION,
+            max_rounds: self.debate.terms.max_rounds,
+            requests,
+        })
+    }
+}

@@ -1,0 +1,79 @@
+//! The ADR that a command names, by path or by number.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result, bail};
+
+use super::artifacts::Artifacts;
+use crate::adr::{Collection, Document, Source};
+use crate::config::Config;
+use crate::repo::Repo;
+
+#[derive(Debug)]
+pub struct Subject {
+    pub repo: Arc<Repo>,
+    /// The records around it.
+    pub collection: Collection,
+    pub path: String,
+    pub artifacts: Artifacts,
+}
+
+impl Subject {
+    pub fn find(repo: Repo, config: &Config, target: &str) -> Result<Self> {
+        let mut collection = Collection::load(&repo, &config.adr, &[])?;
+        let path = match number_in(target).filter(|_| !Path::new(target).is_file()) {
+            Some(number) => numbered(&collection, number)?,
+            None => repo.relative(Path::new(target))?,
+        };
+        let file = repo.root().join(&path);
+        if file.is_dir() {
+            bail!("{target} is a folder; name one ADR, by path or by number (`assize list` shows them)");
+        }
+        let doc = Document::parse(&path, read(&repo, &path)?.text());
+        if doc.text.trim().is_empty() {
+            bail!("{path} is empty; write the ADR first");
+        }
+        let is_outside_the_usual_folders = collection.records.iter().all(|record| record.path != path);
+        if is_outside_the_usual_folders && doc.number.is_some() && path.contains('/') {
+            let folder: Vec<_> = file.parent().map(Path::to_owned).into_iter().collect();
+            collection.records.extend(Collection::load(&repo, &config.adr, &folder)?.records);
+            collection.records.sort_by(|one, other| one.path.cmp(&other.path));
+            collection.records.dedup_by(|one, other| one.path == other.path);
+        }
+        let artifacts = Artifacts::of(&repo, &config.review.log_folder, &collection, &doc)?;
+        Ok(Self { repo: Arc::new(repo), collection, path, artifacts })
+    }
+
+    /// The file as it is now.
+    pub fn read(&self) -> Result<Source> {
+        read(&self.repo, &self.path)
+    }
+}
+
+fn read(repo: &Repo, path: &str) -> Result<Source> {
+    Source::read(&repo.root().join(path)).with_context(|| format!("cannot read {path}"))
+}
+
+/// Reads `5`, `0005` and `ADR-5`.
+fn number_in(target: &str) -> Option<u64> {
+    let lower = target.to_ascii_lowercase();
+    lower
+        .strip_prefix("adr")
+        .map_or(lower.as_str(), |rest| rest.trim_start_matches(['-', '_', ' ']))
+        .parse()
+        .ok()
+}
+
+fn numbered(collection: &Collection, number: u64) -> Result<String> {
+    let found = collection.records.iter().filter(|record| record.number == Some(number));
+    match found.map(|record| record.path.as_str()).collect::<Vec<_>>().as_slice() {
+        [path] => Ok((*path).to_owned()),
+        [] => bail!("no ADR has the number {number}; give its path, or see `assize list`"),
+        paths => bail!(
+            "{} ADRs have the number {number}; give one of these paths: {}",
+            paths.len(),
+            paths.join(", ")
+        ),
+    }
+}
