@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::check::Report;
 use crate::adr::Priority;
 use crate::adr::rules::{self, Finding, Rule};
+use crate::secrets;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -45,7 +46,10 @@ pub fn log<'a>(report: &'a Report) -> impl Serialize + 'a {
 fn descriptor(rule: &Rule) -> Value {
     let help = format!(
         "{}\n\n{}\n\n```\n{}```\n\nMended:\n\n```\n{}```",
-        rule.details, rule.fix, rule.bad, rule.good
+        rule.details,
+        rule.fix,
+        secrets::mask(rule.bad),
+        rule.good
     );
     json!({
         "id": rule.name,

@@ -35,12 +35,12 @@ static USES: Cue = Cue::new(
 /// Right before the name, these leave no doubt about what exists.
 static EXISTS_BEFORE: Cue = Cue::new(
     r"\b((existing|current)( \w+)?|already (exists?|have|has|lives?|sits?|ships?|present|there|(is )?in|\w+ed|written|built|kept)\
-    ( (it|this|that|one|them|today|for us))?( (in|at|as|under|by|inside|from))?|(to|of|from|use|uses|call|calls) (the|our) existing[^,;]{0,50} (in|from))\
+    ( (it|this|that|one|them|today|for us))?( (in|at|as|under|by|inside|from))?|((to|of|from|use|uses|call|calls) (the|our)|an) existing[^,;]{0,50} (in|from))\
     ( the)?( (file|module|script))?[\s(\[*]+$",
 );
 static EXISTS_AFTER: Cue = Cue::new(
     r"^[\s\])*,(]*((function|method|class|helper|module|file|script),? )?((which|that) )?(we )?((is|are) )?\
-    (already|currently|exists|today|in place|in the (repo|tree|codebase))",
+    (already|currently|exists( today| already| in\b|[^ a-z]|\s*$| \|)|today|in place|in the (repo|tree|codebase))",
 );
 static MADE_AFTER: Cue = Cue::new(
     r"^[\s\])*,(:|—–-]*((file|module|script|package|folder|directory),? )?((which|that) )?(\(?new\b|planned|proposed|\
@@ -53,13 +53,14 @@ static DESTINATION: Cue = Cue::new(
 static NOT_HERE: Cue = Cue::new(
     r"\b(e\.g|for example|for instance|such as|like|say|suppose|imagine|hypothetical|if|\
     remov(ed|al)|delet(ed|ion)|retired|dropped|renamed|moved|former(ly)?|previous(ly)?|original(ly)?|earlier|old|once|\
-    used to|no longer|was|were|had|did|never|missing|absent|nonexistent|not exist|no such|there is no|neither|without|\
+    used to|no longer|was|were|had|did|shipped|never|missing|absent|nonexistent|not exist|no such|there is no|neither|without|\
     upstream|their|third-party|external|vendor's|(other|another|separate|sibling|consumer|downstream|own) (repo\w*|project)|\
     branch|pr #?\d+|pull request|commit `|untracked|(git)?ignored|generated|run ?time)\b",
 );
 static DENIED: Cue = Cue::new(r"\b(no|not|never|neither|nor)( \w+){0,2}[\s\[]+$|n't( \w+){0,2}[\s\[]+$");
-static FOREIGN: Cue =
-    Cue::new(r"\b(upstream|their|(the|a|an) [\w`-]+ (repo|repository|project|library|package|sdk))\b");
+static FOREIGN: Cue = Cue::new(
+    r"\b(upstream|their (own )?(code|repo\w*|project)|(the|a|an) [\w`-]+ (repo|repository|project|library|package|sdk))\b",
+);
 static MODAL: Cue =
     Cue::new(r"\b(will|would|shall|should|could|might|may|must|need|needs|want|plan|to be)\b");
 static CLAUSE: Cue = Cue::new(r";|, (and|so|but|then|while)\b| and (we|then)\b");
@@ -72,20 +73,25 @@ impl Claim {
         let clause = lead.get(CLAUSE.find_all(lead).last().map_or(0, |found| found.end)..).unwrap_or(lead);
         let last = |cue: &Cue| cue.find_all(clause).last().map(|found| found.end);
 
-        if MADE_AFTER.is_in(after) || DESTINATION.is_in(clause) {
-            return Self::Proposed;
-        }
         if DENIED.is_in(clause) || FOREIGN.is_in(record.said(sentence)) {
             return Self::Elsewhere;
         }
-        if EXISTS_BEFORE.is_in(clause) || EXISTS_AFTER.is_in(after) {
+        if EXISTS_BEFORE.is_in(clause) {
+            return Self::Stated;
+        }
+        if MADE_AFTER.is_in(after) || DESTINATION.is_in(clause) {
+            return Self::Proposed;
+        }
+        if EXISTS_AFTER.is_in(after) && !NOT_HERE.is_in(clause) {
             return Self::Stated;
         }
         let (makes, exists, uses) = (last(&MAKES), last(&EXISTS), last(&USES));
         if makes > exists.max(uses) {
             return Self::Proposed;
         }
-        if NOT_HERE.is_in(record.said(sentence)) {
+        // A word such as "existing" outweighs any doubt that came before it.
+        let since = exists.map_or(sentence.start, |at| span.start - clause.len() + at);
+        if NOT_HERE.is_in(record.said(&(since..sentence.end))) {
             return Self::Elsewhere;
         }
         let describes_the_present = record.meaning_at(span.start) == Some(Meaning::Context)

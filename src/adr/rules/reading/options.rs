@@ -18,8 +18,8 @@ static ARGUMENT: Cue = Cue::new(
     comparison( \w+)?|trade-?offs?|rationale|verdict|decision|why \w+|rejected because|notes?)[*_]*\s*([:,]|because|and cons|$)",
 );
 static CHOSEN: Cue = Cue::new(
-    r#"\b(chosen|selected) (option|alternative|approach)[*_]*( is|:)[*_\s]*\
-    (?:"(?<a>[^"]{1,200})"|“(?<b>[^”]{1,200})”|(?<c>[^\n]{1,200}?)(,|\.\s| because|\n|$))"#,
+    r#"(^|[\n.])[ \t*_>-]*(the )?(chosen|selected) (option|alternative|approach)[*_]*( is|:)[*_\s]*\
+    (?:"(?<a>[^"]{1,200})"|“(?<b>[^”]{1,200})”|(?<c>[^\n]{1,200}?)(,|\*|\.\s| because|\n|$))"#,
 );
 static CRITERION: Cue = Cue::new(r"^[ *]*(criteri|aspect|factor|dimension|feature|driver|requirement|\|)");
 

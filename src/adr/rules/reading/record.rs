@@ -62,7 +62,8 @@ impl<'a> Record<'a> {
     pub fn is_english(&self) -> bool {
         *self.is_english.get_or_init(|| {
             let sample = self.said(&(0..self.prose.floor_char_boundary(3 * REACH)));
-            ENGLISH.find_all(sample).count() * 30 >= word_count(sample, usize::MAX)
+            (ENGLISH.find_all(sample).count() + usize::from(sample.is_ascii())) * 30
+                >= word_count(sample, usize::MAX)
         })
     }
 

@@ -37,7 +37,13 @@ static COST: Cue = Cue::new(
 
 fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
     let doc = record.doc;
-    let Some(section) = doc.section(Meaning::Consequences).or_else(|| doc.section(Meaning::Upsides)) else {
+    // The "Pros" of an option are no consequences.
+    let is_outcome = |section: &&Section| {
+        section.meaning == Some(Meaning::Upsides)
+            && record.meaning_at(section.heading.span.start) == Some(Meaning::Decision)
+    };
+    let Some(section) = doc.section(Meaning::Consequences).or_else(|| doc.sections.iter().find(is_outcome))
+    else {
         return Vec::new();
     };
     if !record.has_content(&section.body) || states_a_downside(record) {

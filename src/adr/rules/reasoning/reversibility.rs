@@ -42,7 +42,7 @@ static POINTS: [Point; 5] = [
             r"\broll(s|ed|ing)?[ -]?back|\brevert|\breversion|\bundo|rückbau|retour arrière|откат|回滚|ロールバック|롤백",
         ),
         paraphrase: Cue::new(
-            r"\b(back|revers(e|ed|al|ing)|restor\w+|(switch|turn)\w* (\w+ )?off|disabl\w+|redeploy\w*|flag)\b",
+            r"\b(back|revers(e|ed|al|ing|ible)|restor\w+|(switch|turn)\w* (\w+ )?off|disabl\w+|redeploy\w*|flag)\b",
         ),
     },
     Point {
@@ -79,11 +79,15 @@ static POINTS: [Point; 5] = [
     },
 ];
 
-static ASSESSMENT: Cue = Cue::new(r"reversib|\b(undoing|backing out|way back|changing our minds?)\b");
+static ASSESSMENT: Cue =
+    Cue::new(r"^[^a-z]*(\w+ ){0,2}reversib|\b(undoing|backing out|way back|chang\w+ our minds?)\b");
 static UNWRITTEN: Cue = Cue::new(
     r"^[^a-z0-9`]*((tbd|tbc|todo|unknown|pending|later|not (yet )?(assessed|considered|evaluated|known)( yet)?|\
     (still )?to be \w+|to do|will be (assessed|added|decided|documented|considered|determined))\b.{0,40}|[\[{<][^\]}>]*[\]}>])?[^a-z0-9`]*$",
 );
+
+/// Fewer words cannot assess five points.
+const BRIEFEST: usize = 25;
 
 /// Weakest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -122,7 +126,8 @@ fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
 
     let mut hits = Vec::new();
     if !absent.is_empty() {
-        let is_written = assessments.iter().any(|assessment| record.has_content(&assessment.body));
+        let is_written =
+            assessments.iter().any(|part| word_count(record.said(&part.body), BRIEFEST) == BRIEFEST);
         let is_unsure = is_written && (!record.is_english() || (is_prose && absent.len() <= 2));
         hits.push(
             Hit::at(&span, format!("reversibility is not assessed for {}", absent.join(", ")))
@@ -169,9 +174,11 @@ fn as_labelled(record: &Record, point: &Point, assessments: &[&Passage]) -> Opti
 fn in_prose(record: &Record, point: &Point, assessments: &[&Passage], allows_paraphrase: bool) -> Treatment {
     let treatment = |span: Range<usize>| {
         let sentence = record.said(&record.sentence_around(&span));
-        let names = POINTS.iter().filter(|point| point.term.is_in(sentence)).count();
-        // A list of the points, with a word such as "considered", assesses none of them.
-        let is_list = word_count(sentence, 40) < 4 * names.max(1) + usize::from(names > 2) * 4;
+        let terms: Vec<_> =
+            POINTS.iter().filter_map(|point| point.term.find(sentence)).map(|term| term.start).collect();
+        let stretch = terms.iter().max().unwrap_or(&0) - terms.iter().min().unwrap_or(&0);
+        // A list of the points assesses none of them.
+        let is_list = word_count(sentence, 4) < 4 || (terms.len() > 2 && stretch < 22 * (terms.len() - 1));
         if is_list || sentence.starts_with("[ ]") { Treatment::Named } else { Treatment::Assessed }
     };
     let is_about_the_decision = |span: &Range<usize>| {
@@ -188,8 +195,10 @@ fn in_prose(record: &Record, point: &Point, assessments: &[&Passage], allows_par
     };
     let by_term =
         point.term.find_all(&record.prose).filter(is_about_the_decision).take(20).map(treatment).max();
-    let is_paraphrased =
-        || assessments.iter().any(|assessment| point.paraphrase.is_in(record.said(&assessment.body)));
+    let is_paraphrased = || {
+        let mut bodies = assessments.iter().map(|assessment| record.said(&assessment.body));
+        bodies.any(|body| word_count(body, BRIEFEST) == BRIEFEST && point.paraphrase.is_in(body))
+    };
     match by_term {
         Some(Treatment::Named) if assessments.is_empty() => Treatment::Absent,
         Some(treatment) => treatment,

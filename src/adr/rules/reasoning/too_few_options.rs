@@ -23,6 +23,7 @@ pub const RULE: Rule = Rule {
 static NONE: Cue = Cue::new(
     r"^[^a-z]*(none|n/a|tbd|todo|nothing( else)?|not applicable)([.,;:*_]|\s*$| (was|were|considered))|\
     \bno (\w+ ){0,2}(others?|alternatives?|options?|approach(es)?|candidates?)\b|\
+    \b(only (considered|looked|evaluated)|(considered|looked|evaluated) only)\b|\
     \bonly (\w+ ){0,2}(option|approach|candidate|choice)\b|\b(not|n't) (\w+ )?(consider|evaluat|look|explor|compar)",
 );
 static COMPARES: Cue = Cue::new(
@@ -32,12 +33,15 @@ static COMPARES: Cue = Cue::new(
 static LOST: Cue =
     Cue::new(r"\b(reject\w*|discard\w*|dismiss\w*|ruled out|not chosen|but|however|too|would)\b");
 static WEIGHED: Cue = Cue::new(
-    r"\b(we (also |have |had )?(considered|evaluated|rejected|ruled out|looked at|weighed|compared|explored)|\
-    (was|were|is|are) (also )?(considered (and|but)|rejected (because|as|since|for)|ruled out)|and neglected|\
+    r"\b(we (also |have |had )?(considered|evaluated|rejected|ruled out|weighed)|we also (looked at|compared|explored|tried)|\
+    (was|were) (also )?(considered (and|but)|rejected (because|as|since|for)|ruled out)|and neglected|\
     (an|another|one|the) (\w+ )?(alternative|other option) (is|was|would|to)|alternatively)\b",
 );
 static NUMBERED: Cue =
     Cue::new(r"^(option|alternative|approach|variant|solution|proposal) #?([2-9b-e]|two|ii)\b|^why not \w");
+
+/// A denial within so many bytes of its start speaks for a whole passage.
+const OPENING: usize = 20;
 
 fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
     let choice = Choice::of(record);
@@ -70,7 +74,7 @@ fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
 fn is_real(record: &Record, name: &Range<usize>) -> bool {
     let said = record.said(name).trim();
     let is_prompt = said.starts_with('{') || said.starts_with("[option");
-    !is_prompt && NONE.find(said).is_none_or(|denial| denial.start > 0)
+    !is_prompt && (NONE.find(said).is_none_or(|denial| denial.start > 0) || said.contains(" than "))
 }
 
 /// Whether the listing shows a second option.
@@ -79,7 +83,7 @@ fn compares(record: &Record, choice: &Choice, listing: &Listing) -> bool {
     let mut names = listing.names.iter().filter(|name| is_real(record, name));
     let Some(first) = names.next() else {
         let is_prose = listing.names.is_empty() && record.has_content(&listing.passage.body);
-        let is_denied = NONE.is_in(body) && !LOST.is_in(body);
+        let is_denied = NONE.find(body).is_some_and(|denial| denial.start < OPENING || !LOST.is_in(body));
         return is_prose
             && !is_denied
             && (listing.is_of_others || COMPARES.is_in(body) || !record.is_english());

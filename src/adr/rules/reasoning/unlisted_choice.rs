@@ -23,7 +23,7 @@ pub const RULE: Rule = Rule {
 };
 
 static BY_NUMBER: Cue =
-    Cue::new(r"^[\s*_\[]*((option|alternative) #?(?<label>\d+|[a-h])\b|#?(?<number>\d+)[\s*_.\]]*$)");
+    Cue::new(r"^[\s*_\[]*((option|alternative) #?(?<label>\d+|[a-h])\b|#?(?<number>\d+|[a-h])[\s*_.\]]*$)");
 static MIXTURE: Cue = Cue::new(
     r"\b(both|all|combin\w+|hybrid|mix\w*|none|neither|first|second|third|last|latter|former)\b|^[\[{]",
 );

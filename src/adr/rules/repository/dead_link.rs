@@ -1,4 +1,4 @@
-use crate::adr::rules::reading::{Claim, Cue, Record};
+use crate::adr::rules::reading::{Cue, Record};
 use crate::adr::rules::rule::{Hit, Rule};
 use crate::adr::rules::surroundings::{Surroundings, Target, join, name_of};
 use crate::adr::{Format, Link, Priority, Seat};
@@ -26,12 +26,7 @@ fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
     let dead = |link: &Link| {
         let target = Target::of(record.doc, &link.target)?;
         let path = target.path.filter(|path| around.records.at(path).is_none() && !tree.has(path))?;
-        let citations = record.citations();
-        let citation =
-            citations.get(citations.partition_point(|citation| citation.span.start < link.span.start));
-        if citation.is_some_and(|citation| citation.claim == Claim::Proposed && is_to_be_made(record, link))
-            || tree.may_lack(&path)
-        {
+        if is_to_be_made(record, link) || tree.may_lack(&path) {
             return None;
         }
         let name = name_of(&path);
@@ -60,9 +55,10 @@ fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
 
 /// A link promises a file, so it takes plain words about the future to excuse it.
 fn is_to_be_made(record: &Record, link: &Link) -> bool {
-    static FUTURE: Cue = Cue::new(r"\b(will|shall|to be|new|planned|create|add|write)\b");
+    static BEFORE: Cue = Cue::new(r"\b(create|add|write|publish|new|planned)( \w+)?( (in|at))? $");
+    static AFTER: Cue =
+        Cue::new(r"^[\s,(]*((which|that) )?(new\b|planned|(will|to) be (created|added|written|published))");
     let sentence = record.sentence_around(&link.span);
-    [sentence.start..link.span.start, link.span.end..sentence.end]
-        .iter()
-        .any(|part| FUTURE.is_in(record.said(part)))
+    BEFORE.is_in(record.said(&(sentence.start..link.span.start)))
+        || AFTER.is_in(record.said(&(link.span.end..sentence.end)))
 }

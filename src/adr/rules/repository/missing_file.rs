@@ -37,7 +37,7 @@ fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
             continue;
         }
         let is_in_this_project = match path.split_once('/') {
-            Some((top, _)) => exists(top) || (*claim == Claim::Stated && around.tree.has_kind_of(path)),
+            Some((top, _)) => exists(top) || (*claim == Claim::Stated && around.tree.holds_code()),
             None => (*claim == Claim::Stated || symbol.is_some()) && around.tree.has_kind_of(path),
         };
         if !is_in_this_project || around.tree.may_lack(path) {

@@ -65,7 +65,10 @@ fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
         let sentence = record.sentence_around(&code.span);
         let is_explicit = CALLED_EXISTING.is_in(record.said(&(sentence.start..code.span.start)))
             || SAID_TO_EXIST.is_in(record.said(&(code.span.end..sentence.end)));
-        if is_explicit && Claim::about(record, &code.span, &sentence) == Claim::Stated {
+        if is_explicit
+            && Claim::about(record, &code.span, &sentence) == Claim::Stated
+            && around.tree.holds_code()
+        {
             let message = format!(
                 "`{}` is cited as existing, but no file in the repository names it",
                 record.show(&symbol)

@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     blocks_history: false,
     summary: "Nothing is left over from the template.",
     details: "Finds the prompts of the common templates, such as `{title of option 1}`, and a `TODO` or \
-        `TBD` that stands in for a whole passage. A `TBD` in a table or after a label is P2. Code is not \
+        `TBD` that stands in for a whole passage. A `TBD` in a table or after a label is P2. The first of each section is reported. Code is not \
         searched.",
     fix: "Replace it with what it asks for, or remove it.",
     bad: "# 9. Retry quotes\n\nChosen option: \"{title of option 1}\", because it is simple.\n",
@@ -40,10 +40,15 @@ fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
             format!("\"{}\" is a placeholder that was never filled in", record.show(record.text(span))),
         )
     };
-    let is_link =
-        |span: &Range<usize>| record.text(&(span.end..record.doc.text.len())).starts_with(['(', '[']);
+    // A link's label, or a pattern inside a longer name.
+    let is_meant = |span: &Range<usize>| {
+        record.text(&(span.end..record.doc.text.len())).starts_with(['(', '['])
+            || record
+                .said(&(0..span.start))
+                .ends_with(|c: char| c.is_ascii_alphanumeric() || "-/=".contains(c))
+    };
     let mut hits: Vec<_> =
-        PROMPT.find_all(&record.prose).filter(|span| !is_link(span)).map(|s| left(&s)).collect();
+        PROMPT.find_all(&record.prose).filter(|span| !is_meant(span)).map(|s| left(&s)).collect();
     for span in UNWRITTEN.find_all(&record.prose) {
         let line = record.line_around(span.start);
         let (before, after) = (record.said(&(line.start..span.start)), record.said(&(span.end..line.end)));
@@ -59,5 +64,10 @@ fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
             hits.push(left(&span).advice_if(!opens_line || is_aside));
         }
     }
+    // One for each section is enough to send the author there.
+    hits.sort_by_key(|hit| hit.span.start);
+    hits.dedup_by_key(|hit| {
+        (record.sections_around(hit.span.start).next().map(|s| s.body.start), hit.is_advice)
+    });
     hits
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use anyhow::{Context as _, Result};
 
 use super::folder_of;
-use crate::adr::Document;
+use crate::adr::{Document, Place, may_be_record};
 use crate::repo::Repo;
 
 /// With more folders than this, git is asked about the whole tree, to keep its command line short.
@@ -41,12 +41,17 @@ impl Changes {
             format!("cannot find where this branch left {base}; fetch that branch with its history")
         })?;
         let fork = String::from_utf8_lossy(&fork);
-        let added = git(&["diff", "-z", "-M", "--name-only", "--diff-filter=AR", fork.trim(), base])?;
-        let endings: HashSet<_> = records.iter().filter_map(|doc| doc.path.rsplit('.').next()).collect();
-        let is_record = |path: &&str| path.rsplit('.').next().is_some_and(|ending| endings.contains(ending));
-        let new_on_base =
-            added.split_terminator('\0').filter(is_record).map(|path| Document::parse(path, ""));
-        Ok(Self { settled: Some(settled_since(fork.trim(), git)?), new_on_base: new_on_base.collect() })
+        let on_base = |filter| -> Result<Vec<Document>> {
+            let paths = git(&["diff", "-z", "--no-renames", "--name-only", filter, fork.trim(), base])?;
+            let records = paths.split_terminator('\0').filter(|path| may_be_record(path, Place::Dedicated));
+            Ok(records.map(|path| Document::parse(path, "")).collect())
+        };
+        // A record that the base has only renamed takes no new number.
+        let removed = on_base("--diff-filter=D")?;
+        let freed: HashSet<_> = removed.iter().map(|doc| (folder_of(&doc.path), doc.number)).collect();
+        let mut new_on_base = on_base("--diff-filter=A")?;
+        new_on_base.retain(|doc| !freed.contains(&(folder_of(&doc.path), doc.number)));
+        Ok(Self { settled: Some(settled_since(fork.trim(), git)?), new_on_base })
     }
 
     pub fn include(&self, path: &str) -> bool {

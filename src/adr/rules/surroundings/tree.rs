@@ -14,6 +14,9 @@ use crate::repo::Repo;
 /// A larger file is data, and is not read.
 const LARGEST_FILE: u64 = 4 << 20;
 
+const CODE_ENDINGS: &str =
+    ".c .cc .cpp .cs .dart .ex .go .hs .java .js .kt .php .ps1 .py .rb .rs .scala .swift .ts .tsx";
+
 pub struct Tree<'a> {
     repo: &'a Repo,
     /// Each file and folder, sorted by its last bytes first.
@@ -94,6 +97,11 @@ impl<'a> Tree<'a> {
         let extension = name_of(path).rfind('.').and_then(|at| name_of(path).get(at..));
         extension
             .is_some_and(|ending| self.sorted_from(ending).first().is_some_and(|path| path.ends_with(ending)))
+    }
+
+    /// Records that have a repository to themselves speak of code that is kept elsewhere.
+    pub fn holds_code(&self) -> bool {
+        CODE_ENDINGS.split(' ').any(|ending| self.has_kind_of(ending))
     }
 
     /// The paths from the first that could have this ending.

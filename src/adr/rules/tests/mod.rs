@@ -1,12 +1,20 @@
 //! The rules, run on small repositories.
 
+mod reasoning;
 mod reference;
+mod repository;
+mod robustness;
+mod structure;
 
 use std::fs;
 
 use super::{Finding, Settings, first_pass};
-use crate::adr::{self, Collection, Document};
+use crate::adr::{self, Collection, Document, Priority};
 use crate::repo::Repo;
+
+const BLOCKS: Option<Priority> = Some(Priority::P1);
+const ADVISES: Option<Priority> = Some(Priority::P2);
+const PASSES: Option<Priority> = None;
 
 const RECORD: &str = "docs/adr/0009-retry-quotes.md";
 
@@ -51,4 +59,18 @@ fn review(example: &str) -> Vec<Finding> {
     let repo = Repo::around(folder.path()).unwrap();
     let collection = Collection::load(&repo, &adr::Settings::default(), &[]).unwrap();
     first_pass(&repo, &Settings::default(), &collection, &Document::parse(RECORD, &files[0].1))
+}
+
+/// Asserts the priority of the worst finding of `rule` on each text, put in place of the `@` in `frame`.
+#[track_caller]
+fn expect(rule: &str, worst: Option<Priority>, frame: &str, texts: &[&str]) {
+    let wrong = texts.iter().filter_map(|text| {
+        let mut findings = review(&format!("# 9. Retry quotes\n\n{}\n", frame.replace('@', text)));
+        findings.retain(|finding| finding.rule == rule);
+        let messages: Vec<_> = findings.iter().map(|finding| (finding.priority, &finding.message)).collect();
+        (findings.iter().map(|finding| finding.priority).min() != worst)
+            .then(|| format!("{text:?}: {messages:?}"))
+    });
+    let wrong: Vec<_> = wrong.collect();
+    assert!(wrong.is_empty(), "{rule} should give {worst:?} for:\n{}", wrong.join("\n"));
 }

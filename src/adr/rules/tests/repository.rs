@@ -1,0 +1,184 @@
+//! Each flaw in a record's claims about the repository, in many wordings, with its sound twins.
+
+use super::{ADVISES, BLOCKS, PASSES, expect};
+
+const CONTEXT: &str = "## Context\n\n@";
+const DECISION: &str = "## Decision Outcome\n\n@";
+
+#[test]
+fn a_missing_file_cited_as_existing() {
+    let claims = [
+        "The waits come from `jittered_delay`, which already exists in `src/backoff.py`.",
+        "We will reuse the existing helper in `src/backoff.py`.",
+        "We will call the limiter that we already have in `src/limits.py`.",
+        "We will add the retry to the existing loop in `src/backoff.py`.",
+        "The delay is already implemented in `lib/backoff.py`, so no new code is needed.",
+        "`src/backoff.py` already computes the waits.",
+        "The existing `backoff.py` stays as it is.",
+        "We will build on `src/backoff.py`, which has been in production since May.",
+        "The waits come from `jittered_delay` in `src/backoff.py`.",
+        "Today src/backoff.py computes the waits.",
+        "It uses the formatter that is already\nin `src/format.py`.",
+        "The limit stays as currently set in `config/limits.toml`.",
+        "If a call fails, we wait as long as the existing helper in `src/backoff.py` says.",
+        "Their waits come from a helper that already exists in `src/backoff.py`.",
+        "The new loop calls `jittered_delay`, an existing function in `src/backoff.py`.",
+        "We will write a loop around `jittered_delay`, which `src/backoff.py` already provides.",
+        "We will replace the fixed wait with the existing `src/backoff.py`.",
+        "The helper lives in `src/backoff.py` today and was tested last year.",
+        "Keys are built by `cache_key`, already defined in `src/keys.py`, so that no new format is needed.",
+        "See `src/backoff.py:12`.",
+    ];
+    expect("missing-file", BLOCKS, DECISION, &claims);
+    let descriptions = [
+        "Checkout asks for a price through `fetch_quote` in `src/carriers.py`.",
+        "`src/carriers.py` makes one request.",
+        "The `save` function in `src/photos.py` writes each file to disk.",
+    ];
+    expect("missing-file", BLOCKS, CONTEXT, &descriptions);
+}
+
+#[test]
+fn a_file_that_is_proposed_gone_or_elsewhere() {
+    let sound = [
+        "We will create `src/backoff.py`.",
+        "The loop goes in a new module, `src/backoff.py`.",
+        "The loop will live in `src/backoff.py`.",
+        "We will move the existing helper to `src/backoff.py`.",
+        "We will extract `jittered_delay` into `src/backoff.py`.",
+        "The helper already exists, and the loop goes in `src/backoff.py`.",
+        "`src/backoff.py` (new) holds the loop.",
+        "We add `src/backoff.py`. Callers import `src/backoff.py` and nothing else.",
+        "A new `src/backoff.py` wraps the existing client.",
+        "We will test the existing client in a new file, `src/test_quotes.py`.",
+        "There is currently no `src/backoff.py`.",
+        "`src/backoff.py` does not exist.",
+        "`src/backoff.py` was removed in May.",
+        "Each carrier has a module, e.g. `src/acme.py`.",
+        "The upstream fix is already in `src/pool.py`.",
+        "The helper already exists in `timing.py`.",
+        "The helper already exists in `./src/timing.py`.",
+        "The helper already exists in `../../src/timing.py`.",
+        "We already use `Node.js`, `application/json` and `/etc/hosts.conf`.",
+        "We already publish `https://quotes.example/src/a.py` and `src/*.py`.",
+        "Settings are already in `src/local.py`.\n-- .gitignore --\nlocal.py",
+        "```\nthe existing src/backoff.py\n```",
+    ];
+    expect("missing-file", PASSES, DECISION, &sound);
+    expect("missing-file", PASSES, CONTEXT, &sound);
+}
+
+#[test]
+fn a_missing_symbol() {
+    let claims = [
+        "The waits come from `backoff_delay`, which already exists in `src/timing.py`.",
+        "We will reuse the `backoff_delay()` helper in [src/timing.py](../../src/timing.py).",
+        "`src/timing.py` already provides `backoff_delay`.",
+        "See `src/timing.py::backoff_delay`.",
+        "We will call the existing `backoff_delay` function.",
+        "We will reuse `fetch_quote` from `src/timing.py`.",
+    ];
+    expect("missing-symbol", BLOCKS, DECISION, &claims);
+    expect(
+        "missing-symbol",
+        BLOCKS,
+        CONTEXT,
+        &["The `price` function in `src/quotes.py` makes one request."],
+    );
+    let sound = [
+        "We will add `backoff_delay` in `src/timing.py`.",
+        "A new `backoff_delay` function in `src/timing.py` computes the wait.",
+        "We will call the existing `jittered_delay` function.",
+        "We will reuse `timing.jittered_delay(attempt)` from `src/timing.py`.",
+        "We will add `backoff_delay` to the existing `src/timing.py`.",
+    ];
+    expect("missing-symbol", PASSES, DECISION, &sound);
+}
+
+#[test]
+fn a_line_past_the_end() {
+    let past = [
+        "See `src/timing.py:1-9`.",
+        "See line 9 of `src/timing.py`.",
+        "See `timing.py`, lines 2 to 9.",
+        "See [it](../../src/timing.py#L1-L9).",
+    ];
+    expect("missing-line", BLOCKS, DECISION, &past);
+    expect("missing-line", PASSES, DECISION, &["See `src/timing.py:1-2`.", "It was at `src/timing.py:90`."]);
+}
+
+#[test]
+fn links() {
+    let dead = [
+        "The new loop uses [the helper](../../src/backoff.py).",
+        "We will add a call to [the helper](../../src/backoff.py).",
+        "![Flow](flow.png)",
+        "See [it][a].\n\n[a]: /src/backoff.py",
+        "[ADR 3](0003-limits.md) sets the limit.",
+    ];
+    expect("dead-link", BLOCKS, DECISION, &dead);
+    expect("dead-link", ADVISES, DECISION, &["[a](src/timing.py)", "[a](../guide/)"]);
+    let sound = [
+        "[a](../../src/), [b](/src/timing.py#L1), [c](0008-database-queue.html), [d](../0008-database-queue/)",
+        "[a](https://quotes.example/a.md), [b](mailto:a@example.org), [c](../../../../issues/4)",
+        "We will create [the runbook](../runbook.md).",
+        "[a](../a%20b.txt)\n-- docs/a b.txt --",
+    ];
+    expect("dead-link", PASSES, DECISION, &sound);
+    let anchors = [
+        "[a](#decision-outcome), [b](#9-retry-quotes), [c](../a.md#größe-1)\n-- docs/a.md --\n# A\n## Größe",
+    ];
+    expect("dead-anchor", PASSES, DECISION, &anchors);
+    expect("dead-anchor", ADVISES, DECISION, &["[a](#outcome)", "[c](../a.md#b)\n-- docs/a.md --\n# A"]);
+}
+
+#[test]
+fn an_absent_record() {
+    let cited = ["As ADR 3 requires, we time out.", "The new loop follows ADR-0003.", "Supersedes: ADR-3"];
+    expect("missing-record", BLOCKS, DECISION, &cited);
+    let sound = [
+        "A follow-up, ADR-10, will set the limit.",
+        "See [ADR 3](https://platform.example/adr/3).",
+        "The platform team's ADR 3 sets the limit.",
+        "ADR-3 was withdrawn.",
+    ];
+    expect("missing-record", PASSES, DECISION, &sound);
+}
+
+#[test]
+fn reliance_on_a_retired_record() {
+    let relying = [
+        "We will use the Redis queue that [ADR 7](0007-redis-queue.md) establishes.",
+        "Following ADR-0007, jobs go through Redis.",
+        "Jobs go through [the queue](./0007-redis-queue.md#decision), which replaces the cron job.",
+        "As decided in [7. Queue work in Redis](0007-redis-queue.md), jobs go through Redis.",
+        "ADR 7 chose Redis, so jobs go there.",
+        "Jobs use the queue of `docs/adr/0007-redis-queue.md`.",
+        "Requests no longer wait, because they use the queue of ADR 7.",
+        "A duplicate job is rejected by the queue that ADR 7 requires.",
+        "We replace the cron job with the queue of ADR 7.",
+        "Per ADR 5 we cache.\n-- docs/adr/0005-cache.md --\n# 5. Cache\n\nStatus: rejected",
+        "Per ADR 5 we cache.\n-- docs/adr/0005-cache.md --\n---\nstatus: deprecated\n---\n# Cache",
+    ];
+    expect("relies-on-retired", BLOCKS, DECISION, &relying);
+    let aware = [
+        "We use the queue of [ADR 8](0008-database-queue.md), which superseded [ADR 7](0007-redis-queue.md).",
+        "ADR 7 chose Redis. ADR 8 then moved jobs to the database.",
+        "The Redis queue of ADR 7 has since been replaced.",
+        "ADR 7 (superseded) shows why jobs were lost. We avoid the fault of ADR 7.",
+        "ADR 7 no longer applies.",
+        "Unlike ADR 7, we keep jobs in rows.",
+        "We do not use the queue of ADR 7.",
+        "ADR 5 was rejected for its cost.\n-- docs/adr/0005-cache.md --\n# 5. Cache\n\nStatus: rejected",
+    ];
+    expect("relies-on-retired", PASSES, DECISION, &aware);
+    expect("relies-on-retired", ADVISES, "## References\n\n@", &["* [ADR 7](0007-redis-queue.md)"]);
+}
+
+#[test]
+fn shared_numbers() {
+    let frame = "-- docs/adr/@ --\n# Another\n\nStatus: accepted";
+    expect("duplicate-number", BLOCKS, frame, &["009-other.md", "ADR-9-other.md"]);
+    let apart = ["0009-retry-quotes.de.md", "0009-amendment-1.md", "0009-A-part.md", "billing/0009-other.md"];
+    expect("duplicate-number", PASSES, frame, &apart);
+}
