@@ -68,7 +68,9 @@ impl Collection {
 }
 
 fn read_record(root: &Path, path: String, place: Place) -> Option<Result<Document, (String, Unreadable)>> {
-    match Source::read(&root.join(&path)) {
+    let has_text =
+        |source: Source| if source.text().trim().is_empty() { Err(Unreadable::Empty) } else { Ok(source) };
+    match Source::read(&root.join(&path)).and_then(has_text) {
         Ok(source) => {
             Some(Document::parse(&path, source.text())).filter(|doc| discovery::is_record(doc, place)).map(Ok)
         }

@@ -117,7 +117,6 @@ impl Watched {
 }
 
 /// Whether a file could be a record, by its path alone.
-
 pub fn may_be_record(path: &str, place: Place) -> bool {
     if is_within(path, DEBATE_LOGS) || (name::is_supporting(path) && !is_page_of_a_topic(path)) {
         return false;
@@ -143,6 +142,7 @@ pub fn is_record(doc: &Document, place: Place) -> bool {
         _ if is_record_by_name(&doc.path, place) => true,
         Place::Dedicated => has_serial || doc.status.is_some() || has(Meaning::Decision) || has_setting,
         Place::Shared if name::is_labelled(&doc.path) => doc.status.is_some() || has(Meaning::Decision),
+        _ if name::is_review(&doc.path) => false,
         _ if has_status => has_setting && (has_serial || has(Meaning::Decision)),
         _ => has_serial && has(Meaning::Decision) && has(Meaning::Consequences),
     }

@@ -101,6 +101,7 @@ fn the_place_decides_how_much_a_file_must_look_like_a_record() {
             Place::Shared,
             false,
         ),
+        ("architecture/DESIGN-REVIEW-queues.md", WHOLE, Place::Shared, false),
         ("analysis/ADR-001-x.md", PROSE, Place::Elsewhere, false),
     ];
     for (path, text, place, expected) in cases {

@@ -132,6 +132,12 @@ pub fn is_labelled(path: &str) -> bool {
     words(around_digits(stem(path)).0).take(reach).any(|word| word.eq_ignore_ascii_case("adr"))
 }
 
+/// Whether the name is that of a review, which has a status and a verdict much as a record does.
+pub fn is_review(path: &str) -> bool {
+    let name = stem(path).to_lowercase();
+    matches!(words(&name).collect::<Vec<_>>()[..], ["review", ..] | ["design" | "architecture", "review", ..])
+}
+
 /// Whether the name is plainly that of an index, a template or a debate log.
 pub fn is_supporting(path: &str) -> bool {
     let stem = stem(path).to_lowercase();

@@ -19,6 +19,8 @@ pub const MAX_BYTES: u64 = 2 * 1024 * 1024;
 pub enum Unreadable {
     #[error("the file is larger than {} MiB; move bulky material to a file of its own", MAX_BYTES >> 20)]
     TooLarge,
+    #[error("the file is empty; write the record, or delete the file")]
+    Empty,
     #[error("the file holds binary data; save it as UTF-8 text")]
     Binary,
     #[error("the file is not UTF-8, UTF-16 or Windows-1252; save it as UTF-8")]

@@ -40,10 +40,11 @@ fn an_unreadable_file_is_reported_and_does_not_stop_the_rest() {
     let project = Project::new();
     project.write("adr/0001-a.md", b"\0\0\0");
     project.write("adr/0002-b.md", RECORD);
+    project.write("adr/0003-c.md", "\n");
     let run = project.assize(&["list", "--json"]);
     assert_eq!(
         (run.code, paths(&run, "records"), paths(&run, "unreadable")),
-        (4, vec!["adr/0002-b.md".into()], vec!["adr/0001-a.md".into()])
+        (4, vec!["adr/0002-b.md".into()], vec!["adr/0001-a.md".into(), "adr/0003-c.md".into()])
     );
     assert!(run.stderr.contains("adr/0001-a.md: the file holds binary data"), "{run:?}");
 }

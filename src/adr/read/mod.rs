@@ -156,7 +156,7 @@ fn first_line_title(opening: Piece, text_end: usize) -> Option<Heading> {
     let mut labels = Vec::new();
     labels::on_line(line, &mut labels);
     let is_field = labels.iter().any(|label| !matches!(label.key, Key::Number | Key::Title));
-    let words = line.trim_by(|c| c.is_whitespace() || matches!(c, '#' | '*' | '_'));
+    let words = line.uncoloured().trim_by(|c| c.is_whitespace() || matches!(c, '#' | '=' | '*' | '_'));
     let is_title = !is_field
         && words.text.len() <= LONGEST_TITLE_LINE
         && !words.text.ends_with(['.', ';', ':', '|', '>', '。'])

@@ -106,9 +106,15 @@ impl<'a> Piece<'a> {
         self.split('\n')
     }
 
+    /// Without the colour codes that a line pasted from a terminal has around it.
+    pub fn uncoloured(self) -> Self {
+        let Some(code) = self.after("\u{1b}[") else { return self };
+        code.skip_while(|c| c.is_ascii_digit() || c == ';').skip(1).take_while(|c| c != '\u{1b}')
+    }
+
     /// From the first letter or digit that is not part of a tag, an emoji code or a reST role.
     pub fn skip_markup(self) -> Self {
-        let mut rest = self;
+        let mut rest = self.uncoloured();
         loop {
             rest = rest.skip_while(|c| !matches!(c, '<' | ':' | '&') && (!c.is_alphanumeric() || c == 'ℹ'));
             if !rest.text.starts_with(['<', ':', '&']) {

@@ -231,6 +231,14 @@ pub fn meaning(heading: &str) -> Option<Meaning> {
     if let Some(meaning) = exact_meaning(heading) {
         return Some(meaning);
     }
+    // "Assessment - Considered Options", but not "Option 2 - Pros and Cons".
+    if let Some((before, after)) = heading.split_once(" - ")
+        && after.contains(' ')
+        && !before.contains(' ')
+        && let Some(meaning) = exact_meaning(after)
+    {
+        return Some(meaning);
+    }
     // "Decision: use queues", "Consequences (expected)", "背景 / Context".
     let lead = heading.split([':', '：', '(', '（', '/', '—', '–']).next()?.split(" - ").next()?;
     if lead.len() > 2 * LONGEST_PHRASE {

@@ -17,6 +17,7 @@ fn status_and_date_are_found_in_every_layout() {
         "# T\n**Author:** Sam · **Status:** Accepted · **Date:** 2024-03-14",
         "# T\nDate: 2024-03-14 | Status: Accepted",
         "# T\nDate: 2024-03-14<br>Status: :white_check_mark: Accepted",
+        "\u{1b}[32m# 7. T\u{1b}[0m\n\u{1b}[1mStatus: Accepted\u{1b}[0m\nDate: 2024-03-14",
         "# T\n**Status** Accepted\n\nDate 2024-03-14",
         "# T\nStatus:\nAccepted\nDate:\n2024-03-14",
         "# T\n| **Status** | `accepted` |\n|-|-|\n| Date: | 2024-03-14 |",
@@ -240,6 +241,14 @@ fn broken_front_matter_is_noted_and_still_read() {
             (Some(Accepted), vec![NoteKind::BrokenFrontMatter]),
             "{text}"
         );
+    }
+}
+
+#[test]
+fn front_matter_that_nests_without_end_is_noted() {
+    for (fence, key) in [("---", "a: "), ("+++", "a = ")] {
+        let doc = markdown(&format!("{fence}\n{key}{}{}\n{fence}\n", "[".repeat(20_000), "]".repeat(20_000)));
+        assert_eq!(notes(&doc), [NoteKind::BrokenFrontMatter]);
     }
 }
 

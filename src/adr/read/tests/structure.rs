@@ -56,6 +56,8 @@ fn headings_go_by_meaning() {
         ("Option 1: queues", None),
         ("Alternative: polling", None),
         ("Data", None),
+        ("Context switching", None),
+        ("Background - Decision Drivers", Some(Meaning::Drivers)),
     ];
     for (heading, meaning) in cases {
         assert_eq!(words::meaning(heading), meaning, "{heading}");
