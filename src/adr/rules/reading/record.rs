@@ -116,6 +116,12 @@ impl<'a> Record<'a> {
         self.sections_around(offset).find_map(|section| section.meaning)
     }
 
+    /// The context, the options and the references speak of other things.
+    pub fn is_about_the_decision(&self, offset: usize) -> bool {
+        use Meaning::{Context, Drivers, Options, ProsAndCons, References};
+        !matches!(self.meaning_at(offset), Some(Context | Drivers | Options | ProsAndCons | References))
+    }
+
     pub fn line_around(&self, offset: usize) -> Range<usize> {
         self.between(offset, "\n")
     }

@@ -1,5 +1,3 @@
-use std::ops::Range;
-
 use crate::adr::rules::reading::{Cue, Record};
 use crate::adr::rules::rule::{Hit, Rule};
 use crate::adr::rules::surroundings::Surroundings;
@@ -40,14 +38,7 @@ fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
     {
         return Vec::new();
     }
-    // The context and the options that lost speak of other things than this decision.
-    let is_about_the_decision = |span: &Range<usize>| {
-        !matches!(
-            record.meaning_at(span.start),
-            Some(Meaning::Context | Meaning::Drivers | Meaning::Options | Meaning::ProsAndCons)
-        )
-    };
-    if COMMITMENT.find_all(&record.prose).any(|span| is_about_the_decision(&span)) {
+    if COMMITMENT.find_all(&record.prose).any(|span| record.is_about_the_decision(span.start)) {
         return Vec::new();
     }
     let span = record.doc.section(Meaning::Confirmation).map_or(0..0, |section| section.heading.span.clone());

@@ -101,11 +101,17 @@ enum Treatment {
 fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
     let assessments: Vec<_> = record.passages_on(&[Meaning::Reversibility], &ASSESSMENT).take(20).collect();
     let labelled = POINTS.each_ref().map(|point| as_labelled(record, point, &assessments));
-    let label_count = labelled.iter().flatten().count();
-    let is_prose = label_count < 3;
-    let treatments: Vec<_> = (POINTS.iter().zip(labelled))
-        .map(|(point, labelled)| labelled.unwrap_or_else(|| in_prose(record, point, &assessments, is_prose)))
-        .collect();
+    let is_prose = labelled.iter().flatten().count() < 3;
+    let is_written = assessments.iter().any(|part| word_count(record.said(&part.body), BRIEFEST) == BRIEFEST);
+    let mut clauses = if is_prose && is_written { free_clauses(record, &assessments) } else { Vec::new() };
+    let mut treatments = Vec::new();
+    for (point, labelled) in POINTS.iter().zip(labelled) {
+        treatments.push(match labelled.or_else(|| by_term(record, point)) {
+            Some(Treatment::Named) if assessments.is_empty() => Treatment::Absent,
+            Some(treatment) => treatment,
+            None => by_paraphrase(point, &mut clauses),
+        });
+    }
     let given = |treatment| -> Vec<_> {
         POINTS
             .iter()
@@ -126,8 +132,6 @@ fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
 
     let mut hits = Vec::new();
     if !absent.is_empty() {
-        let is_written =
-            assessments.iter().any(|part| word_count(record.said(&part.body), BRIEFEST) == BRIEFEST);
         let is_unsure = is_written && (!record.is_english() || (is_prose && absent.len() <= 2));
         hits.push(
             Hit::at(&span, format!("reversibility is not assessed for {}", absent.join(", ")))
@@ -171,7 +175,8 @@ fn as_labelled(record: &Record, point: &Point, assessments: &[&Passage]) -> Opti
     record.passages.iter().filter_map(treatment).max()
 }
 
-fn in_prose(record: &Record, point: &Point, assessments: &[&Passage], allows_paraphrase: bool) -> Treatment {
+/// The best treatment in a sentence that names the point.
+fn by_term(record: &Record, point: &Point) -> Option<Treatment> {
     let treatment = |span: Range<usize>| {
         let sentence = record.said(&record.sentence_around(&span));
         let terms: Vec<_> =
@@ -181,28 +186,24 @@ fn in_prose(record: &Record, point: &Point, assessments: &[&Passage], allows_par
         let is_list = word_count(sentence, 4) < 4 || (terms.len() > 2 && stretch < 22 * (terms.len() - 1));
         if is_list || sentence.starts_with("[ ]") { Treatment::Named } else { Treatment::Assessed }
     };
-    let is_about_the_decision = |span: &Range<usize>| {
-        !matches!(
-            record.meaning_at(span.start),
-            Some(
-                Meaning::Context
-                    | Meaning::Drivers
-                    | Meaning::Options
-                    | Meaning::ProsAndCons
-                    | Meaning::References
-            )
-        )
+    let terms = point.term.find_all(&record.prose).filter(|span| record.is_about_the_decision(span.start));
+    terms.take(20).map(treatment).max()
+}
+
+/// The clauses of the assessments that name no point, those that could mean the fewest first.
+fn free_clauses<'a>(record: &'a Record, assessments: &[&Passage]) -> Vec<&'a str> {
+    static BREAK: Cue = Cue::new(r"[.;]\s|, and\b|\n\s*[-*|]");
+    let clauses = assessments.iter().flat_map(|assessment| BREAK.regex().split(record.said(&assessment.body)));
+    let mut clauses: Vec<_> = clauses.filter(|clause| !POINTS.iter().any(|point| point.term.is_in(clause))).collect();
+    clauses.sort_by_cached_key(|clause| POINTS.iter().filter(|point| point.paraphrase.is_in(clause)).count());
+    clauses
+}
+
+/// A clause counts for one point only, since the words for them are common ones.
+fn by_paraphrase(point: &Point, clauses: &mut Vec<&str>) -> Treatment {
+    let Some(index) = clauses.iter().position(|clause| point.paraphrase.is_in(clause)) else {
+        return Treatment::Absent;
     };
-    let by_term =
-        point.term.find_all(&record.prose).filter(is_about_the_decision).take(20).map(treatment).max();
-    let is_paraphrased = || {
-        let mut bodies = assessments.iter().map(|assessment| record.said(&assessment.body));
-        bodies.any(|body| word_count(body, BRIEFEST) == BRIEFEST && point.paraphrase.is_in(body))
-    };
-    match by_term {
-        Some(Treatment::Named) if assessments.is_empty() => Treatment::Absent,
-        Some(treatment) => treatment,
-        None if allows_paraphrase && is_paraphrased() => Treatment::Assessed,
-        None => Treatment::Absent,
-    }
+    clauses.remove(index);
+    Treatment::Assessed
 }

@@ -129,6 +129,8 @@ fn reversibility_named_but_not_assessed() {
         "",
         "This decision is reversible.",
         "We can go back to the old provider with our data.",
+        "To roll back we switch to the old provider again, which keeps its data for a month. That takes an hour \
+         at most, needs nobody from another team, and has been rehearsed.",
         "Rollback, vendor lock-in, exit strategy, legacy impact and data migration were all considered.",
         "We will look at rollback, vendor lock-in, the exit strategy, legacy impact and data migration in a later \
          revision of this record, once the team has had the time to do so properly.",
