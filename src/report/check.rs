@@ -6,7 +6,7 @@ use std::fmt::Write as _;
 use serde::Serialize;
 
 use super::escape;
-use super::snippet::{self, Diagnostic};
+use super::snippet::{self, Credentials, Diagnostic};
 use crate::adr::rules::Finding;
 use crate::adr::{Collection, Priority, Seat};
 use crate::evidence::Outcome;
@@ -102,22 +102,24 @@ impl Report<'_> {
         if advice.len() > MOST_ADVICE && self.checked.records.len() > 1 {
             text += &counted(&advice);
         } else {
-            text.extend(advice.iter().map(|finding| self.annotated(finding)));
+            text += &self.annotated(&advice);
         }
-        text.extend(serious.iter().map(|finding| self.annotated(finding)));
-        text + &self.summary()
+        text + &self.annotated(&serious) + &self.summary()
     }
 
-    fn annotated(&self, finding: &Finding) -> String {
-        snippet::render(&Diagnostic {
-            id: finding.rule,
-            priority: finding.priority,
-            message: &finding.message,
-            path: &finding.path,
-            text: self.text_of(finding),
-            span: Some(finding.span.clone()),
-            notes: vec![format!("fix: {}", finding.fix)],
-        }) + "\n"
+    fn annotated(&self, findings: &[&Finding]) -> String {
+        let mut shown = String::new();
+        for of_one_file in findings.chunk_by(|a, b| a.path == b.path) {
+            let text = of_one_file.first().map_or("", |finding| self.text_of(finding));
+            let credentials = Credentials::of(text);
+            for Finding { rule, priority, path, span, message, fix, .. } in of_one_file {
+                let (span, notes) = (Some(span.clone()), vec![format!("fix: {fix}")]);
+                let diagnostic =
+                    Diagnostic { id: rule, priority: *priority, message, path, text, span, notes };
+                shown += &(snippet::render_masking(&diagnostic, &credentials) + "\n");
+            }
+        }
+        shown
     }
 
     pub fn summary(&self) -> String {

@@ -27,16 +27,34 @@ pub struct Diagnostic<'a> {
     pub notes: Vec<String>,
 }
 
+/// The credentials of one text, found once for all the diagnostics on it.
+pub struct Credentials {
+    masker: Masker,
+    spans: Vec<Range<usize>>,
+}
+
+impl Credentials {
+    /// Takes the whole text, since an excerpt may lack the words that mark a credential as one.
+    pub fn of(text: &str) -> Self {
+        let masker = Masker::for_text(text);
+        Self { spans: masker.spans(text), masker }
+    }
+}
+
 /// The diagnostic with colour codes, ending in a line break.
 pub fn render(d: &Diagnostic) -> String {
-    let masker = Masker::for_text(d.text);
+    render_masking(d, &Credentials::of(d.text))
+}
+
+/// As [`render`], given the credentials of `d.text`.
+pub fn render_masking(d: &Diagnostic, Credentials { masker, spans }: &Credentials) -> String {
     let safe = |text: &str| escape::terminal(&masker.mask(text));
     let level = if d.priority.is_serious() { Level::ERROR } else { Level::WARNING };
     let title =
         level.with_name(d.priority.to_string()).primary_title(escape::one_line(&masker.mask(d.message)));
     let title = title.id(escape::one_line(d.id));
     let path = escape::one_line(d.path);
-    let group = match d.span.as_ref().and_then(|span| Excerpt::of(d.text, span, &masker)) {
+    let group = match d.span.as_ref().and_then(|span| Excerpt::of(d.text, span, spans)) {
         Some(Excerpt { text, marked, first_line }) => title.element(
             Snippet::source(text)
                 .path(path)
@@ -57,7 +75,7 @@ struct Excerpt {
 }
 
 impl Excerpt {
-    fn of(text: &str, span: &Range<usize>, masker: &Masker) -> Option<Self> {
+    fn of(text: &str, span: &Range<usize>, secrets: &[Range<usize>]) -> Option<Self> {
         let spanned = text.get(span.clone()).filter(|spanned| !spanned.is_empty())?.trim_end_matches('\n');
         let by_lines = spanned.match_indices('\n').nth(MOST_LINES - 1).map_or(spanned.len(), |(at, _)| at);
         let end = span.start + spanned.floor_char_boundary(by_lines.min(MOST_BYTES));
@@ -66,9 +84,7 @@ impl Excerpt {
         let from = line_start.max(text.floor_char_boundary(span.start.saturating_sub(10 * MOST_BYTES)));
         let to = end + after.floor_char_boundary(after.find('\n').unwrap_or(after.len()).min(MOST_BYTES));
 
-        // Credentials are found in the whole text, since a cut may leave one without the words that mark it.
-        let secrets = masker.spans(text);
-        let part = |range: Range<usize>| escape::terminal(&masked(text, range, &secrets));
+        let part = |range: Range<usize>| escape::terminal(&masked(text, range, secrets));
         let (lead, marked) = (part(from..span.start), part(span.start..end));
         let rest = if end < span.start + spanned.len() { " …".to_owned() } else { part(end..to) };
         Some(Self {

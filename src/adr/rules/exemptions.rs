@@ -42,8 +42,12 @@ const MOST: usize = 200;
 
 impl Exemptions {
     pub fn of(record: &Record) -> Self {
-        let markers = MARKER.find_all(&record.doc.text).filter(|marker| !is_shown_as_code(record, marker));
-        Self(markers.take(MOST).flat_map(|marker| read(record, marker)).collect())
+        if !record.doc.text.contains("assize-ignore") {
+            return Self(Vec::new());
+        }
+        let markers =
+            MARKER.find_all(&record.doc.text).take(MOST).filter(|marker| !is_shown_as_code(record, marker));
+        Self(markers.flat_map(|marker| read(record, marker)).collect())
     }
 
     /// The reason for which a hit is silenced, if it is.

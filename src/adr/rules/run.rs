@@ -36,6 +36,12 @@ enum Standing {
     UnderReview,
 }
 
+/// What the rules found in a record, and what the record asks to be excused from.
+struct Raised {
+    hits: Vec<(&'static Rule, Hit)>,
+    exemptions: Exemptions,
+}
+
 /// A record's findings, and the overrides that applied, each as its index and a rule.
 #[derive(Default)]
 struct Ranked {
@@ -48,8 +54,11 @@ pub fn first_pass(repo: &Repo, settings: &Settings, collection: &Collection, doc
     let subjects = std::slice::from_ref(doc);
     let neighbours = neighbours(repo, collection, subjects);
     let surroundings = Surroundings::new(repo, collection, subjects.iter().chain(&neighbours), &[]);
-    let ranked = examine(&surroundings, settings, subjects, |_| Standing::UnderReview);
-    ranked.into_iter().flat_map(|ranked| ranked.findings).collect()
+    let raised = examine(&surroundings, settings, subjects);
+    raised
+        .into_iter()
+        .flat_map(|raised| rank(settings, doc, raised, Standing::UnderReview).findings)
+        .collect()
 }
 
 /// The findings on the records in scope, in the order of their paths and lines.
@@ -63,18 +72,27 @@ pub fn check(
     let changes = Changes::of(repo, &subjects.records, scope.base)?;
     let named = scope.only.map_or(&[][..], |only| &only.records);
     let neighbours = neighbours(repo, collection, named);
-    let surroundings =
-        Surroundings::new(repo, collection, named.iter().chain(&neighbours), &changes.new_on_base);
+    let new_on_base = changes.new_on_base()?;
+    let (raised, unchanged) = rayon::join(
+        || {
+            let surroundings =
+                Surroundings::new(repo, collection, named.iter().chain(&neighbours), &new_on_base);
+            examine(&surroundings, settings, &subjects.records)
+        },
+        || changes.unchanged(),
+    );
+    let unchanged = unchanged?;
     let standing = |doc: &Document| match doc.status() {
         _ if scope.strict => Standing::Open,
         Some(Status::Proposed) => Standing::Open,
         // Retiring a record is a change, but nobody should have to complete it first.
         Some(Status::Superseded | Status::Deprecated | Status::Rejected) => Standing::Settled,
-        _ if changes.include(&doc.path) => Standing::Open,
+        _ if unchanged.as_ref().is_some_and(|files| !files.contains(&doc.path)) => Standing::Open,
         _ => Standing::Settled,
     };
     let mut all = Ranked::default();
-    for ranked in examine(&surroundings, settings, &subjects.records, standing) {
+    let ranked = raised.into_par_iter().zip(&subjects.records);
+    for ranked in ranked.map(|(raised, doc)| rank(settings, doc, raised, standing(doc))).collect::<Vec<_>>() {
         all.findings.extend(ranked.findings);
         all.overridden.extend(ranked.overridden);
     }
@@ -107,30 +125,19 @@ fn neighbours(repo: &Repo, collection: &Collection, named: &[Document]) -> Vec<D
     found
 }
 
-fn examine(
-    surroundings: &Surroundings,
-    settings: &Settings,
-    subjects: &[Document],
-    standing: impl Fn(&Document) -> Standing + Sync,
-) -> Vec<Ranked> {
-    let raised: Vec<_> = subjects.par_iter().map(|doc| raise(surroundings, settings, doc)).collect();
-    let conditions = raised.iter().flat_map(|(hits, _)| hits).filter_map(|(_, hit)| hit.condition.as_ref());
+fn examine(surroundings: &Surroundings, settings: &Settings, subjects: &[Document]) -> Vec<Raised> {
+    let mut raised: Vec<_> = subjects.par_iter().map(|doc| raise(surroundings, settings, doc)).collect();
+    let conditions =
+        raised.iter().flat_map(|raised| &raised.hits).filter_map(|(_, hit)| hit.condition.as_ref());
     let present =
         surroundings.symbols_in_code(&conditions.map(|condition| condition.symbol.as_str()).collect());
     let holds =
         |hit: &Hit| hit.condition.as_ref().is_none_or(|c| present.contains(&c.symbol) == c.is_present);
-    let rank_one = |((mut hits, exemptions), doc): ((Vec<(&'static Rule, Hit)>, Exemptions), &Document)| {
-        hits.retain(|(_, hit)| holds(hit));
-        rank(settings, doc, hits, exemptions, standing(doc))
-    };
-    raised.into_par_iter().zip(subjects).map(rank_one).collect()
+    raised.iter_mut().for_each(|raised| raised.hits.retain(|(_, hit)| holds(hit)));
+    raised
 }
 
-fn raise(
-    surroundings: &Surroundings,
-    settings: &Settings,
-    doc: &Document,
-) -> (Vec<(&'static Rule, Hit)>, Exemptions) {
+fn raise(surroundings: &Surroundings, settings: &Settings, doc: &Document) -> Raised {
     let record = Record::new(doc);
     // A rule that an override turns off still runs, to learn whether the override is needed.
     let running =
@@ -139,16 +146,11 @@ fn raise(
     for rule in running {
         hits.extend((rule.check)(&record, surroundings).into_iter().map(|hit| (rule, hit)));
     }
-    (hits, Exemptions::of(&record))
+    Raised { hits, exemptions: Exemptions::of(&record) }
 }
 
-fn rank(
-    settings: &Settings,
-    doc: &Document,
-    hits: Vec<(&'static Rule, Hit)>,
-    mut exemptions: Exemptions,
-    standing: Standing,
-) -> Ranked {
+fn rank(settings: &Settings, doc: &Document, raised: Raised, standing: Standing) -> Ranked {
+    let Raised { hits, mut exemptions } = raised;
     let mut ranked = Ranked::default();
     for (rule, hit) in hits {
         let Some(reason) = exemptions.silence(rule.name, &hit) else {

@@ -156,7 +156,8 @@ fn as_labelled(record: &Record, point: &Point, assessments: &[&Passage]) -> Opti
         let name = record.said(&passage.name);
         let is_inside = assessments.iter().any(|assessment| assessment.body.contains(&passage.name.start));
         let is_another = || POINTS.iter().any(|other| other.term.is_in(name));
-        if !point.term.is_in(name) && !(is_inside && point.paraphrase.is_in(name) && !is_another()) {
+        let is_this = point.term.is_in(name) || (is_inside && point.paraphrase.is_in(name) && !is_another());
+        if !is_this {
             return None;
         }
         let body = record.said(&passage.body);
@@ -193,8 +194,10 @@ fn by_term(record: &Record, point: &Point) -> Option<Treatment> {
 /// The clauses of the assessments that name no point, those that could mean the fewest first.
 fn free_clauses<'a>(record: &'a Record, assessments: &[&Passage]) -> Vec<&'a str> {
     static BREAK: Cue = Cue::new(r"[.;]\s|, and\b|\n\s*[-*|]");
-    let clauses = assessments.iter().flat_map(|assessment| BREAK.regex().split(record.said(&assessment.body)));
-    let mut clauses: Vec<_> = clauses.filter(|clause| !POINTS.iter().any(|point| point.term.is_in(clause))).collect();
+    let clauses =
+        assessments.iter().flat_map(|assessment| BREAK.regex().split(record.said(&assessment.body)));
+    let mut clauses: Vec<_> =
+        clauses.filter(|clause| !POINTS.iter().any(|point| point.term.is_in(clause))).collect();
     clauses.sort_by_cached_key(|clause| POINTS.iter().filter(|point| point.paraphrase.is_in(clause)).count());
     clauses
 }

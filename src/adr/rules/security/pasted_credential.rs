@@ -22,5 +22,7 @@ pub const RULE: Rule = Rule {
 fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
     let hit =
         |secret: &Secret| Hit::at(&secret.span, format!("a credential is pasted here: {}", secret.kind));
-    record.secrets.iter().map(hit).collect()
+    // The lines of one key are one finding.
+    let continues = |a: &Secret, b: &Secret| record.text(&(a.span.end..b.span.start)).trim().is_empty();
+    record.secrets.chunk_by(continues).filter_map(|lines| lines.first()).map(hit).collect()
 }

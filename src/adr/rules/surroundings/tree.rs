@@ -2,8 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
+use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use aho_corasick::AhoCorasick;
 use ignore::gitignore::Gitignore;
 use rayon::prelude::*;
 
@@ -166,16 +168,20 @@ impl<'a> Tree<'a> {
         symbols: &HashSet<&str>,
         is_wanted: impl Fn(&str) -> bool + Sync,
     ) -> HashSet<String> {
-        if symbols.is_empty() {
+        let symbols: Vec<_> = symbols.iter().collect();
+        let Some(searcher) = AhoCorasick::new(&symbols).ok().filter(|_| !symbols.is_empty()) else {
             return HashSet::new();
-        }
+        };
         let found = Mutex::new(HashSet::new());
         // `any` ends the search as soon as every symbol has been seen.
         self.repo.files().par_iter().filter(|path| is_wanted(path)).any(|path| {
-            let text = self.read(path).unwrap_or_default();
-            let here: HashSet<_> = identifiers(&text).filter(|name| symbols.contains(name)).collect();
+            let bytes = read_regular(&self.repo.root().join(path)).unwrap_or_default();
+            let is_in_name = |at: usize| bytes.get(at).is_some_and(|&byte| is_in_identifier(byte.into()));
+            let matches = searcher.find_overlapping_iter(&bytes);
+            let whole = matches.filter(|at| !is_in_name(at.start().wrapping_sub(1)) && !is_in_name(at.end()));
+            let here: HashSet<_> = whole.filter_map(|at| symbols.get(at.pattern().as_usize())).collect();
             let mut found = found.lock().unwrap_or_else(PoisonError::into_inner);
-            found.extend(here.into_iter().map(str::to_owned));
+            found.extend(here.into_iter().map(ToString::to_string));
             found.len() == symbols.len()
         });
         found.into_inner().unwrap_or_else(PoisonError::into_inner)
@@ -183,15 +189,17 @@ impl<'a> Tree<'a> {
 
     /// A text file of the repository. A link out of it is not followed.
     fn read(&self, path: &str) -> Option<String> {
-        let real = dunce::canonicalize(self.repo.root().join(path)).ok()?;
-        let size = real.metadata().ok().filter(fs::Metadata::is_file)?.len();
-        if !real.starts_with(self.repo.root()) || size > LARGEST_FILE {
-            return None;
-        }
-        let bytes = fs::read(real).ok()?;
+        let real = dunce::canonicalize(self.repo.root().join(path)).ok();
+        let bytes = read_regular(&real.filter(|real| real.starts_with(self.repo.root()))?)?;
         let text = encoding_rs::UTF_8.decode(&bytes).0;
         (!text.contains('\0')).then(|| text.into_owned())
     }
+}
+
+/// `None` for a link, a device or a file that is too large.
+fn read_regular(path: &Path) -> Option<Vec<u8>> {
+    path.symlink_metadata().ok().filter(|file| file.is_file() && file.len() <= LARGEST_FILE)?;
+    fs::read(path).ok()
 }
 
 /// The bytes of a path from its end, with `/` before all others so that paths with one ending sort together.
@@ -200,5 +208,9 @@ fn backwards(path: &str) -> impl Iterator<Item = u8> {
 }
 
 fn identifiers(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|name| name.len() > 2)
+    text.split(|c| !is_in_identifier(c)).filter(|name| name.len() > 2)
+}
+
+fn is_in_identifier(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
 }

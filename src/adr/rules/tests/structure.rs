@@ -65,3 +65,13 @@ fn an_exemption_reaches_its_line_or_the_next_block() {
     expect("dead-link", BLOCKS, "@", &standing);
     expect("unused-exemption", ADVISES, "@", &standing[..4]);
 }
+
+#[test]
+fn a_key_of_several_lines_is_one_credential() {
+    let lines = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7fakeT9Us8cKj\n".repeat(3);
+    let findings = review(&format!(
+        "# 9. Retry\n\n```\n-----BEGIN {0}-----\n{lines}-----END {0}-----\n```",
+        "PRIVATE KEY"
+    ));
+    assert_eq!(findings.iter().filter(|finding| finding.rule == "pasted-credential").count(), 1);
+}
