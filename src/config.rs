@@ -1,9 +1,11 @@
 //! `assize.toml`. Each table's type lives with the module that it configures.
 
+use std::io::ErrorKind;
+
 use anyhow::{Context as _, Result, anyhow};
 use serde::Deserialize;
 
-use crate::evidence::Assurance;
+use crate::adr::Source;
 use crate::repo::Repo;
 
 pub const FILE: &str = "assize.toml";
@@ -14,27 +16,37 @@ pub struct Config {
     pub adr: crate::adr::Settings,
     pub rules: crate::adr::rules::Settings,
     pub review: crate::review::Settings,
-    pub policy: Policy,
+    pub policy: crate::gate::Policy,
     pub github: crate::research::GithubSettings,
     pub models: crate::reviewers::Models,
     pub providers: crate::reviewers::Providers,
     pub limits: crate::reviewers::Limits,
 }
 
-/// What counts as reviewed.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Policy {
-    pub min_assurance: Assurance,
-}
-
 impl Config {
-    /// The repository's configuration, or the defaults if it has none.
+    /// The working tree's configuration, or the defaults if it has none.
     pub fn load(repo: &Repo) -> Result<Self> {
-        match std::fs::read_to_string(repo.root().join(FILE)) {
-            Ok(text) => toml::from_str(&text).map_err(|error| anyhow!("{FILE} is not valid: {error}")),
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(Self::default()),
-            Err(error) => Err(error).context(format!("cannot read {FILE}")),
+        match std::fs::read(repo.root().join(FILE)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
+            read => Self::parse(Some(read.with_context(|| format!("cannot read {FILE}"))?)),
         }
+    }
+
+    /// The configuration as a revision has it. The caller has made sure that the revision exists.
+    pub fn at(repo: &Repo, revision: &str) -> Result<Self> {
+        Self::parse(repo.file_at(revision, FILE))
+            .with_context(|| format!("cannot use the configuration at {revision}"))
+    }
+
+    /// The configuration whose policy the gate will apply.
+    pub fn at_head(repo: &Repo) -> Result<Self> {
+        if repo.is_git() { Self::at(repo, "HEAD") } else { Self::load(repo) }
+    }
+
+    /// Takes the file in any encoding that an ADR may have.
+    pub fn parse(file: Option<Vec<u8>>) -> Result<Self> {
+        let Some(bytes) = file else { return Ok(Self::default()) };
+        let source = Source::decode(bytes).with_context(|| format!("cannot read {FILE}"))?;
+        toml::from_str(source.text()).map_err(|error| anyhow!("{FILE} is not valid: {error}"))
     }
 }

@@ -7,6 +7,7 @@ mod config;
 mod debate;
 mod evidence;
 mod files;
+mod gate;
 mod http;
 mod repo;
 mod report;

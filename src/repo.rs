@@ -78,15 +78,32 @@ impl Repo {
             .collect()
     }
 
+    /// A file's content at a revision, if it has one there.
+    pub fn file_at(&self, revision: &str, path: &str) -> Option<Vec<u8>> {
+        self.git(["cat-file", "blob", "--end-of-options", &format!("{revision}:{path}")]).ok()
+    }
+
+    /// A file's committed contents, newest first, from at most `limit` commits.
+    pub fn versions(&self, path: &str, limit: &str) -> impl Iterator<Item = Vec<u8>> {
+        let commits = self.git(["rev-list", "-n", limit, "HEAD", "--", path]).unwrap_or_default();
+        let commits: Vec<_> = String::from_utf8_lossy(&commits).lines().map(str::to_owned).collect();
+        commits.into_iter().filter_map(move |commit| self.file_at(&commit, path))
+    }
+
+    pub fn git_command(&self) -> Command {
+        let mut git = Command::new("git");
+        git.arg("--literal-pathspecs").current_dir(&self.root);
+        git
+    }
+
     /// Runs git at the root and returns what it printed.
     pub fn git<I: IntoIterator<Item: AsRef<OsStr>>>(&self, args: I) -> Result<Vec<u8>> {
         if !self.is_git {
             bail!("this folder is not a git repository");
         }
-        let output = Command::new("git")
-            .arg("--literal-pathspecs")
+        let output = self
+            .git_command()
             .args(args)
-            .current_dir(&self.root)
             .stdin(Stdio::null())
             .output()
             .context("cannot run git; install it and put it on PATH")?;

@@ -53,7 +53,7 @@ pub enum Place {
 }
 
 /// The folders that are searched when no path is given.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Watched {
     named: Vec<String>,
 }
@@ -95,12 +95,17 @@ impl Watched {
     }
 
     /// Whether a watched file could lie at or below this folder.
-    pub(super) fn may_hold(&self, folder: &str) -> bool {
+    pub fn may_hold(&self, folder: &str) -> bool {
         let top = folder.split('/').next().unwrap_or_default();
         self.named.iter().any(|named| is_within(named, folder))
             || is_any(folder, &PARENTS)
             || (is_any(top, &DOCUMENTATION) && !folder.split('/').any(is_generated))
             || self.place(&format!("{folder}/")).is_some()
+    }
+
+    /// The folders that the configuration or a pointer file names.
+    pub fn named(&self) -> &[String] {
+        &self.named
     }
 
     /// The places searched, for a person to read.
@@ -187,7 +192,7 @@ fn is_within(path: &str, folder: &str) -> bool {
 }
 
 /// The folder with `/` alone between its parts, unless it leads out of the repository.
-pub(super) fn inside_root(folder: &str) -> Option<String> {
+pub fn inside_root(folder: &str) -> Option<String> {
     let folder = folder.trim();
     if folder.starts_with(['/', '\\']) || folder.contains(':') {
         return None;

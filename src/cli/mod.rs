@@ -1,9 +1,11 @@
 //! Arguments in, output out.
 
 mod check;
+mod gate;
 mod list;
 mod output;
 mod review;
+mod seat;
 
 use std::process::ExitCode;
 
@@ -42,6 +44,13 @@ enum Command {
     List(list::Args),
     /// Check ADRs against the rules, with no model
     Check(check::Args),
+    /// Stop any changed ADR that lacks a review of that exact text
+    Gate(gate::GateArgs),
+    /// Let one text of an ADR, or its deletion, pass the gate without review
+    Waive(gate::WaiveArgs),
+    /// Hand out, take and answer the assignments of a delegated review
+    #[command(subcommand)]
+    Seat(seat::Command),
 }
 
 pub fn run() -> ExitCode {
@@ -71,6 +80,9 @@ fn dispatch(command: Command) -> Result<Outcome> {
         Command::Undo(args) => review::undo(&args),
         Command::List(args) => list::run(&args),
         Command::Check(args) => check::run(&args),
+        Command::Gate(args) => gate::gate(&args),
+        Command::Waive(args) => gate::waive(&args),
+        Command::Seat(command) => seat::run(&command),
     }
 }
 

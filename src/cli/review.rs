@@ -6,12 +6,12 @@ use serde_json::json;
 use super::open_repo;
 use super::output::FormatArgs;
 use crate::adr::Seat;
-use crate::evidence::{Assurance, Outcome, Signer};
-use crate::report::escape::{one_line, shell_word};
+use crate::evidence::{Assurance, Outcome};
+use crate::repo::Repo;
+use crate::report::escape::one_line;
 use crate::report::review::{self as view, Report};
 use crate::report::{debate_log, progress};
-use crate::review::{self, Options, Session, Subject};
-use crate::reviewers::Panel;
+use crate::review::{self, Request, Seating, Subject};
 
 #[derive(Debug, clap::Args)]
 pub struct ReviewArgs {
@@ -22,6 +22,18 @@ pub struct ReviewArgs {
     #[arg(long, value_name = "PROVIDER/NAME")]
     model: Vec<String>,
 
+    /// Post the assignments for outside reviewers, and return. See `assize seat`
+    #[arg(long, conflicts_with_all = ["model", "dry_run"])]
+    delegate: bool,
+
+    /// Your own name, which then cannot take a seat
+    #[arg(long, value_name = "NAME", requires = "delegate")]
+    coordinator: Option<String>,
+
+    /// Take all configuration from this revision instead of the working tree
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+
     /// Leave the ADR alone, and write the reviser's edits to a patch
     #[arg(long)]
     no_edit: bool,
@@ -30,7 +42,7 @@ pub struct ReviewArgs {
     #[arg(long)]
     dry_run: bool,
 
-    /// Open a new debate. The old log is kept, and its open P0 findings carry over
+    /// Open a new debate. The old log is kept, and its open P0 and P1 findings carry over
     #[arg(long)]
     restart: bool,
 
@@ -59,27 +71,26 @@ fn excusal(argument: &str) -> Result<(Seat, String), String> {
 }
 
 pub fn review(args: &ReviewArgs) -> Result<Outcome> {
-    let (repo, config) = open_repo()?;
-    let options =
-        Options { terms: config.review.terms(args.max_rounds, &args.excuse)?, restart: args.restart };
-    let panel = Panel::new(&config, &args.model, &review::seats())?;
-    let subject = Subject::find(repo, &config, &args.target)?;
+    let repo = Repo::around(".".as_ref())?;
+    let request = Request {
+        no_edit: args.no_edit,
+        min_assurance: args.min_assurance,
+        base: args.base.clone(),
+        restart: args.restart,
+        max_rounds: args.max_rounds,
+        excuse: args.excuse.clone(),
+    };
     if args.dry_run {
-        let mut session = Session::rehearse(subject, &config)?;
-        session.begin(options)?;
-        args.format.print(&session.preview(panel.as_ref())?, view::preview_text)?;
+        args.format.print(&request.preview(repo, &args.target, &args.model)?, view::preview_text)?;
         return Ok(Outcome::Pass);
     }
-
-    let signer = Signer::load()?;
-    let mut session = Session::open(subject, &config)?;
-    session.begin(options)?;
-    if let Some(panel) = panel {
-        let tools = session.tools();
-        panel.run(&mut session, tools, &progress::Terminal::new())?;
-    }
-    let minimum = args.min_assurance.unwrap_or(config.policy.min_assurance);
-    let conclusion = session.conclude(&signer, !args.no_edit, minimum)?;
+    let progress = progress::Terminal::new();
+    let seating = if args.delegate {
+        Seating::Delegated { coordinator: args.coordinator.as_deref().unwrap_or("coordinator") }
+    } else {
+        Seating::Models(&args.model, &progress)
+    };
+    let conclusion = request.review(repo, &args.target, seating)?;
     let report = Report::of(&conclusion);
     let closing = debate_log::closing(&report)?;
     args.format.print(&report, |report| view::text(report, &conclusion.debate, &closing))?;
@@ -103,16 +114,9 @@ pub struct ReplyArgs {
 }
 
 pub fn reply(args: &ReplyArgs) -> Result<Outcome> {
-    let (repo, config) = open_repo()?;
-    let subject = Subject::find(repo, &config, &args.adr)?;
-    let (path, signer) = (subject.path.clone(), Signer::load()?);
-    let mut session = Session::open(subject, &config)?;
-    session.reply(&args.finding, &args.text)?;
-    session.write_record(&signer)?;
-    let next = format!("assize review {}", shell_word(&path));
-    let stored = json!({ "schema": "assize-reply/v1", "path": path, "next": next });
-    args.format.print(&stored, |_| {
-        format!("The reply is stored.\nnext: answer any other findings, then run `{next}`.\n")
+    let replied = review::reply(Repo::around(".".as_ref())?, &args.adr, &args.finding, &args.text)?;
+    args.format.print(&replied, |replied| {
+        format!("The reply is stored.\nnext: answer any other findings, then run `{}`.\n", replied.next)
     })?;
     Ok(Outcome::Pass)
 }

@@ -1,5 +1,7 @@
 //! What each reviewer is shown. Whatever is not put into a brief here, the reviewer does not learn.
 
+use std::sync::LazyLock;
+
 use anyhow::Result;
 use minijinja::Environment;
 use minijinja::value::Serde;
@@ -29,6 +31,11 @@ const TEMPLATES: [(&str, &str); 11] = [
     ("split", include_str!("prompts/split.md")),
     ("repair", include_str!("prompts/repair.md")),
 ];
+
+static IMPLICATIONS: LazyLock<Value> = LazyLock::new(schema_of::<Implications>);
+static BALLOT: LazyLock<Value> = LazyLock::new(schema_of::<Ballot>);
+static RULINGS: LazyLock<Value> = LazyLock::new(schema_of::<Rulings>);
+static REVISION: LazyLock<Value> = LazyLock::new(schema_of::<Revision>);
 
 fn role(seat: Seat) -> &'static str {
     match seat {
@@ -99,13 +106,11 @@ impl Debate {
         };
         let ids = |findings: Vec<&Finding>| findings.iter().map(|finding| finding.id.clone()).collect();
         match task {
-            Task::Research => one_of(schema_of::<Implications>(), "items", "item", self.related_items()),
-            Task::Review(_) => schema_of::<Ballot>(),
-            Task::Vote(_) => without_property(schema_of::<Ballot>(), "assessment"),
-            Task::Rule(judge) => {
-                one_of(schema_of::<Rulings>(), "rulings", "finding", ids(self.docket(judge)))
-            }
-            Task::Revise => one_of(schema_of::<Revision>(), "responses", "finding", ids(self.worklist())),
+            Task::Research => one_of(IMPLICATIONS.clone(), "items", "item", self.related_items()),
+            Task::Review(_) => BALLOT.clone(),
+            Task::Vote(_) => without_property(BALLOT.clone(), "assessment"),
+            Task::Rule(judge) => one_of(RULINGS.clone(), "rulings", "finding", ids(self.docket(judge))),
+            Task::Revise => one_of(REVISION.clone(), "responses", "finding", ids(self.worklist())),
         }
     }
 

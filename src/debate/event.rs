@@ -16,12 +16,11 @@ pub const MAX_ROUNDS: usize = 10;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Event {
-    /// Starts a debate. Any earlier one in the journal ends here and hands over its open P0 findings.
+    /// Starts a debate. Any earlier one in the journal ends here and hands over its open P0 and P1 findings.
     Opened {
         path: String,
         text: Text,
-        /// For an amendment: the changes that lead from this text back to the accepted one.
-        amends: Option<Vec<Hunk>>,
+        amends: Option<Amended>,
     },
     Configured(Terms),
     Moved {
@@ -66,6 +65,15 @@ impl Default for Terms {
     fn default() -> Self {
         Self { max_rounds: MAX_ROUNDS, excused: BTreeMap::new() }
     }
+}
+
+/// The accepted text that an amendment changes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Amended {
+    /// The changes that lead back to it.
+    pub hunks: Vec<Hunk>,
+    /// The committed text behind it that no debate has seen whole, if there is one.
+    pub rests_on: Option<Digest>,
 }
 
 /// A version of the ADR.

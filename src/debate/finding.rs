@@ -50,6 +50,10 @@ pub struct Claim {
     pub affirmed_on: Vec<Digest>,
     /// It comes from an earlier debate, and the author has not answered it since.
     pub carried: bool,
+    /// That debate had no dispute left about it.
+    pub is_confirmed: bool,
+    /// How many times the text had changed when it was closed.
+    pub closed_on_version: Option<usize>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -96,6 +100,8 @@ impl Claim {
             resolution: None,
             affirmed_on: Vec::new(),
             carried: false,
+            is_confirmed: false,
+            closed_on_version: None,
         }
     }
 
@@ -120,6 +126,8 @@ impl Claim {
             resolution: (!admitted).then(|| "It is about unchanged text and has no new evidence.".into()),
             affirmed_on: vec![text.clone()],
             carried: false,
+            is_confirmed: false,
+            closed_on_version: None,
         }
     }
 
@@ -142,6 +150,11 @@ impl Claim {
         self.carried && self.is_open() && self.affirmed_on.contains(text)
     }
 
+    /// Whether a ruling may change it. One that an earlier debate confirmed is not tried twice.
+    pub fn is_triable(&self, text: &Digest) -> bool {
+        self.is_open() && !(self.is_confirmed && self.binds_its_seat(text))
+    }
+
     pub fn close(&mut self, state: State, why: &str) {
         self.state = state;
         self.resolution = Some(why.to_owned());
@@ -150,6 +163,7 @@ impl Claim {
     pub fn reopen(&mut self) {
         self.state = State::Open;
         self.resolution = None;
+        self.closed_on_version = None;
     }
 }
 

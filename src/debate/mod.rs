@@ -16,9 +16,9 @@ mod vet;
 #[cfg(test)]
 mod tests;
 
-pub use event::{Answer, Answered, Check, Event, MAX_ROUNDS, Terms, Text};
+pub use event::{Amended, Answer, Answered, Check, Event, MAX_ROUNDS, Terms, Text};
 pub use finding::{Claim, Finding, Remark, State};
 pub use resolution::SPLIT;
 pub use schedule::{REVISER, Standing, Task};
-pub use state::{Cast, Debate, Round};
+pub use state::{Breach, Cast, Debate, Round};
 pub use vet::Surroundings;

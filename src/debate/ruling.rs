@@ -88,6 +88,13 @@ impl Debate {
                     "{id}: duplicate_of must name a finding shown to you that is not itself a duplicate"
                 ))
             }
+            Decision::Duplicate => {
+                let is_graver =
+                    all.iter().any(|other| other.finding == *target && ruling.priority < other.priority);
+                is_graver.then(|| {
+                    format!("{id}: a duplicate shares the ruling on {target}, so it cannot be graver")
+                })
+            }
             _ => None,
         }
     }
@@ -114,11 +121,15 @@ impl Debate {
     }
 
     fn merge(&mut self, ruling: &Ruling) {
+        let text = self.digest.clone();
         let Some(duplicate) = self.finding_mut(&ruling.finding) else { return };
         let (mut claims, remarks) =
             (std::mem::take(&mut duplicate.claims), std::mem::take(&mut duplicate.remarks));
         let Some(target) = self.finding_mut(&ruling.duplicate_of) else { return };
-        claims.iter_mut().filter(|claim| claim.is_open()).for_each(|claim| claim.priority = ruling.priority);
+        claims
+            .iter_mut()
+            .filter(|claim| claim.is_triable(&text))
+            .for_each(|claim| claim.priority = ruling.priority);
         target.claims.extend(claims);
         target.remarks.extend(remarks);
         target.heard = true;
@@ -133,8 +144,9 @@ impl Debate {
     }
 
     fn settle(&mut self, ruling: &Ruling) {
+        let text = self.digest.clone();
         let Some(finding) = self.finding_mut(&ruling.finding) else { return };
-        for claim in finding.claims.iter_mut().filter(|claim| claim.is_open()) {
+        for claim in finding.claims.iter_mut().filter(|claim| claim.is_triable(&text)) {
             match ruling.decision {
                 Decision::Rejected => claim.close(State::Rejected, &ruling.rationale),
                 Decision::Deferred => {

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::answer::{Ballot, Implications, Revision, Ruling};
-use super::event::{Answer, Answered, Check, Event, MAX_ROUNDS, Terms, Text};
+use super::event::{Amended, Answer, Answered, Check, Event, MAX_ROUNDS, Terms, Text};
 use super::finding::{Claim, Finding, State};
 use super::schedule::{Standing, Task};
-use super::text::{Hunk, patched};
-use crate::adr::{Priority, Seat};
-use crate::evidence::{Digest, Reviewer, Usage};
+use super::text::patched;
+use crate::adr::Seat;
+use crate::evidence::{Assurance, Digest, Reviewer, Usage, is_same_name};
 use crate::research::Research;
 
 /// An event that the protocol does not allow where it stands.
@@ -29,10 +29,15 @@ pub struct Debate {
     pub checks: Vec<Check>,
     /// The text before each change, oldest first.
     pub earlier_texts: Vec<String>,
+    earlier_digests: Vec<Digest>,
     /// For an amendment, the accepted text.
     pub amends: Option<String>,
+    /// The committed text that a line of amendments took as accepted without reviewing it.
+    pub rests_on: Option<Digest>,
     /// The last version that the file was seen to hold.
     pub written: Digest,
+    /// How many times the text had changed by then.
+    written_version: usize,
     /// The agreed text with its status set to accepted.
     pub accepted: Option<Digest>,
     pub research: Option<Research>,
@@ -108,7 +113,7 @@ impl Debate {
 
     pub fn apply(&mut self, event: &Event) -> Result<(), Breach> {
         match event {
-            Event::Opened { path, text, amends } => self.open(path, text, amends.as_deref())?,
+            Event::Opened { path, text, amends } => self.open(path, text, amends.as_ref())?,
             _ if self.number == 0 => return Err(Breach("no debate has been opened".into())),
             Event::Configured(terms) => self.configure(terms)?,
             Event::Moved { path } => path.clone_into(&mut self.path),
@@ -128,20 +133,25 @@ impl Debate {
                 self.usage += *usage;
             }
             Event::Replied { finding, text } => self.take_reply(finding, text)?,
-            Event::Written => self.written = self.digest.clone(),
+            Event::Written => self.mark_written(),
             Event::Acceptable { digest } if self.standing() == Standing::Consensus => {
                 self.accepted = Some(digest.clone());
             }
             Event::Acceptable { .. } => return Err(Breach("the status was set without consensus".into())),
         }
+        self.date_closures();
         self.advance();
         Ok(())
     }
 
-    fn open(&mut self, path: &str, text: &Text, amends: Option<&[Hunk]>) -> Result<(), Breach> {
+    fn open(&mut self, path: &str, text: &Text, amends: Option<&Amended>) -> Result<(), Breach> {
         let body = patched(&self.text, &text.hunks).ok_or_else(misfit)?;
-        let amends = amends.map(|hunks| patched(&body, hunks).ok_or_else(misfit)).transpose()?;
+        let rests_on = amends.and_then(|amended| amended.rests_on.clone());
+        let amends = amends.map(|amended| patched(&body, &amended.hunks).ok_or_else(misfit)).transpose()?;
+        self.keep_unrepaired_findings();
+        self.reopen_claims_closed_on_unwritten_text();
         self.reopen_claims_on(&text.digest);
+        let confirmed: Vec<_> = self.findings.iter().map(|finding| self.dispute(finding).is_none()).collect();
         let earlier = std::mem::take(self);
         *self = Self {
             number: earlier.number + 1,
@@ -151,21 +161,21 @@ impl Debate {
             digest: text.digest.clone(),
             written: text.digest.clone(),
             amends,
+            rests_on,
             rounds: vec![Round::default()],
             ..Self::default()
         };
-        earlier.findings.into_iter().for_each(|finding| self.carry_over(finding));
+        earlier.findings.into_iter().zip(confirmed).for_each(|(finding, it)| self.carry_over(finding, it));
         self.take_checks(&text.checks);
         Ok(())
     }
 
-    /// Keeps a finding's open P0 claims by seats. The rules raise theirs again.
-    fn carry_over(&mut self, mut finding: Finding) {
-        finding
-            .claims
-            .retain(|claim| claim.is_open() && claim.priority == Priority::P0 && claim.rule.is_none());
+    /// Keeps a finding's open serious claims by seats. The rules raise theirs again.
+    fn carry_over(&mut self, mut finding: Finding, is_confirmed: bool) {
+        finding.claims.retain(|claim| claim.is_open() && claim.priority.is_serious() && claim.rule.is_none());
         for claim in &mut finding.claims {
             claim.carried = finding.contested_in.is_none();
+            claim.is_confirmed = is_confirmed;
             claim.round = 1;
         }
         if !finding.claims.is_empty() {
@@ -193,8 +203,10 @@ impl Debate {
     }
 
     fn take_authors_edit(&mut self, text: &Text) -> Result<(), Breach> {
+        self.keep_unrepaired_findings();
+        self.reopen_claims_closed_on_unwritten_text();
         self.take_text(text)?;
-        self.written = self.digest.clone();
+        self.mark_written();
         self.waiting = Waiting::Nothing;
         self.findings.iter_mut().for_each(|finding| finding.question = None);
         if let Some(round) = self.rounds.iter_mut().rfind(|round| round.has_begun()) {
@@ -206,7 +218,7 @@ impl Debate {
     pub(super) fn take_text(&mut self, text: &Text) -> Result<(), Breach> {
         let body = patched(&self.text, &text.hunks).ok_or_else(misfit)?;
         self.earlier_texts.push(std::mem::replace(&mut self.text, body));
-        self.digest = text.digest.clone();
+        self.earlier_digests.push(std::mem::replace(&mut self.digest, text.digest.clone()));
         self.title = text.title.clone();
         self.accepted = None;
         self.repairs.clear();
@@ -216,7 +228,45 @@ impl Debate {
         Ok(())
     }
 
-    /// A fix that is undone, or was never applied, fixes nothing.
+    fn mark_written(&mut self) {
+        self.written = self.digest.clone();
+        self.written_version = self.earlier_texts.len();
+    }
+
+    pub fn has_seen(&self, text: &Digest) -> bool {
+        self.earlier_digests.contains(text)
+    }
+
+    fn date_closures(&mut self) {
+        let version = self.earlier_texts.len();
+        for claim in self.findings.iter_mut().flat_map(|finding| &mut finding.claims) {
+            claim.closed_on_version = (!claim.is_open()).then(|| claim.closed_on_version.unwrap_or(version));
+        }
+    }
+
+    /// The author has gone on from the file, which never held the text that these were closed on.
+    fn reopen_claims_closed_on_unwritten_text(&mut self) {
+        for claim in self.findings.iter_mut().flat_map(|finding| &mut finding.claims) {
+            let is_unwritten = claim.closed_on_version.is_some_and(|version| version > self.written_version);
+            if is_unwritten && claim.rule.is_none() && claim.state != State::NotAdmitted {
+                claim.reopen();
+            }
+        }
+    }
+
+    /// A ballot that awaits its repair will never be cast now, but what it found is not lost.
+    fn keep_unrepaired_findings(&mut self) {
+        for (task, (answer, _)) in std::mem::take(&mut self.repairs) {
+            let (Task::Review(seat) | Task::Vote(seat), Answer::Ballot(ballot)) = (task, answer) else {
+                continue;
+            };
+            for raised in &ballot.findings {
+                self.raise(Claim::from_seat(seat, raised, self.rounds.len(), &self.digest), None);
+            }
+        }
+    }
+
+    /// A fix that is undone fixes nothing.
     fn reopen_claims_on(&mut self, text: &Digest) {
         for claim in self.findings.iter_mut().flat_map(|finding| &mut finding.claims) {
             if claim.state == State::Resolved && claim.affirmed_on.contains(text) {
@@ -243,6 +293,16 @@ impl Debate {
             }
         }
         fixed.iter().for_each(|id| self.recall_blockers(id));
+        for finding in
+            self.findings.iter_mut().filter(|finding| fixed.contains(&finding.id) && !finding.is_open())
+        {
+            finding.question = None;
+        }
+        if self.waiting == Waiting::ForAuthor
+            && self.findings.iter().all(|finding| finding.question.is_none())
+        {
+            self.waiting = Waiting::Nothing;
+        }
         for check in unmatched {
             self.raise(Claim::from_check(check, self.rounds.len()), None);
         }
@@ -272,7 +332,22 @@ impl Debate {
         if answered.subject != self.digest {
             return Err(Breach(format!("{} was answered on another text", answered.assignment)));
         }
-        self.task_named(&answered.assignment)
+        let task = self.task_named(&answered.assignment)?;
+        match self.seats_of(&answered.reviewer).find(|seat| *seat != task.seat()) {
+            Some(seat) => {
+                Err(Breach(format!("{} sat as both {seat} and {}", answered.reviewer.name, task.seat())))
+            }
+            None => Ok(task),
+        }
+    }
+
+    /// The seats that an outside reviewer has filled. A model that Assize calls starts afresh for each.
+    pub fn seats_of(&self, reviewer: &Reviewer) -> impl Iterator<Item = &'static str> {
+        let is_outside = |reviewer: &Reviewer| reviewer.assurance < Assurance::Direct;
+        let is_them = move |other: &Reviewer| {
+            is_outside(reviewer) && is_outside(other) && is_same_name(&reviewer.name, &other.name)
+        };
+        self.reviewers.iter().filter(move |(_, other)| is_them(other)).map(|(task, _)| task.seat())
     }
 
     fn credit(&mut self, task: Task, answered: &Answered) {
@@ -284,8 +359,8 @@ impl Debate {
     /// Files a claim under the finding that it repeats, or as a new one, and returns the id.
     pub(super) fn raise(&mut self, claim: Claim, same_as: Option<&str>) -> String {
         if let Some(finding) = same_as.and_then(|id| self.finding_mut(id)) {
+            finding.heard &= !claim.is_open();
             finding.claims.push(claim);
-            finding.heard = false;
             return finding.id.clone();
         }
         let id = self.next_finding_id();

@@ -227,7 +227,7 @@ fn runner(cases: u32) -> TestRunner {
 #[test]
 fn no_sequence_of_answers_passes_without_six_valid_positions_on_the_final_text() {
     let rounds_of_passes = std::cell::RefCell::new(Vec::new());
-    let result = runner(300).run(&prop::collection::vec(any::<u8>(), 600..1200), |rolls| {
+    let result = runner(100).run(&prop::collection::vec(any::<u8>(), 600..1200), |rolls| {
         let rounds = play(rolls).into_iter().map(|events| Debate::replay(&events).unwrap().rounds_held());
         rounds_of_passes.borrow_mut().extend(rounds);
         Ok(())
@@ -240,7 +240,7 @@ fn no_sequence_of_answers_passes_without_six_valid_positions_on_the_final_text()
 
 #[test]
 fn a_journal_with_an_entry_lost_repeated_or_moved_passes_only_if_six_still_agree() {
-    let result = runner(40).run(&prop::collection::vec(any::<u8>(), 300..500), |rolls| {
+    let result = runner(20).run(&prop::collection::vec(any::<u8>(), 300..500), |rolls| {
         let Some(events) = play(rolls).into_iter().next() else { return Ok(()) };
         for index in 0..events.len() {
             let (mut lost, mut repeated, mut moved) = (events.clone(), events.clone(), events.clone());

@@ -83,6 +83,8 @@ pub struct Submission {
 pub enum Receipt {
     /// The answer is in the journal. The summary is for the progress display.
     Stored { summary: String },
+    /// The answer is in the journal, but has faults. The assignment `repair` asks for it once more.
+    Returned { repair: String, problems: Vec<String> },
     /// The answer is unusable and was not stored. The assignment is still open.
     Rejected { problems: Vec<String> },
 }
@@ -91,6 +93,11 @@ pub enum Receipt {
 pub trait Engine {
     /// The assignments that can be answered now, in any order or at once.
     fn open_assignments(&self) -> anyhow::Result<Vec<Assignment>>;
+
+    /// Why this reviewer, who is already at work in `seats_held`, may not fill this seat.
+    fn objection(&self, _reviewer: &Reviewer, _seat: &str, _seats_held: &[&str]) -> Option<String> {
+        None
+    }
 
     /// Takes an answer. A stored one is on disk by the time this returns.
     fn submit(&mut self, id: &str, submission: Submission) -> anyhow::Result<Receipt>;

@@ -2,17 +2,21 @@
 //! Nothing here knows what kind of work is under review.
 
 mod assignment;
+mod desk;
 mod digest;
 mod journal;
+mod paging;
 mod record;
 mod schema;
 mod signing;
 mod verdict;
 
 pub use assignment::{Assignment, Brief, Engine, Receipt, Reviewer, Submission, Usage};
+pub use desk::{Desk, Posting, Ticket, is_same_name};
 pub use digest::Digest;
 pub use journal::{Entry, Journal};
-pub use record::{Predicate, Signed, Subject, seal, unseal};
+pub use paging::Page;
+pub use record::{OtherFormat, Predicate, Signed, Subject, seal, subjects_named, unseal};
 pub use schema::{read_answer, schema_of};
 pub use signing::{PublicKey, Signer};
 pub use verdict::{Assurance, Outcome};

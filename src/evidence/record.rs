@@ -1,7 +1,7 @@
 //! The record: a journal as it is committed, signed, for others to verify and replay.
 
-use anyhow::{Context as _, Result, bail};
-use serde::de::DeserializeOwned;
+use anyhow::{Context as _, Result};
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 use super::Digest;
@@ -62,15 +62,29 @@ pub fn seal<P: Predicate>(subjects: Vec<Subject>, predicate: &P, signer: &Signer
     Ok(serde_json::to_string_pretty(&signer.sign(&serde_json::to_vec(&statement)?)?)? + "\n")
 }
 
+/// A statement that is sound, but not of the format asked for: most likely a later version's.
+#[derive(Debug, thiserror::Error)]
+#[error("it is of the format {0}, which this version does not read; upgrade Assize")]
+pub struct OtherFormat(String);
+
 pub fn unseal<P: Predicate>(file: &[u8]) -> Result<Signed<P>> {
-    let file = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
-    let envelope: Envelope = serde_json::from_slice(file).context("it is not a whole signed record")?;
-    let (payload, key) = envelope.verify()?;
-    let head: Statement<serde::de::IgnoredAny> =
+    let (payload, key) = envelope(file)?.verify()?;
+    let head: Statement<IgnoredAny> =
         serde_json::from_slice(&payload).context("it holds no in-toto Statement")?;
     if head.kind != STATEMENT_TYPE || head.predicate_type != P::TYPE {
-        bail!("it is of the format {}, and this version reads {}", head.predicate_type, P::TYPE);
+        return Err(OtherFormat(head.predicate_type).into());
     }
     let statement: Statement<P> = serde_json::from_slice(&payload).context("its content is malformed")?;
     Ok(Signed { subjects: statement.subject, predicate: statement.predicate, key })
+}
+
+/// What a file claims to be about, unverified. Good for finding evidence, never for believing it.
+pub fn subjects_named(file: &[u8]) -> Vec<Subject> {
+    let payload = envelope(file).map(|envelope| envelope.unverified_payload()).unwrap_or_default();
+    serde_json::from_slice::<Statement<IgnoredAny>>(&payload).map(|it| it.subject).unwrap_or_default()
+}
+
+fn envelope(file: &[u8]) -> Result<Envelope> {
+    let file = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
+    serde_json::from_slice(file).context("it is not a whole signed statement")
 }

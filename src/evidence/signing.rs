@@ -130,10 +130,14 @@ struct Signature {
 }
 
 impl Envelope {
+    pub(super) fn unverified_payload(&self) -> Vec<u8> {
+        BASE64.decode(&self.payload).unwrap_or_default()
+    }
+
     /// The payload, and the key that signed it.
     pub(super) fn verify(&self) -> Result<(Vec<u8>, PublicKey)> {
         let [signature] = self.signatures.as_slice() else { bail!("it must have exactly one signature") };
-        let payload = BASE64.decode(&self.payload).unwrap_or_default();
+        let payload = self.unverified_payload();
         let sig = BASE64.decode(&signature.sig).unwrap_or_default();
         let key = UnparsedPublicKey::new(&ED25519, signature.keyid.0.as_ref());
         if self.payload_type != PAYLOAD_TYPE

@@ -33,11 +33,11 @@ pub fn render(report: &Report) -> String {
     text + &report.summary()
 }
 
-fn data(text: &str) -> String {
+pub fn data(text: &str) -> String {
     escape::terminal(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"))
 }
 
-fn property(text: &str) -> String {
+pub fn property(text: &str) -> String {
     data(text).replace(':', "%3A").replace(',', "%2C")
 }
 

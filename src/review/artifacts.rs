@@ -4,16 +4,17 @@ use std::fs;
 
 use anyhow::{Result, bail};
 
-use super::record;
 use super::settings::LogFolder;
 use crate::adr::{Collection, Document};
-use crate::evidence::Digest;
+use crate::evidence::{Digest, subjects_named};
 use crate::files::write_atomically;
 use crate::repo::Repo;
 
 /// Holds what stays on this machine: journals in progress, and originals for `undo`.
 pub const LOCAL_FOLDER: &str = ".assize";
 pub const RECORD_SUFFIX: &str = "-record.json";
+pub const WAIVER_SUFFIX: &str = "-waiver.json";
+pub const DESK_SUFFIX: &str = ".desk.jsonl";
 
 #[derive(Debug, Clone)]
 pub struct Artifacts {
@@ -33,19 +34,28 @@ impl Artifacts {
                 bail!("{folder} leads out of the repository; make it a plain folder");
             }
         }
-        let unique = distinct_name(&doc.path);
-        let local_stem = format!("{LOCAL_FOLDER}/{unique}");
-        let long = Self { stem: format!("{folder}/{unique}"), local_stem: local_stem.clone() };
-        let Some(number) = doc.number.filter(|_| !repo.root().join(long.record()).exists()) else {
-            return Ok(long);
+        let local_stem = format!("{LOCAL_FOLDER}/{}", distinct_name(&doc.path));
+        let mut stems = Self::possible_stems(folder, doc).into_iter();
+        let (long, short) = (stems.next().unwrap_or_default(), stems.next());
+        let owner = |stem: &str| {
+            let file = [RECORD_SUFFIX, WAIVER_SUFFIX]
+                .iter()
+                .find_map(|it| fs::read(repo.root().join(format!("{stem}{it}"))).ok());
+            subjects_named(&file?).into_iter().next().map(|subject| subject.name)
         };
-        let short = Self { stem: format!("{folder}/ADR-{}", digits(&doc.path, number)), local_stem };
-        let is_ours = match record::owner(&repo.root().join(short.record())) {
+        let is_ours = |short: &String| match owner(short) {
             Some(owner) if owner == doc.path => true,
             Some(owner) if repo.root().join(&owner).exists() => false,
             _ => !collection.records.iter().any(|other| other.number == doc.number && other.path != doc.path),
         };
-        Ok(if is_ours { short } else { long })
+        let stem = short.filter(|short| owner(&long).is_none() && is_ours(short)).unwrap_or(long);
+        Ok(Self { stem, local_stem })
+    }
+
+    /// The name that is this path's alone, and then `ADR-NNN` if it has a number.
+    pub fn possible_stems(folder: &str, doc: &Document) -> Vec<String> {
+        let short = doc.number.map(|number| format!("{folder}/ADR-{}", digits(&doc.path, number)));
+        std::iter::once(format!("{folder}/{}", distinct_name(&doc.path))).chain(short).collect()
     }
 
     pub fn log(&self) -> String {
@@ -61,6 +71,10 @@ impl Artifacts {
         format!("{}{RECORD_SUFFIX}", self.stem)
     }
 
+    pub fn waiver(&self) -> String {
+        format!("{}{WAIVER_SUFFIX}", self.stem)
+    }
+
     pub fn patch(&self) -> String {
         format!("{}-edits.patch", self.stem)
     }
@@ -72,6 +86,15 @@ impl Artifacts {
 
     pub fn journal(&self) -> String {
         format!("{}.jsonl", self.local_stem)
+    }
+
+    pub fn desk(&self) -> String {
+        format!("{}{DESK_SUFFIX}", self.local_stem)
+    }
+
+    /// A copy of a record that did not count, from before it was replaced.
+    pub fn discarded_record(&self) -> String {
+        format!("{}.discarded.json", self.local_stem)
     }
 
     pub fn original(&self) -> String {

@@ -4,11 +4,13 @@ use std::fs;
 
 use anyhow::{Context as _, Result};
 
+use super::delegation::OpenSeat;
+use super::record::Record;
 use super::session::Session;
-use super::{draft, record, undo};
+use super::{draft, undo};
 use crate::adr::{Source, Status, content_digest};
-use crate::debate::{Debate, Event, Standing};
-use crate::evidence::{Assurance, Outcome, Signer};
+use crate::debate::{Debate, Event, Standing, Task};
+use crate::evidence::{Assurance, Entry, Outcome, Signer, seal, unseal};
 use crate::files::write_atomically;
 use crate::report::debate_log;
 
@@ -18,6 +20,8 @@ pub struct Conclusion {
     pub debate: Debate,
     pub outcome: Outcome,
     pub minimum: Assurance,
+    /// Why policy does not count the reviewers.
+    pub objection: Option<String>,
     /// The file is neither the text under debate nor the one that a patch starts from.
     pub changed_meanwhile: bool,
     /// This run wrote to the ADR.
@@ -26,59 +30,98 @@ pub struct Conclusion {
     pub log: String,
     pub record: String,
     pub patch: Option<String>,
+    /// Outside reviewers have assignments to answer.
+    pub is_delegated: bool,
+    /// Those assignments, if this run posted them.
+    pub posted: Vec<OpenSeat>,
 }
 
 impl Session<'_> {
-    /// Writes the reviser's edits into the ADR if `may_edit`, and otherwise into a patch.
-    pub fn conclude(mut self, signer: &Signer, may_edit: bool, minimum: Assurance) -> Result<Conclusion> {
-        let is_agreed = self.debate.standing() == Standing::Consensus;
-        let accepted = self.with_status_accepted(&self.draft).filter(|_| is_agreed);
-        if let Some(accepted) = accepted.as_ref().filter(|_| self.debate.accepted.is_none()) {
-            self.commit(Event::Acceptable { digest: content_digest(accepted.text()) })?;
-        }
-        let sets_status = self.config.review.set_status && self.debate.assurance() >= minimum;
-        let wanted = accepted.filter(|_| sets_status).unwrap_or_else(|| self.draft.clone());
-        let mut refusal = None;
-        let edited = may_edit
-            && wanted.bytes() != self.on_disk.bytes()
-            && undo::replace(&self.subject, self.on_disk.bytes(), wanted.bytes()).unwrap_or_else(|error| {
-                refusal = Some(error);
-                false
-            });
-        if edited && self.debate.written != self.debate.digest {
-            self.commit(Event::Written)?;
-        }
+    /// Writes the reviser's edits into the ADR, or into a patch if the request forbids that.
+    pub fn conclude(mut self, signer: &Signer) -> Result<Conclusion> {
+        let policy = &self.config.policy;
+        let minimum = self.request.min_assurance.unwrap_or(policy.min_assurance);
+        let objection = policy.objection_to(self.debate.reviewers.iter().map(|(_, reviewer)| reviewer));
+        let counts = objection.is_none() && self.debate.assurance() >= minimum;
+        let written = self.write_adr(counts);
 
         let now = self.subject.read().ok();
         let digest = now.as_ref().map(|now| content_digest(now.text())).unwrap_or_default();
         let is_unapplied = self.debate.written != self.debate.digest && !self.debate.covers(&digest);
+        let (_, debate) = self.disclosed()?;
+        let outcome = debate.outcome(&digest, minimum);
         let conclusion = Conclusion {
-            outcome: self.debate.outcome(&digest, minimum),
+            outcome: if objection.is_some() { outcome.and(Outcome::Incomplete) } else { outcome },
             minimum,
+            objection,
             changed_meanwhile: !self.debate.covers(&digest) && digest != self.debate.written,
-            edited,
+            edited: matches!(written, Ok(true)),
             adr_status: now.and_then(|now| self.document(&now).status()),
             log: self.subject.artifacts.log(),
             record: self.subject.artifacts.record(),
             patch: self.write_patch(is_unapplied.then_some(&self.draft))?,
-            debate: self.debate.clone(),
+            is_delegated: self.is_delegated(),
+            posted: Vec::new(),
+            debate,
         };
         self.write_record(signer)?;
         self.write_log(&conclusion)?;
-        refusal.map_or(Ok(conclusion), |error| {
-            Err(error.context("the debate is saved, but the ADR was not updated"))
-        })
+        written.context("the debate is saved, but the ADR was not updated")?;
+        Ok(conclusion)
+    }
+
+    /// Says whether it changed the file. The status is set only if the evidence `counts`.
+    fn write_adr(&mut self, counts: bool) -> Result<bool> {
+        let is_agreed = self.debate.standing() == Standing::Consensus;
+        let accepted = draft::accepted(&self.subject.path, &self.draft).filter(|_| is_agreed);
+        if let Some(accepted) = accepted.as_ref().filter(|_| self.debate.accepted.is_none()) {
+            self.commit(Event::Acceptable { digest: content_digest(accepted.text()) })?;
+        }
+        let wanted =
+            accepted.as_ref().filter(|_| counts && self.config.review.set_status).unwrap_or(&self.draft);
+        let edited = !self.request.no_edit
+            && wanted.bytes() != self.on_disk.bytes()
+            && undo::replace(&self.subject, self.on_disk.bytes(), wanted.bytes())?;
+        if edited && self.debate.written != self.debate.digest {
+            self.commit(Event::Written)?;
+        }
+        Ok(edited)
+    }
+
+    /// The part of the journal that may be shown, and its debate. While outside reviewers
+    /// are still voting, that ends before their first ballot, so that none can learn another's.
+    fn disclosed(&self) -> Result<(&[Entry<Event>], Debate)> {
+        let entries = self.journal.entries();
+        let tasks = self.debate.open_tasks();
+        let is_reviewing = tasks.iter().any(|task| matches!(task, Task::Review(_)));
+        let is_voting = tasks.iter().any(|task| matches!(task, Task::Vote(_)));
+        if !self.is_delegated() || !(is_reviewing || is_voting) {
+            return Ok((entries, self.debate.clone()));
+        }
+        let (mut debate, mut length) = (Debate::default(), 0);
+        for (entry, count) in entries.iter().zip(1..) {
+            debate.apply(&entry.event)?;
+            let casts =
+                if is_reviewing { Some(&debate.casts) } else { debate.rounds.last().map(|it| &it.casts) };
+            if debate.repairs.is_empty() && casts.is_none_or(|casts| casts.is_empty()) {
+                length = count;
+            }
+        }
+        Ok((&entries[..length], Debate::replay(entries[..length].iter().map(|entry| &entry.event))?))
     }
 
     pub fn write_record(&self, signer: &Signer) -> Result<()> {
-        let sealed = record::sealed(&self.debate, self.journal.entries(), signer)?;
+        let (journal, debate) = self.disclosed()?;
         let file = self.subject.repo.root().join(self.subject.artifacts.record());
         // Left alone if it says the same, so that a colleague's run does not sign it anew.
-        let existing = record::read(&file).ok().flatten();
-        if existing.is_some_and(|existing| existing.predicate.journal == self.journal.entries()) {
+        let existing = fs::read(&file).ok().and_then(|bytes| unseal::<Record>(&bytes).ok());
+        if existing.is_some_and(|it| it.predicate.journal == journal && self.config.policy.trusts(&it.key)) {
             return Ok(());
         }
-        write_atomically(&file, sealed.as_bytes())
+        write_atomically(
+            &file,
+            seal(Record::subjects(&debate), &Record { journal: journal.to_vec() }, signer)?.as_bytes(),
+        )
     }
 
     /// Also removes a patch that no longer applies.
@@ -101,7 +144,7 @@ impl Session<'_> {
     fn write_log(&self, conclusion: &Conclusion) -> Result<()> {
         let (root, artifacts) = (self.subject.repo.root(), &self.subject.artifacts);
         let file = root.join(&conclusion.log);
-        let mark = debate_log::mark(&self.debate);
+        let mark = debate_log::mark(&conclusion.debate);
         if fs::read(&file).is_ok_and(|log| !String::from_utf8_lossy(&log).contains(&mark)) {
             let free = (1..).map(|serial| root.join(artifacts.earlier_log(serial))).find(|it| !it.exists());
             let free = free.context("there is no free name for the earlier log")?;

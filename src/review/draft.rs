@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use crate::adr::{Edit, Source};
+use crate::adr::{Document, Edit, Source, Status, status_edits};
 use crate::debate::text::{hunks, line_starts};
 use crate::secrets::{MASK, Masker};
 
@@ -33,6 +33,17 @@ pub fn carry_over(source: &Source, masker: &Masker, masked: &str) -> Result<Sour
 
 fn shared_length(pairs: impl Iterator<Item = (char, char)>) -> usize {
     pairs.take_while(|(one, other)| one == other).map(|(c, _)| c.len_utf8()).sum()
+}
+
+/// The record with its status set to accepted. `None` unless it is proposed.
+pub fn accepted(path: &str, source: &Source) -> Option<Source> {
+    let doc =
+        Some(Document::parse(path, source.text())).filter(|doc| doc.status() == Some(Status::Proposed))?;
+    source.edited(&status_edits(&doc, Status::Accepted)).ok()
+}
+
+pub fn as_accepted(path: &str, text: &str) -> Option<String> {
+    Some(accepted(path, &Source::decode(text.into()).ok()?)?.text().to_owned())
 }
 
 /// A patch that `git apply` takes from the repository's root, whatever the file's encoding and line ends.

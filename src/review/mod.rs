@@ -2,17 +2,24 @@
 
 mod artifacts;
 mod conclusion;
+pub mod delegation;
 mod draft;
+mod engine;
+mod following;
 mod preview;
 mod record;
+mod request;
 mod session;
 mod settings;
 mod subject;
 mod undo;
 
+pub use artifacts::{Artifacts, RECORD_SUFFIX, WAIVER_SUFFIX};
 pub use conclusion::Conclusion;
+pub use draft::as_accepted;
 pub use preview::Preview;
-pub use session::{Options, Session, seats};
+pub use record::Record;
+pub use request::{Request, Seating, reply};
 pub use settings::Settings;
 pub use subject::Subject;
 pub use undo::undo;

@@ -1,14 +1,17 @@
 //! An ADR's record: the whole journal of its debates, signed.
 
 use std::fs;
-use std::io::ErrorKind;
-use std::path::Path;
 
 use anyhow::{Context as _, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::debate::{Debate, Event};
-use crate::evidence::{Entry, Predicate, Signed, Signer, Subject, seal, unseal};
+use crate::debate::{Breach, Debate, Event};
+use crate::evidence::{Entry, Predicate, PublicKey, Signed, Subject, unseal};
+use crate::gate::Policy;
+use crate::repo::Repo;
+
+/// How many of a record's committed versions are searched for one that counts.
+const VERSIONS_SEARCHED: &str = "50";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Record {
@@ -19,21 +22,60 @@ impl Predicate for Record {
     const TYPE: &'static str = "urn:assize:adr-review:v1";
 }
 
-pub fn sealed(debate: &Debate, journal: &[Entry<Event>], signer: &Signer) -> Result<String> {
-    let texts = std::iter::once(&debate.digest).chain(&debate.accepted);
-    let subjects = texts.map(|digest| Subject::new(&debate.path, digest)).collect();
-    seal(subjects, &Record { journal: journal.to_vec() }, signer)
-}
+impl Record {
+    pub fn replay(&self) -> Result<Debate, Breach> {
+        Debate::replay(self.journal.iter().map(|entry| &entry.event))
+    }
 
-/// `None` if there is no such file.
-pub fn read(file: &Path) -> Result<Option<Signed<Record>>> {
-    match fs::read(file) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        read => unseal(&read.context("it cannot be read")?).map(Some),
+    /// The texts that a record of this debate is about.
+    pub fn subjects(debate: &Debate) -> Vec<Subject> {
+        let texts = std::iter::once(&debate.digest).chain(&debate.accepted);
+        texts.map(|digest| Subject::new(&debate.path, digest)).collect()
     }
 }
 
-/// The path of the ADR that a sound record is about.
-pub fn owner(file: &Path) -> Option<String> {
-    read(file).ok()??.subjects.into_iter().next().map(|subject| subject.name)
+/// What a review may go on from.
+#[derive(Debug, Default)]
+pub struct Inheritance {
+    pub journal: Vec<Entry<Event>>,
+    /// Replies that an untrusted key added to it. Anyone may speak for the author.
+    pub replies: Vec<Event>,
+    /// The file in the working tree is damaged or untrusted, and will be replaced.
+    pub is_discarded: bool,
+}
+
+/// The record in the working tree, if it counts. Otherwise the last committed one that does,
+/// so that neither a forged record nor a deleted one gives a debate a fresh start.
+pub fn inherit(
+    repo: &Repo,
+    file: &str,
+    adr: &str,
+    policy: &Policy,
+    own: Option<&PublicKey>,
+) -> Result<Inheritance> {
+    let counts = |record: &Signed<Record>| {
+        (policy.trusts(&record.key) || own == Some(&record.key)) && record.predicate.replay().is_ok()
+    };
+    let path = repo.root().join(file);
+    let bytes =
+        path.exists().then(|| fs::read(&path)).transpose().with_context(|| format!("cannot read {file}"))?;
+    let present = match bytes.as_deref().map(unseal::<Record>) {
+        Some(Ok(record)) if counts(&record) => {
+            return Ok(Inheritance { journal: record.predicate.journal, ..Inheritance::default() });
+        }
+        Some(Err(error)) if error.is::<crate::evidence::OtherFormat>() => {
+            return Err(error.context(format!("cannot read {file}")));
+        }
+        opened => opened.and_then(Result::ok),
+    };
+    let committed = repo.versions(file, VERSIONS_SEARCHED).filter_map(|bytes| unseal::<Record>(&bytes).ok());
+    let mut ours = committed.filter(|record| record.subjects.iter().any(|subject| subject.name == adr));
+    let journal = ours.find(counts).map(|record| record.predicate.journal).unwrap_or_default();
+    let added =
+        present.iter().filter_map(|it| it.predicate.journal.strip_prefix(journal.as_slice())).flatten();
+    let replies = added
+        .map(|entry| entry.event.clone())
+        .filter(|event| matches!(event, Event::Replied { .. }))
+        .collect();
+    Ok(Inheritance { journal, replies, is_discarded: bytes.is_some() })
 }

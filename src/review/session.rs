@@ -1,43 +1,36 @@
 //! A debate bound to its journal and to the ADR's file. Every driver works through this.
 
+use std::fs;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context as _, Result, anyhow, bail};
-use serde_json::Value;
+use anyhow::{Context as _, Result, bail};
 
 use super::artifacts::prepare_local_folder;
+use super::record;
+use super::request::Request;
 use super::subject::Subject;
-use super::{draft, record};
-use crate::adr::{self, Document, Seat, Source, Status, content_digest};
+use crate::adr::{self, Document, Seat, Source, content_digest};
 use crate::config::Config;
-use crate::debate::answer::Citation;
 use crate::debate::text::hunks;
-use crate::debate::{Answer, Check, Debate, Event, REVISER, SPLIT, Standing, Surroundings, Terms, Text};
-use crate::evidence::{Assignment, Engine, Journal, Receipt, Submission, Usage};
+use crate::debate::{Check, Debate, Event, REVISER, SPLIT, Standing, Terms, Text};
+use crate::evidence::{Desk, Journal, PublicKey, Signer};
 use crate::research::{self, RepoTools};
 use crate::secrets::Masker;
 
-/// Long enough for another short command to finish, and far shorter than a debate.
-const PATIENCE: Duration = Duration::from_secs(2);
 const MAX_REPLY_BYTES: usize = 16 * 1024;
-/// About 60,000 tokens. The longest public ADRs are well under half of it.
-const MAX_ADR_BYTES: usize = 256 * 1024;
+/// About 70,000 tokens. The longest public ADRs are well under half of it.
+pub(super) const MAX_ADR_BYTES: usize = 256 * 1024;
 
 /// Everyone who can be given a model.
 pub fn seats() -> Vec<&'static str> {
     Seat::ALL.map(Seat::name).into_iter().chain([REVISER]).collect()
 }
 
-#[derive(Debug)]
-pub struct Options {
-    pub terms: Terms,
-    pub restart: bool,
-}
-
 pub struct Session<'a> {
     pub(super) subject: Subject,
     pub(super) config: &'a Config,
+    pub(super) request: &'a Request,
     pub(super) journal: Journal<Event>,
     pub(super) debate: Debate,
     /// The file as it was when the session began.
@@ -45,74 +38,77 @@ pub struct Session<'a> {
     /// The real text under debate: the file with the reviser's edits.
     pub(super) draft: Source,
     pub(super) masker: Masker,
-    tools: Arc<RepoTools>,
+    pub(super) tools: Arc<RepoTools>,
     is_rehearsal: bool,
 }
 
 impl<'a> Session<'a> {
     /// Takes the ADR's journal for this process alone, until the session is dropped.
-    pub fn open(subject: Subject, config: &'a Config) -> Result<Self> {
+    pub fn open(
+        subject: Subject,
+        config: &'a Config,
+        request: &'a Request,
+        signer: &Signer,
+        patience: Duration,
+    ) -> Result<Self> {
         prepare_local_folder(&subject.repo)?;
-        let journal = Journal::open(&subject.repo.root().join(subject.artifacts.journal()), PATIENCE)?;
-        Self::with_journal(subject, config, journal, false)
+        let journal = Journal::open(&subject.repo.root().join(subject.artifacts.journal()), patience)?;
+        Self::with_journal(subject, config, request, journal, Some(signer.public_key()?))
     }
 
     /// A session that writes nothing and uses no network.
-    pub fn rehearse(subject: Subject, config: &'a Config) -> Result<Self> {
+    pub fn rehearse(subject: Subject, config: &'a Config, request: &'a Request) -> Result<Self> {
         let journal = Journal::copy_of(&subject.repo.root().join(subject.artifacts.journal()))?;
-        Self::with_journal(subject, config, journal, true)
+        Self::with_journal(subject, config, request, journal, None)
     }
 
+    /// Without a key it is a rehearsal.
     fn with_journal(
         subject: Subject,
         config: &'a Config,
+        request: &'a Request,
         mut journal: Journal<Event>,
-        is_rehearsal: bool,
+        key: Option<PublicKey>,
     ) -> Result<Self> {
-        let record_path = subject.artifacts.record();
-        let unusable = || format!("cannot go on from {record_path}; restore it from git, or remove it");
-        if let Some(record) = record::read(&subject.repo.root().join(&record_path)).with_context(unusable)? {
-            Debate::replay(record.predicate.journal.iter().map(|entry| &entry.event))
-                .with_context(unusable)?;
-            journal.adopt(record.predicate.journal)?;
+        let Subject { repo, path, artifacts, .. } = &subject;
+        let inherited = record::inherit(repo, &artifacts.record(), path, &config.policy, key.as_ref())?;
+        if inherited.is_discarded && key.is_some() {
+            fs::copy(repo.root().join(artifacts.record()), repo.root().join(artifacts.discarded_record()))
+                .with_context(|| {
+                    format!("cannot keep a copy of {}, which does not count", artifacts.record())
+                })?;
         }
+        journal.adopt(inherited.journal)?;
         let debate = Debate::replay(journal.entries().iter().map(|entry| &entry.event))
-            .with_context(|| format!("{} is damaged; move it away", subject.artifacts.journal()))?;
+            .with_context(|| format!("{} is damaged; move it away", artifacts.journal()))?;
         let on_disk = subject.read()?;
         if on_disk.text().len() > MAX_ADR_BYTES {
-            bail!("{} is over the {} KB that a debate takes; split it", subject.path, MAX_ADR_BYTES / 1024);
+            bail!("{path} is over the {} KB that a debate takes; split it", MAX_ADR_BYTES / 1024);
         }
         let masker = Masker::for_text(on_disk.text());
-        let mut withheld = subject.artifacts.private_prefixes();
-        withheld.push(subject.path.clone());
-        let tools = Arc::new(RepoTools::new(subject.repo.clone(), withheld, masker.clone()));
-        Ok(Self {
-            draft: on_disk.clone(),
-            subject,
-            config,
-            journal,
-            debate,
-            on_disk,
-            masker,
-            tools,
-            is_rehearsal,
-        })
+        let withheld = [artifacts.private_prefixes(), vec![path.clone()]].concat();
+        let tools = Arc::new(RepoTools::new(repo.clone(), withheld, masker.clone()));
+        let (draft, is_rehearsal) = (on_disk.clone(), key.is_none());
+        let mut session =
+            Self { subject, config, request, journal, debate, on_disk, draft, masker, tools, is_rehearsal };
+        for reply in inherited.replies {
+            let is_new = session.journal.entries().iter().all(|entry| entry.event != reply);
+            if is_new && session.debate.clone().apply(&reply).is_ok() {
+                session.commit(reply)?;
+            }
+        }
+        Ok(session)
     }
 
-    /// Brings the debate up to date with the file and the options, and does the research.
-    pub fn begin(&mut self, options: Options) -> Result<()> {
-        self.follow_file(options.restart)?;
-        if self.debate.path != self.subject.path {
-            self.commit(Event::Moved { path: self.subject.path.clone() })?;
-        }
+    /// Brings the debate up to date with the file and the terms, and does the research.
+    pub fn begin(&mut self, mut terms: Terms) -> Result<()> {
+        self.catch_up(self.request.restart)?;
         if self.debate.standing() == Standing::Consensus {
             return Ok(());
         }
-        let mut terms = options.terms;
         terms.excused.values_mut().for_each(|why| *why = self.masker.mask(why));
         // An excusal holds for the debate, so that resuming needs no flag.
-        let excused = self.debate.terms.excused.clone().into_iter().chain(terms.excused).collect();
-        let terms = Terms { excused, ..terms };
+        terms.excused = self.debate.terms.excused.clone().into_iter().chain(terms.excused).collect();
         if terms != self.debate.terms {
             self.commit(Event::Configured(terms))?;
         }
@@ -131,70 +127,17 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    /// Works out who changed the file since the journal last saw it, if anyone.
-    fn follow_file(&mut self, restart: bool) -> Result<()> {
-        let digest = content_digest(self.on_disk.text());
-        if self.debate.covers(&digest) && self.debate.written != self.debate.digest {
-            self.commit(Event::Written)?;
-        }
-        let is_settled =
-            self.debate.standing() == Standing::Consensus && self.debate.written == self.debate.digest;
-        let is_covered = self.debate.covers(&digest);
-        if self.debate.number == 0 || restart || (is_settled && !is_covered) {
-            let text = self.version(&self.on_disk);
-            let accepted = match (self.debate.number, is_settled) {
-                (0, _) => self.accepted_at_head(),
-                (_, true) => (!is_covered).then(|| self.agreed_text()),
-                (_, false) => self.debate.amends.clone(),
-            };
-            let amends = accepted.map(|accepted| hunks(&self.masker.mask(self.on_disk.text()), &accepted));
-            return self.commit(Event::Opened { path: self.subject.path.clone(), text, amends });
-        }
-        if is_covered {
-            return Ok(());
-        }
-        let unapplied = (digest == self.debate.written).then(|| self.redraft().ok()).flatten();
-        match unapplied.filter(|draft| content_digest(draft.text()) == self.debate.digest) {
-            Some(draft) => self.draft = draft,
-            None => self.commit(Event::Edited(self.version(&self.on_disk)))?,
-        }
-        Ok(())
-    }
-
-    /// The committed text, if that is an accepted ADR and the file has moved on from it.
-    fn accepted_at_head(&mut self) -> Option<String> {
-        let blob =
-            self.subject.repo.git(["cat-file", "blob", &format!("HEAD:{}", self.subject.path)]).ok()?;
-        let committed = Source::decode(blob).ok()?;
-        let is_amended = self.document(&committed).status() == Some(Status::Accepted)
-            && content_digest(committed.text()) != content_digest(self.on_disk.text());
-        self.masker.learn(committed.text());
-        is_amended.then(|| self.masker.mask(committed.text()))
-    }
-
-    /// The text of the last consensus, with the status that the file has now if that is accepted.
-    fn agreed_text(&self) -> String {
-        let agreed = Source::decode(self.debate.text.clone().into_bytes()).ok();
-        let is_accepted = self.document(&self.on_disk).status() == Some(Status::Accepted);
-        let accepted = agreed.filter(|_| is_accepted).and_then(|agreed| self.with_status_accepted(&agreed));
-        accepted.map_or_else(|| self.debate.text.clone(), |accepted| accepted.text().to_owned())
-    }
-
-    /// `None` unless the record is proposed.
-    pub(super) fn with_status_accepted(&self, source: &Source) -> Option<Source> {
-        let doc = Some(self.document(source)).filter(|doc| doc.status() == Some(Status::Proposed))?;
-        source.edited(&adr::status_edits(&doc, Status::Accepted)).ok()
-    }
-
-    fn redraft(&self) -> Result<Source> {
-        draft::carry_over(&self.draft, &self.masker, &self.debate.text)
+    /// Whether the open assignments have been posted for outside reviewers.
+    pub fn is_delegated(&self) -> bool {
+        let desk = Desk::copy_of(&self.subject.repo.root().join(self.subject.artifacts.desk()));
+        self.debate.standing() == Standing::InProgress && desk.is_ok_and(|desk| desk.posting().is_some())
     }
 
     pub(super) fn document(&self, source: &Source) -> Document {
         Document::parse(&self.subject.path, source.text())
     }
 
-    fn version(&self, source: &Source) -> Text {
+    pub(super) fn version(&self, source: &Source) -> Text {
         let title =
             self.document(source).title.map_or_else(|| self.subject.path.clone(), |title| title.value);
         Text {
@@ -259,64 +202,5 @@ impl<'a> Session<'a> {
             format!("F{}", finding.trim_start_matches(['F', 'f']))
         };
         self.commit(Event::Replied { finding, text: self.masker.mask(text.trim()) })
-    }
-}
-
-impl Engine for Session<'_> {
-    fn open_assignments(&self) -> Result<Vec<Assignment>> {
-        let excerpts = self.tools.excerpts(&self.document(&self.draft));
-        self.debate.open_tasks().into_iter().map(|task| self.debate.assignment(task, &excerpts)).collect()
-    }
-
-    fn submit(&mut self, id: &str, mut submission: Submission) -> Result<Receipt> {
-        let task = self.debate.task_named(id)?;
-        mask_strings(&mut submission.answer, &self.masker);
-        let event = match self.debate.vet(task, submission, self) {
-            Ok(event) => event,
-            Err(problem) => return Ok(Receipt::Rejected { problems: vec![problem] }),
-        };
-        let summary = crate::report::review::summarise(&event);
-        let is_revised = matches!(&event, Event::Answered(it) if matches!(it.answer, Answer::Revision { text: Some(_), .. }));
-        self.commit(event)?;
-        if is_revised {
-            self.draft = self.redraft()?;
-        }
-        Ok(Receipt::Stored { summary })
-    }
-
-    fn record_failure(&mut self, id: &str, reason: &str, usage: Usage) -> Result<()> {
-        self.commit(Event::Failed { assignment: id.to_owned(), reason: self.masker.mask(reason), usage })
-    }
-}
-
-impl Surroundings for Session<'_> {
-    fn verify(&self, citation: &Citation) -> Result<usize, String> {
-        if citation.path.trim_start_matches("./") != self.subject.path {
-            return self.tools.verify(&citation.path, citation.line, &citation.quote);
-        }
-        let found = research::quote::locate(&self.debate.text, &citation.quote);
-        let start = found.first().ok_or("those words are not in the ADR")?.start;
-        Ok(self.debate.text[..start].matches('\n').count() + 1)
-    }
-
-    fn revised(&self, text: &str) -> Result<Text, String> {
-        let revised = draft::carry_over(&self.draft, &self.masker, text).and_then(|revised| {
-            let fits = revised.text().len() <= MAX_ADR_BYTES;
-            fits.then_some(revised).ok_or_else(|| anyhow!("the edits make the ADR too long"))
-        });
-        let revised = revised.map_err(|error| format!("{error:#}"))?;
-        if self.masker.mask(revised.text()) != text {
-            return Err("the edits would put something like a credential into the ADR".into());
-        }
-        Ok(self.version(&revised))
-    }
-}
-
-fn mask_strings(value: &mut Value, masker: &Masker) {
-    match value {
-        Value::String(text) => *text = masker.mask(text),
-        Value::Array(items) => items.iter_mut().for_each(|item| mask_strings(item, masker)),
-        Value::Object(fields) => fields.values_mut().for_each(|field| mask_strings(field, masker)),
-        _ => {}
     }
 }

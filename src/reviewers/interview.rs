@@ -105,6 +105,7 @@ impl Interview<'_> {
                 Ok(answer) => {
                     match (self.submit)(self.submission(answer, &response)).map_err(Ended::Engine)? {
                         Receipt::Stored { summary } => return Ok(summary),
+                        Receipt::Returned { .. } => return Ok("sent back for repair".into()),
                         Receipt::Rejected { problems } => problems,
                     }
                 }

@@ -10,7 +10,7 @@ use crate::debate::event::Answer;
 use crate::debate::finding::Claim;
 use crate::debate::schedule::Task;
 use crate::debate::state::Debate;
-use crate::debate::text::changed_ranges;
+use crate::debate::text::{changed_ranges, hunks};
 use crate::research::quote::locate;
 
 const MAX_FINDINGS: usize = 40;
@@ -83,7 +83,9 @@ impl Debate {
 
         let is_on_changed_text = |old: &str| {
             let changed = changed_ranges(&self.text, old);
-            quotes_removed_text || spans.iter().any(|span| changed.iter().any(|change| touches(span, change)))
+            quotes_removed_text
+                || (raised.omission && may_have_dropped_something(old, &self.text))
+                || spans.iter().any(|span| changed.iter().any(|change| touches(span, change)))
         };
         Checked {
             // A quote that was not found may well be of changed text, so only a tie-breaker can say.
@@ -200,6 +202,13 @@ fn keep_dropped_findings(first: &Ballot, repaired: &mut Ballot) {
         });
     }
     repaired.findings.extend(dropped.into_iter().cloned());
+}
+
+/// An omission has no passage to quote. It can be new if text was cut, or much of it was rewritten.
+fn may_have_dropped_something(old: &str, new: &str) -> bool {
+    let changes: Vec<_> = changed_ranges(old, new).into_iter().zip(hunks(old, new)).collect();
+    changes.iter().any(|(removed, hunk)| old[removed.clone()].trim().len() > 2 * hunk.insert.trim().len())
+        || changes.iter().map(|(removed, _)| removed.len()).sum::<usize>() * 3 > old.len()
 }
 
 /// A removal has no length, so it touches the lines on either side of it.

@@ -35,6 +35,13 @@ impl Debate {
         if self.dissent().is_empty() {
             revision.dissent.clear();
         }
+        let known = self.known_figures();
+        revision.dissent.retain(|view| {
+            let addition = Replacement { new: view.clone(), ..Replacement::default() };
+            check_content(&addition, &known, around)
+                .map_err(|why| problems.push(format!("dissent: {why}")))
+                .is_ok()
+        });
         self.vet_responses(&mut revision, problems);
         let text = self.apply_edits(&mut revision, around);
         for (index, edit) in revision.edits.iter().enumerate() {
@@ -103,6 +110,7 @@ impl Debate {
     fn known_figures(&self) -> BTreeSet<String> {
         let mut said = vec![self.text.clone(), self.path.clone()];
         said.extend(self.related_items());
+        said.extend(self.dissent());
         for finding in &self.findings {
             for claim in &finding.claims {
                 said.extend([claim.title.clone(), claim.detail.clone()]);

@@ -15,6 +15,7 @@ use crate::debate::{Claim, Debate, Finding, Remark, Standing, State};
 use crate::evidence::{Assurance, Outcome, Usage};
 use crate::research::quote::locate;
 use crate::review::Conclusion;
+use crate::review::delegation::OpenSeat;
 
 #[derive(Debug, Serialize)]
 pub struct Report {
@@ -44,6 +45,8 @@ pub struct Report {
     pub debate_log: String,
     pub record: String,
     pub patch: Option<String>,
+    /// What `--delegate` posted.
+    pub assignments: Vec<OpenSeat>,
     pub next: Vec<String>,
 }
 
@@ -135,6 +138,7 @@ impl Report {
             debate_log: conclusion.log.clone(),
             record: conclusion.record.clone(),
             patch: conclusion.patch.clone(),
+            assignments: conclusion.posted.clone(),
             next: Vec::new(),
         };
         report.next = next::steps(&report, conclusion);

@@ -6,6 +6,7 @@ use crate::debate::{MAX_ROUNDS, SPLIT, Standing, State};
 use crate::evidence::Outcome;
 use crate::report::escape::shell_word;
 use crate::review::Conclusion;
+use crate::review::delegation::INSTRUCTION;
 
 pub fn steps(report: &Report, conclusion: &Conclusion) -> Vec<String> {
     let adr = shell_word(&report.path);
@@ -31,6 +32,10 @@ pub fn steps(report: &Report, conclusion: &Conclusion) -> Vec<String> {
         Standing::ConcludedWithoutConsensus => steps.push(format!(
             "Deal with the open findings, then open a new debate with `assize review {adr} --restart`."
         )),
+        Standing::InProgress if !report.assignments.is_empty() => steps.push(INSTRUCTION.into()),
+        Standing::InProgress if conclusion.is_delegated => {
+            steps.push("Outside reviewers have assignments to answer. `assize seat list` shows them.".into());
+        }
         Standing::InProgress if !report.failures.is_empty() => {
             steps.push(format!("Fix what kept the reviewers from answering, and run {again} again. The answers so far are kept."));
         }
@@ -39,7 +44,7 @@ pub fn steps(report: &Report, conclusion: &Conclusion) -> Vec<String> {
             if report.outcome == Outcome::Fail {
                 steps.push("Fix the P0 and P1 findings.".into());
             }
-            steps.push(format!("For the six reviewers, name a model: `assize review {adr} --model PROVIDER/NAME`"));
+            steps.push(format!("For the six reviewers, name a model: `assize review {adr} --model PROVIDER/NAME` (or --delegate, to subagents)"));
         }
     }
     if !report.wait_for.is_empty() {
@@ -56,7 +61,9 @@ pub fn steps(report: &Report, conclusion: &Conclusion) -> Vec<String> {
 
 fn after_consensus(report: &Report, conclusion: &Conclusion, again: &str) -> Vec<String> {
     let mut steps = Vec::new();
-    if report.assurance < conclusion.minimum {
+    if let Some(objection) = &conclusion.objection {
+        steps.push(format!("{objection}. Run {again} with --restart and an allowed model."));
+    } else if report.assurance < conclusion.minimum {
         let (has, needs) = (report.assurance, conclusion.minimum);
         steps.push(format!(
             "The evidence is {has}, and {needs} is required. Run {again} with --restart and a model."

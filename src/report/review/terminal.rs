@@ -2,12 +2,11 @@
 
 use std::fmt::Write as _;
 
-use serde::Serialize;
-
 use super::{FindingReport, Report};
 use crate::debate::{Answer, Debate, Event, Standing, State};
 use crate::report::escape::one_line;
 use crate::report::snippet::{self, Diagnostic};
+use crate::report::{seats, word};
 use crate::review::Preview;
 
 /// The findings that are still in play, then the closing recommendations.
@@ -22,7 +21,10 @@ pub fn text(report: &Report, debate: &Debate, closing: &str) -> String {
     for finding in shown.rev() {
         let _ = writeln!(text, "{}\n", diagnostic(finding, debate).trim_end());
     }
-    let _ = writeln!(text, "{}\n", closing.trim_end());
+    if report.assignments.is_empty() {
+        let _ = writeln!(text, "{}\n", closing.trim_end());
+    }
+    text += &seats::assignments(&report.assignments);
     for (seat, position) in report.positions.iter().filter_map(|(seat, position)| Some((seat, (*position)?)))
     {
         let _ = writeln!(text, "{:<20} {}", seat.name(), word(&position));
@@ -39,7 +41,11 @@ pub fn text(report: &Report, debate: &Debate, closing: &str) -> String {
         );
     }
     let how = match report.debate {
-        Standing::InProgress if debate.casts.is_empty() => "rules only".to_owned(),
+        Standing::InProgress
+            if debate.reviewers.is_empty() && debate.failures.is_empty() && report.assignments.is_empty() =>
+        {
+            "rules only".to_owned()
+        }
         standing => word(&standing).replace('-', " "),
     };
     let _ = writeln!(text, "{}: {how}, assurance {}", report.outcome, report.assurance);
@@ -73,7 +79,7 @@ fn diagnostic(finding: &FindingReport, debate: &Debate) -> String {
 
 /// A few words on a stored answer, for the progress display.
 pub fn summarise(event: &Event) -> String {
-    let Event::Answered(answered) = event else { return "sent back for repair".into() };
+    let Event::Answered(answered) = event else { return String::new() };
     match &answered.answer {
         Answer::Implications(implications) => counted(implications.items.len(), "related item"),
         Answer::Ballot(ballot) => {
@@ -113,9 +119,4 @@ pub fn preview_text(preview: &Preview) -> String {
 
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// A value as JSON spells it.
-fn word(value: &impl Serialize) -> String {
-    serde_json::to_value(value).ok().and_then(|it| it.as_str().map(str::to_owned)).unwrap_or_default()
 }

@@ -105,8 +105,9 @@ fn an_edited_record_is_not_built_upon() {
     court
         .project
         .write(RECORD, court.project.read(RECORD).replacen("\"payload\": \"e", "\"payload\": \"f", 1));
-    let run = court.run(&[]);
-    assert!(run.code == 1 && run.stderr.contains("changed after it was signed"), "{run:?}");
+    fs::remove_dir_all(court.project.path(".assize")).unwrap();
+    court.review(&[], 0);
+    assert_eq!(court.turns().len(), 14);
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! `assize review`, `reply` and `undo`, with scripted reviewers.
 
 mod author;
+mod delegated;
 mod evidence;
 mod failures;
 mod files;
 mod protocol;
+mod regressions;
 mod rules_only;
 mod rulings;

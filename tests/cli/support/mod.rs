@@ -1,6 +1,7 @@
 //! What the tests share.
 
 pub mod model_server;
+pub mod outside;
 pub mod panel;
 mod project;
 

@@ -1,0 +1,109 @@
+//! `assize seat`: the coordinator's and the outside reviewer's commands.
+
+use std::io::{IsTerminal as _, Read as _};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, bail};
+use serde_json::Value;
+
+use super::output::FormatArgs;
+use crate::adr::Source;
+use crate::config::Config;
+use crate::evidence::Outcome;
+use crate::repo::Repo;
+use crate::report::seats as view;
+use crate::review::Subject;
+use crate::review::delegation::{self, Handling};
+
+/// More than any answer may have, so that the review itself says what the limit is.
+const MAX_INPUT_BYTES: u64 = 1024 * 1024;
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Command {
+    /// Show whom to start, with a one-line prompt for each
+    List {
+        /// One ADR, by path or by number [default: every delegated review]
+        adr: Option<String>,
+        #[command(flatten)]
+        format: FormatArgs,
+    },
+    /// Take an assignment, and read its brief
+    Take {
+        ticket: String,
+        /// A name that no other reviewer has
+        #[arg(long, required_unless_present = "page", requires = "model")]
+        name: Option<String>,
+        /// The model that you are, or "human"
+        #[arg(long, requires = "name")]
+        model: Option<String>,
+        /// The key from the end of the page before
+        #[arg(long, value_name = "KEY")]
+        page: Option<String>,
+        #[command(flatten)]
+        format: FormatArgs,
+    },
+    /// Hand in the answer to an assignment
+    Submit {
+        ticket: String,
+        /// The answer, in JSON [default: standard input]
+        file: Option<PathBuf>,
+        #[command(flatten)]
+        format: FormatArgs,
+    },
+    /// Take an assignment back from its reviewer, and offer it again
+    Release {
+        ticket: String,
+        #[command(flatten)]
+        format: FormatArgs,
+    },
+}
+
+pub fn run(command: &Command) -> Result<Outcome> {
+    let repo = Repo::around(".".as_ref())?;
+    let root = repo.root().to_owned();
+    match command {
+        Command::List { adr, format } => {
+            let config = Config::load(&repo)?;
+            let only = adr.as_ref().map(|adr| Subject::find(repo, &config, adr)).transpose()?;
+            format.print(&delegation::list(&root, only.as_ref().map(|it| it.path.as_str()))?, view::list)?;
+        }
+        Command::Take { ticket, name, model, page, format } => {
+            let reviewer = name.as_deref().zip(model.as_deref());
+            format.print(&delegation::take(&root, ticket, reviewer, page.as_deref())?, view::briefing)?;
+        }
+        Command::Submit { ticket, file, format } => {
+            let submitted = delegation::submit(&root, ticket, read_answer(file.as_deref())?)?;
+            format.print(&submitted, view::submitted)?;
+            match submitted.result {
+                Handling::Stored => {}
+                Handling::NeedsRepair => return Ok(Outcome::Incomplete),
+                Handling::Rejected => bail!("the answer was not stored"),
+            }
+        }
+        Command::Release { ticket, format } => {
+            delegation::release(&root, ticket)?;
+            format.print(&delegation::list(&root, None)?, view::list)?;
+        }
+    }
+    Ok(Outcome::Pass)
+}
+
+fn read_answer(file: Option<&Path>) -> Result<Value> {
+    let source = match file.filter(|file| *file != Path::new("-")) {
+        Some(file) => Source::read(file).with_context(|| format!("cannot read {}", file.display()))?,
+        None if std::io::stdin().is_terminal() => bail!("name the answer's file, or pipe the answer in"),
+        None => {
+            let mut bytes = Vec::new();
+            std::io::stdin()
+                .take(MAX_INPUT_BYTES)
+                .read_to_end(&mut bytes)
+                .context("cannot read the answer")?;
+            Source::decode(bytes).context("cannot read the answer")?
+        }
+    };
+    // Models and people paste answers with their Markdown fence.
+    let text = source.text().trim();
+    let fenced = text.strip_prefix("```").and_then(|rest| rest.split_once('\n')?.1.strip_suffix("```"));
+    serde_json::from_str(fenced.unwrap_or(text))
+        .context("the answer is not JSON; mend it and submit it again")
+}

@@ -1,0 +1,234 @@
+//! Finds an ADR's record and waiver in a tree, verifies them, and says what they prove of a text.
+
+use std::cell::OnceCell;
+
+use super::changes::Adr;
+use super::policy::Policy;
+use super::tree::Tree;
+use super::verdict::{Judgement, State};
+use super::waiver::Waiver;
+use crate::adr::content_digest;
+use crate::debate::text::unified_diff;
+use crate::debate::{Debate, Standing};
+use crate::evidence::{Assurance, Outcome, Predicate, Signed, unseal};
+use crate::report::escape::shell_word;
+use crate::review::{Artifacts, RECORD_SUFFIX, Record, WAIVER_SUFFIX};
+use crate::secrets::Masker;
+
+pub struct Evidence<'a> {
+    pub tree: &'a Tree<'a>,
+    pub policy: &'a Policy,
+    pub log_folders: &'a [&'a str],
+    /// Every file of evidence whose ADR is no longer at the path that it names.
+    orphans: OnceCell<Vec<(String, Vec<crate::evidence::Subject>)>>,
+}
+
+/// A file of evidence that has been verified, or what is wrong with it.
+type Found<P> = Option<Result<(String, Signed<P>), String>>;
+
+/// A verified record and the debate that it replays to.
+pub struct Replayed {
+    pub file: String,
+    pub signed: Signed<Record>,
+    pub debate: Debate,
+}
+
+impl<'a> Evidence<'a> {
+    pub fn new(tree: &'a Tree<'a>, policy: &'a Policy, log_folders: &'a [&'a str]) -> Self {
+        Self { tree, policy, log_folders, orphans: OnceCell::new() }
+    }
+
+    /// The ADR's evidence under one of its own names, or else under the name that it had before a rename.
+    fn find<P: Predicate>(&self, adr: &Adr, before: Option<&Adr>, suffix: &str) -> Found<P> {
+        let names = self.log_folders.iter().flat_map(|folder| {
+            [adr].into_iter().chain(before).flat_map(|adr| Artifacts::possible_stems(folder, &adr.doc))
+        });
+        let mut found: Vec<_> = names.filter_map(|stem| self.open(adr, &format!("{stem}{suffix}"))).collect();
+        let is_about_the_text =
+            |subjects: &[crate::evidence::Subject]| subjects.iter().any(|it| it.digest.sha256 == adr.digest);
+        if let Some(index) =
+            found.iter().position(|it| it.as_ref().is_ok_and(|(_, it)| is_about_the_text(&it.subjects)))
+        {
+            return Some(found.swap_remove(index));
+        }
+        let orphan = self
+            .orphans()
+            .iter()
+            .find(|(file, subjects)| file.ends_with(suffix) && is_about_the_text(subjects));
+        orphan.and_then(|(file, _)| self.open(adr, file)).or_else(|| found.into_iter().next())
+    }
+
+    fn open<P: Predicate>(&self, adr: &Adr, file: &str) -> Found<P> {
+        let opened = self.tree.read(file).transpose()?.and_then(|bytes| unseal::<P>(&bytes));
+        let signed = match opened {
+            Ok(signed) => signed,
+            Err(error) => return Some(Err(format!("{file} does not count: {error}"))),
+        };
+        let owner = signed.subjects.first().map_or("", |subject| &subject.name);
+        if owner == adr.doc.path || !self.tree.files.contains_key(owner) {
+            return Some(Ok((file.to_owned(), signed)));
+        }
+        // Two ADRs with one number can each have evidence, and this is then the other's.
+        let is_rightly_theirs = crate::adr::Document::parse(owner, "").number == adr.doc.number;
+        (!is_rightly_theirs).then(|| Err(format!("{file} is about another ADR, {owner}")))
+    }
+
+    fn orphans(&self) -> &[(String, Vec<crate::evidence::Subject>)] {
+        self.orphans.get_or_init(|| {
+            let is_evidence = |file: &str| {
+                self.log_folders.iter().any(|folder| file.starts_with(folder))
+                    && (file.ends_with(RECORD_SUFFIX) || file.ends_with(WAIVER_SUFFIX))
+            };
+            let files = self.tree.files.keys().filter(|file| is_evidence(file));
+            let named = files.filter_map(|file| {
+                Some((file.to_string(), crate::evidence::subjects_named(&self.tree.read(file).ok()??)))
+            });
+            named
+                .filter(|(_, subjects)| {
+                    subjects.iter().all(|it| !self.tree.files.contains_key(it.name.as_str()))
+                })
+                .collect()
+        })
+    }
+
+    /// The ADR's record, if it is sound and from a trusted key.
+    pub fn record(&self, adr: &Adr, before: Option<&Adr>) -> Option<Result<Replayed, String>> {
+        Some(self.find::<Record>(adr, before, RECORD_SUFFIX)?.and_then(|(file, signed)| {
+            if !self.policy.trusts(&signed.key) {
+                return Err(format!("{file} is signed by a key that policy does not trust, {}", signed.key));
+            }
+            let debate = signed
+                .predicate
+                .replay()
+                .map_err(|breach| format!("{file} breaks the protocol: {breach}"))?;
+            if signed.subjects != Record::subjects(&debate) {
+                return Err(format!("{file} names another text than its journal is about"));
+            }
+            Ok(Replayed { file, signed, debate })
+        }))
+    }
+
+    /// What the record alone says of the ADR's text.
+    pub fn by_record(&self, adr: &Adr, record: Option<&Result<Replayed, String>>) -> Judgement {
+        let path = &adr.doc.path;
+        let review = format!("assize review {}", shell_word(path));
+        let Replayed { file, signed, debate } = match record {
+            Some(Ok(replayed)) => replayed,
+            Some(Err(why)) => return Judgement::new(path, State::Invalid, why).cleared_by(review),
+            None => {
+                return Judgement::new(path, State::Unreviewed, "it has no record of a review")
+                    .cleared_by(review);
+            }
+        };
+        let judged = |state, reason: &str, flag: &str| Judgement {
+            assurance: Some(debate.assurance()),
+            key: Some(signed.key.clone()),
+            next: (state != State::Reviewed).then(|| format!("{review}{flag}")),
+            ..Judgement::new(path, state, reason)
+        };
+        let is_unapplied = !debate.covers(&adr.digest) && adr.digest == debate.written;
+        if !debate.covers(&adr.digest) && !is_unapplied {
+            let diff = unified_diff(
+                &reviewed_text(debate, adr),
+                &Masker::for_text(&adr.doc.text).mask(&adr.doc.text),
+            );
+            return Judgement {
+                diff: Some(diff),
+                ..judged(State::Stale, "it has changed since its review", "")
+            };
+        }
+        if let Some(objection) = self.policy.objection_to(debate.reviewers.iter().map(|(_, it)| it)) {
+            return judged(State::Invalid, &objection, " --restart");
+        }
+        let minimum = self.policy.min_assurance;
+        match (debate.outcome(&adr.digest, minimum), debate.standing()) {
+            (Outcome::Pass, Standing::Consensus) => {
+                judged(State::Reviewed, &format!("six reviewers agree ({file})"), "")
+            }
+            (Outcome::Pass, _) => {
+                judged(State::Reviewed, &format!("the rules pass it, which policy accepts ({file})"), "")
+            }
+            (Outcome::Fail, Standing::ConcludedWithoutConsensus) => Judgement {
+                needs_author: true,
+                ..judged(State::Blocked, "its debate concluded without consensus", " --restart")
+            },
+            (Outcome::Fail, standing) => Judgement {
+                needs_author: standing == Standing::AwaitingAuthor,
+                ..judged(State::Blocked, &what_stands(debate), "")
+            },
+            (_, Standing::Consensus) if is_unapplied => {
+                judged(State::InProgress, "the agreed edits are not in the file", "")
+            }
+            (_, Standing::Consensus) => {
+                let reason = format!("its review is {}, and policy asks for {minimum}", debate.assurance());
+                judged(State::Unreviewed, &reason, " --restart")
+            }
+            _ if debate.assurance() == Assurance::Checks
+                && debate.reviewers.is_empty()
+                && debate.failures.is_empty() =>
+            {
+                judged(State::Unreviewed, "only the rules have seen it", "")
+            }
+            _ => judged(State::InProgress, "its debate awaits answers", ""),
+        }
+    }
+
+    /// What a waiver says of the ADR's text, or of its deletion. `None` if there is none.
+    pub fn by_waiver(&self, adr: &Adr, before: Option<&Adr>, deletion: bool) -> Option<Judgement> {
+        let path = &adr.doc.path;
+        let signed = match self.find::<Waiver>(adr, before, WAIVER_SUFFIX)? {
+            Ok((_, signed)) => signed,
+            Err(why) => return Some(Judgement::new(path, State::Invalid, why)),
+        };
+        let is_about = |adr: &Adr| signed.subjects.iter().any(|subject| subject.digest.sha256 == adr.digest);
+        let Waiver { by, why, .. } = &signed.predicate;
+        let judgement = if signed.predicate.deletion != deletion {
+            return None;
+        } else if !is_about(adr) {
+            let masker =
+                Masker::for_text(&format!("{}\n{}", adr.doc.text, before.map_or("", |it| &it.doc.text)));
+            let diff = before
+                .filter(|it| is_about(it))
+                .map(|it| unified_diff(&masker.mask(&it.doc.text), &masker.mask(&adr.doc.text)));
+            Judgement { diff, ..Judgement::new(path, State::Stale, "it has changed since it was waived") }
+        } else if let Some(objection) = self.policy.objection_to_waiver(&signed.key) {
+            Judgement::new(path, State::Invalid, format!("it has a waiver, but {objection}"))
+        } else {
+            Judgement::new(path, State::Waived, format!("by {by}: {why}"))
+        };
+        Some(Judgement { key: Some(signed.key.clone()), ..judgement })
+    }
+}
+
+impl Replayed {
+    /// The text under debate, if it has nothing masked and so is the very text that was signed for.
+    pub fn text(&self, path: &str) -> Option<Adr> {
+        (content_digest(&self.debate.text) == self.debate.digest).then(|| Adr::new(path, &self.debate.text))
+    }
+
+    /// The same, with its status set if consensus allowed that.
+    pub fn accepted_text(&self, path: &str) -> Option<Adr> {
+        let accepted = Adr::new(path, &crate::review::as_accepted(path, &self.debate.text)?);
+        (self.debate.accepted.as_ref() == Some(&accepted.digest)).then_some(accepted)
+    }
+}
+
+/// So that a status which consensus allowed does not show as a change.
+fn reviewed_text(debate: &Debate, adr: &Adr) -> String {
+    let is_accepted = debate.accepted.is_some() && adr.doc.status() != Some(crate::adr::Status::Proposed);
+    let accepted = is_accepted.then(|| crate::review::as_accepted(&adr.doc.path, &debate.text)).flatten();
+    accepted.unwrap_or_else(|| debate.text.clone())
+}
+
+fn what_stands(debate: &Debate) -> String {
+    let worklist = debate.worklist();
+    let Some((finding, claim)) =
+        worklist.iter().filter_map(|it| Some((it, it.lead()?))).min_by_key(|(_, it)| it.priority)
+    else {
+        return if debate.is_split() { "its review recommends a split" } else { "a reviewer blocks it" }
+            .into();
+    };
+    let others =
+        if worklist.len() > 1 { format!(" (and {} more)", worklist.len() - 1) } else { String::new() };
+    format!("{} {} stands: {}{others}", claim.priority, finding.id, claim.title)
+}

@@ -1,0 +1,310 @@
+//! Decides what each change needs, and whether it has it.
+
+use std::cell::OnceCell;
+
+use anyhow::{Context as _, Result};
+
+use super::changes::{self, Adr, Candidates, Change};
+use super::evidence::{Evidence, Replayed};
+use super::life_cycle::{citations, is_rejection, is_supersession};
+use super::tree::{Scope, Tree, merge_base};
+use super::verdict::{Exemption, Judgement, State, Verdict};
+use crate::adr::{Source, Status, Watched};
+use crate::config::{self, Config};
+use crate::evidence::{Assurance, Outcome};
+use crate::repo::Repo;
+use crate::report::escape::shell_word;
+
+pub fn run(repo: &Repo, scope: &Scope) -> Result<Verdict> {
+    let (before, after) = Tree::around(repo, scope)?;
+    let proposed = Config::parse(after.read(config::FILE)?)?;
+    // Policy never comes from the change itself, which could otherwise loosen its own gate.
+    let revision = if let Scope::Branch(base) = scope { base } else { "HEAD" };
+    let settled = if repo.is_git() {
+        after.object(&format!("{revision}:{}", config::FILE))?
+    } else {
+        after.read(config::FILE)?
+    };
+    let settled = Config::parse(settled)
+        .with_context(|| format!("cannot read the policy at {revision}; commit a fix alone first"));
+
+    // A change may add places to look, but not take any away.
+    let text = |bytes: Result<Option<Vec<u8>>>| Some(Source::decode(bytes.ok()??).ok()?.text().to_owned());
+    let settled_folders = &settled.as_ref().unwrap_or(&proposed).adr;
+    let mut watched = vec![
+        Watched::new(&proposed.adr, |file| text(after.read(file))),
+        Watched::new(settled_folders, |file| text(before.read(file))),
+    ];
+    if matches!(scope, Scope::Branch(_) | Scope::All) {
+        watched.push(Watched::new(settled_folders, |file| text(after.object(&format!("{revision}:{file}")))));
+    }
+    watched.dedup();
+    let (old, new) = (Candidates::of(&before, &watched)?, Candidates::of(&after, &watched)?);
+    let changes = changes::between(&old, &new);
+
+    let mut verdict = Verdict {
+        schema: "assize-gate/v1",
+        outcome: Outcome::Pass,
+        records: Vec::new(),
+        exempt: Vec::new(),
+        keys_pinned: settled.as_ref().is_ok_and(|settled| settled.policy.trusted_keys.is_some()),
+        searched: Vec::new(),
+    };
+    if changes.is_empty() {
+        let is_named =
+            |folder: &String| repo.root().join(folder).is_dir() || !proposed.adr.folders.is_empty();
+        let has_folder = new.has_folder(&watched) || watched.iter().flat_map(Watched::named).any(is_named);
+        if !has_folder || *scope == Scope::All {
+            verdict.outcome = Outcome::Incomplete;
+            verdict.searched = watched.iter().take(1).flat_map(Watched::describe).collect();
+        }
+        return Ok(verdict);
+    }
+
+    let settled = settled?;
+    let mut log_folders = vec![proposed.review.log_folder.as_str(), settled.review.log_folder.as_str()];
+    log_folders.dedup();
+    let evidence = |tree| Evidence::new(tree, &settled.policy, &log_folders);
+    let judge = Judge {
+        repo,
+        scope,
+        earlier: evidence(&before),
+        evidence: evidence(&after),
+        candidates: &new,
+        all: OnceCell::new(),
+    };
+    for change in &changes {
+        match judge.change(change) {
+            Ok(judgement) => verdict.records.push(judgement),
+            Err(exemption) => verdict.exempt.push(exemption),
+        }
+    }
+    verdict.records.sort_by(|one, other| one.path.cmp(&other.path));
+    verdict.outcome =
+        verdict.records.iter().map(|record| record.state.outcome()).fold(Outcome::Pass, Outcome::and);
+    Ok(verdict)
+}
+
+struct Judge<'a> {
+    repo: &'a Repo,
+    scope: &'a Scope,
+    /// As it stood before the change.
+    earlier: Evidence<'a>,
+    evidence: Evidence<'a>,
+    candidates: &'a Candidates<'a>,
+    /// Every record after the change. Read only for a deletion or a supersession.
+    all: OnceCell<Vec<Adr>>,
+}
+
+fn exempt(adr: &Adr, reason: impl Into<String>) -> Result<Judgement, Exemption> {
+    Err(Exemption { path: adr.doc.path.clone(), reason: reason.into() })
+}
+
+impl Judge<'_> {
+    fn change(&self, change: &Change) -> Result<Judgement, Exemption> {
+        match change {
+            Change::SameWords { before, after } if before.doc.path == after.doc.path => {
+                exempt(after, "its words are unchanged")
+            }
+            Change::SameWords { before, after } => {
+                exempt(after, format!("it was only renamed, from {}", before.doc.path))
+            }
+            Change::Written { before, after } => self.written(before.as_ref(), after),
+            Change::Deleted(adr) => self.deleted(adr),
+            Change::Unreadable { path, why } => Ok(Judgement::new(path, State::Invalid, why)
+                .cleared_by(format!("assize check {}", shell_word(path)))),
+        }
+    }
+
+    fn all(&self) -> &[Adr] {
+        self.all.get_or_init(|| self.candidates.records().collect())
+    }
+
+    fn is_local(&self) -> bool {
+        matches!(self.scope, Scope::WorkingTree | Scope::Staged)
+    }
+
+    fn written(&self, before: Option<&Adr>, after: &Adr) -> Result<Judgement, Exemption> {
+        let record = self.evidence.record(after, before);
+        let judgement = Judgement { status: after.doc.status(), ..self.text(before, after, record.as_ref()) };
+        if judgement.passes() {
+            return Ok(judgement);
+        }
+
+        let path = &after.doc.path;
+        let record = record.and_then(Result::ok);
+        let debated = record.as_ref().and_then(|record| record.text(path));
+        if before.into_iter().chain(&debated).any(|proposal| is_rejection(&proposal.doc, &after.doc)) {
+            return exempt(after, "a proposal was marked rejected");
+        }
+        if let Some(covered) = self.superseded(before, after, record.as_ref()) {
+            return Ok(covered);
+        }
+        if self
+            .being_merged(path)
+            .is_some_and(|theirs| theirs.is_some_and(|theirs| theirs.digest == after.digest))
+        {
+            return exempt(after, "it comes unchanged from the branch being merged");
+        }
+        let is_draft = |adr: &Adr| adr.doc.status() == Some(Status::Proposed);
+        if self.evidence.policy.local_drafts
+            && self.is_local()
+            && is_draft(after)
+            && before.is_none_or(is_draft)
+        {
+            return exempt(after, "it is a proposed draft, which policy leaves to the review in CI");
+        }
+        Ok(self.with_unstaged_evidence(before, after, judgement))
+    }
+
+    /// A review outranks a waiver, and a waiver outranks a review that did not pass.
+    fn text(
+        &self,
+        before: Option<&Adr>,
+        after: &Adr,
+        record: Option<&Result<Replayed, String>>,
+    ) -> Judgement {
+        let mut judgement = self.evidence.by_record(after, record);
+        if let Some(Ok(record)) = record.filter(|_| judgement.passes()) {
+            judgement = self.objection(before, after, record).unwrap_or(judgement);
+        }
+        if judgement.passes() {
+            return judgement;
+        }
+        match self.evidence.by_waiver(after, before, false) {
+            Some(waiver) if waiver.passes() => waiver,
+            Some(waiver)
+                if waiver.state == State::Invalid
+                    || record.is_none()
+                    || (waiver.diff.is_some() && judgement.state == State::Stale) =>
+            {
+                Judgement { next: judgement.next, ..waiver }
+            }
+            _ => judgement,
+        }
+    }
+
+    /// What is wrong with a passing record that only the state before the change can show.
+    fn objection(&self, before: Option<&Adr>, after: &Adr, record: &Replayed) -> Option<Judgement> {
+        let path = &after.doc.path;
+        let earlier = self.earlier.record(before.unwrap_or(after), None).and_then(Result::ok);
+        let is_rewound = earlier.as_ref().is_some_and(|earlier| {
+            record.debate.covers(&earlier.debate.digest)
+                && earlier.debate.outcome(&earlier.debate.digest, Assurance::Checks) == Outcome::Fail
+                && !record.signed.predicate.journal.starts_with(&earlier.signed.predicate.journal)
+        });
+        if is_rewound {
+            let reason = format!("{} leaves out an earlier debate that blocked this very text", record.file);
+            let from = if let Scope::Branch(base) = self.scope { base } else { "HEAD" };
+            let restore = format!("git checkout {} -- {}", shell_word(from), shell_word(&record.file));
+            return Some(Judgement::new(path, State::Invalid, reason).cleared_by(restore));
+        }
+        let unreviewed = record.debate.rests_on.as_ref().filter(|_| *self.scope != Scope::All)?;
+        let was_settled = before.is_some_and(|before| before.digest == *unreviewed)
+            || earlier.is_some_and(|earlier| earlier.debate.rests_on.as_ref() == Some(unreviewed));
+        (!was_settled).then(|| {
+            let base = if let Scope::Branch(base) = self.scope {
+                format!(" --base {}", shell_word(base))
+            } else {
+                String::new()
+            };
+            let reason = "only an amendment to it was reviewed, and the text that it amends was not";
+            Judgement::new(path, State::Unreviewed, reason)
+                .cleared_by(format!("assize review {} --restart{base}", shell_word(path)))
+        })
+    }
+
+    /// A reviewed successor covers its predecessor's new status and backlink.
+    fn superseded(&self, before: Option<&Adr>, after: &Adr, record: Option<&Replayed>) -> Option<Judgement> {
+        if after.doc.status() != Some(Status::Superseded) {
+            return None;
+        }
+        let path = &after.doc.path;
+        let reviewed = record.into_iter().flat_map(|record| {
+            let texts = [record.text(path), record.accepted_text(path)].into_iter().flatten();
+            texts.filter(|text| {
+                self.text(before, text, self.evidence.record(text, before).as_ref()).state == State::Reviewed
+            })
+        });
+        let cleared: Vec<Adr> = before.cloned().into_iter().chain(reviewed).collect();
+        self.all().iter().filter(|successor| successor.doc.path != *path).find_map(|successor| {
+            cleared.iter().find(|old| is_supersession(&old.doc, &after.doc, &successor.doc))?;
+            let theirs = self.evidence.by_record(successor, self.evidence.record(successor, None).as_ref());
+            let reason =
+                format!("it was marked superseded, which the review of {} covers", successor.doc.path);
+            theirs.passes().then(|| Judgement { path: path.clone(), reason, ..theirs })
+        })
+    }
+
+    fn deleted(&self, adr: &Adr) -> Result<Judgement, Exemption> {
+        let path = &adr.doc.path;
+        let dependants = self.all().iter().filter(|other| !citations(&other.doc, &adr.doc).is_empty());
+        let dependants: Vec<_> = dependants.map(|other| other.doc.path.as_str()).collect();
+        // Without a status that says otherwise, a record is taken to be in force.
+        let is_in_force = matches!(adr.doc.status(), None | Some(Status::Accepted | Status::Other));
+        if !is_in_force && dependants.is_empty() {
+            return exempt(adr, "it was deleted, and was neither in force nor cited");
+        }
+        let waiver = self.evidence.by_waiver(adr, None, true);
+        if let Some(waiver) = waiver.clone().filter(Judgement::passes) {
+            return Ok(waiver);
+        }
+        let was_theirs =
+            || merge_base(self.repo, "MERGE_HEAD").is_ok_and(|base| self.at(&base, path).is_some());
+        if self.being_merged(path).is_some_and(|theirs| theirs.is_none()) && was_theirs() {
+            return exempt(adr, "the branch being merged deleted it");
+        }
+        let force = if is_in_force { "while in force" } else { "while cited" };
+        let cited = if dependants.is_empty() {
+            String::new()
+        } else {
+            format!(" (cited by {})", dependants.join(", "))
+        };
+        let faulty = waiver
+            .filter(|it| it.state == State::Invalid)
+            .map(|it| format!("; {}", it.reason))
+            .unwrap_or_default();
+        let reason = format!(
+            "it was deleted or moved out of the ADR folders {force}{cited}. Restore it and supersede it with a new ADR, or waive the deletion{faulty}"
+        );
+        let waive = format!("assize waive {} --by NAME --why TEXT", shell_word(path));
+        Ok(Judgement::new(path, State::Blocked, reason).cleared_by(waive))
+    }
+
+    /// During a merge, the other side's version of a file.
+    fn being_merged(&self, path: &str) -> Option<Option<Adr>> {
+        let is_merging =
+            self.is_local() && self.evidence.tree.object("MERGE_HEAD").is_ok_and(|it| it.is_some());
+        is_merging.then(|| self.at("MERGE_HEAD", path))
+    }
+
+    fn at(&self, revision: &str, path: &str) -> Option<Adr> {
+        let bytes = self.evidence.tree.object(&format!("{revision}:{path}")).ok()??;
+        Some(Adr::new(path, Source::decode(bytes).ok()?.text()))
+    }
+
+    /// Evidence that is only in the working tree counts for nothing, but adding it is the shortest way on.
+    fn with_unstaged_evidence(&self, before: Option<&Adr>, after: &Adr, judgement: Judgement) -> Judgement {
+        if !matches!(self.scope, Scope::Staged | Scope::Branch(_)) {
+            return judgement;
+        }
+        let disk = self.evidence.tree.on_disk();
+        let (policy, folders) = (self.evidence.policy, self.evidence.log_folders);
+        let on_disk = Evidence::new(&disk, policy, folders);
+        let record = on_disk.record(after, before);
+        let is_reviewed = on_disk.by_record(after, record.as_ref()).passes()
+            && record
+                .and_then(Result::ok)
+                .is_some_and(|record| self.objection(before, after, &record).is_none());
+        let is_cleared = is_reviewed || on_disk.by_waiver(after, before, false).is_some_and(|it| it.passes());
+        let Some(folder) = folders.first().filter(|_| is_cleared) else { return judgement };
+        let (state, commit) =
+            if *self.scope == Scope::Staged { ("staged", "") } else { ("committed", " && git commit") };
+        Judgement {
+            reason: format!("its evidence is in the working tree but is not {state}"),
+            diff: None,
+            ..judgement
+        }
+        .cleared_by(format!("git add --force {}{commit}", shell_word(folder)))
+    }
+}

@@ -1,0 +1,16 @@
+//! Holds each changed ADR against the evidence beside it. It calls no model and reads no log.
+
+mod changes;
+mod evidence;
+mod judge;
+mod life_cycle;
+mod policy;
+mod tree;
+mod verdict;
+mod waiver;
+
+pub use judge::run;
+pub use policy::Policy;
+pub use tree::{Scope, merge_base};
+pub use verdict::{Judgement, Verdict};
+pub use waiver::waive;

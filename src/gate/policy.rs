@@ -1,0 +1,121 @@
+//! The `[policy]` table: what counts as reviewed.
+
+use serde::Deserialize;
+
+use crate::evidence::{Assurance, PublicKey, Reviewer};
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Policy {
+    /// The weakest evidence that passes.
+    pub min_assurance: Assurance,
+    /// The models that may fill a seat, with `*` for any text. Any model, if not given.
+    pub allowed_models: Option<Vec<String>>,
+    /// The keys whose records count. Any key, if not given.
+    pub trusted_keys: Option<Vec<PublicKey>>,
+    /// The keys whose waivers count; none forbids waivers. The trusted keys, if not given.
+    pub waiver_keys: Option<Vec<PublicKey>>,
+    /// Lets proposed ADRs through the gate on a developer's machine, for teams that review in CI.
+    pub local_drafts: bool,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            min_assurance: Assurance::Delegated,
+            allowed_models: None,
+            trusted_keys: None,
+            waiver_keys: None,
+            local_drafts: false,
+        }
+    }
+}
+
+impl Policy {
+    pub fn trusts(&self, key: &PublicKey) -> bool {
+        self.trusted_keys.as_ref().is_none_or(|keys| keys.contains(key))
+    }
+
+    /// Why a waiver signed with this key does not count.
+    pub fn objection_to_waiver(&self, key: &PublicKey) -> Option<String> {
+        match self.waiver_keys.as_ref().or(self.trusted_keys.as_ref())? {
+            keys if keys.contains(key) => None,
+            keys if keys.is_empty() => Some("policy forbids waivers".into()),
+            _ => Some(format!("policy does not let the key {key} waive")),
+        }
+    }
+
+    /// Why these reviewers do not count. What a provider reported decides, not what was asked of it.
+    pub fn objection_to<'a>(&self, reviewers: impl IntoIterator<Item = &'a Reviewer>) -> Option<String> {
+        let allowed = self.allowed_models.as_ref()?;
+        let barred = reviewers
+            .into_iter()
+            .find(|reviewer| !allowed.iter().any(|pattern| admits(pattern, reviewer)))?;
+        let model = barred.model.as_deref().unwrap_or("a model that was not reported");
+        Some(format!("{} answered as {model}, which policy does not allow", barred.name))
+    }
+}
+
+/// A pattern is a model's name, with or without its provider. An outside reviewer has no provider to compare.
+fn admits(pattern: &str, reviewer: &Reviewer) -> bool {
+    let Some(model) = reviewer.model.as_deref() else { return false };
+    let (pattern, model) = (pattern.trim().to_lowercase(), model.to_lowercase());
+    let is_its_provider = |wanted| {
+        let provider = reviewer.name.split('/').next().unwrap_or_default().to_lowercase();
+        reviewer.assurance != Assurance::Direct || matches(wanted, &provider)
+    };
+    let without_provider = pattern.split_once('/').filter(|(provider, _)| is_its_provider(provider));
+    [pattern.as_str()]
+        .into_iter()
+        .chain(without_provider.map(|(_, name)| name))
+        .any(|name| matches(name, &model) || matches(name, undated(&model)))
+}
+
+/// Providers answer an alias with a snapshot: `-20251001` or `-2025-10-01`.
+fn undated(model: &str) -> &str {
+    let is_shaped = |tail: &str, shape: &str| {
+        tail.chars()
+            .zip(shape.chars())
+            .all(|(c, wanted)| if wanted == '#' { c.is_ascii_digit() } else { c == wanted })
+    };
+    let cut = |shape: &str| {
+        let (name, tail) = model.split_at_checked(model.len().checked_sub(shape.len())?)?;
+        is_shaped(tail, shape).then_some(name)
+    };
+    cut("-20######").or_else(|| cut("-20##-##-##")).unwrap_or(model)
+}
+
+fn matches(pattern: &str, text: &str) -> bool {
+    let Some((head, tail)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, end) = tail.rsplit_once('*').unwrap_or(("", tail));
+    let between = text.strip_prefix(head).and_then(|rest| rest.strip_suffix(end));
+    between
+        .and_then(|rest| middle.split('*').try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)))
+        .is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_admits_the_model_that_it_names_and_its_snapshots_only() {
+        for (pattern, name, model, assurance, expected) in [
+            ("big-4", "acme/big-4", "big-4-20251001", Assurance::Direct, true),
+            ("acme/big-4", "acme/big-4", "Big-4-2025-10-01", Assurance::Direct, true),
+            ("acme/big-*", "acme/big-4", "big-4-mini", Assurance::Direct, true),
+            ("acme/big-4", "someone", "big-4", Assurance::Delegated, true),
+            ("big-4", "acme/big-4", "big-4-mini", Assurance::Direct, false),
+            ("acme/big-4", "acme/big-4", "small-1", Assurance::Direct, false),
+            ("acme/big-4", "other/big-4", "big-4", Assurance::Direct, false),
+            ("b*g*4", "acme/x", "big-5", Assurance::Direct, false),
+        ] {
+            let reviewer = Reviewer { name: name.into(), model: Some(model.into()), assurance };
+            assert_eq!(admits(pattern, &reviewer), expected, "{pattern} and {model}");
+        }
+        assert!(!admits(
+            "*",
+            &Reviewer { name: "acme/big-4".into(), model: None, assurance: Assurance::Direct }
+        ));
+    }
+}

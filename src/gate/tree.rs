@@ -1,0 +1,239 @@
+//! The repository's files before and after a change, wherever each side is kept.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{BufRead as _, BufReader, Read, Write as _};
+use std::process::{Child, ChildStdout, Stdio};
+use std::rc::Rc;
+
+use anyhow::{Context as _, Result, anyhow, bail};
+
+use crate::repo::Repo;
+
+/// Far above any ADR or record. A longer file is cut here, and then fails to read as either.
+const MAX_FILE_BYTES: u64 = 64 * 1024 * 1024;
+const LINK: &str = "120000";
+const SUBMODULE: &str = "160000";
+
+/// Which change the gate looks at.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Scope {
+    WorkingTree,
+    Staged,
+    /// `HEAD` since its merge base with this revision.
+    Branch(String),
+    /// Every record in the working tree, changed or not.
+    All,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct File {
+    /// Git's id for the content. `None` if only the disk has it.
+    pub blob: Option<Rc<str>>,
+    pub is_link: bool,
+    pub is_unmerged: bool,
+}
+
+pub struct Tree<'a> {
+    repo: &'a Repo,
+    objects: Option<Rc<Objects>>,
+    pub files: BTreeMap<Rc<str>, File>,
+    is_on_disk: bool,
+}
+
+impl<'a> Tree<'a> {
+    /// The two sides of `scope`.
+    pub fn around(repo: &'a Repo, scope: &Scope) -> Result<(Self, Self)> {
+        if *scope == Scope::All {
+            let objects = repo.is_git().then(|| Objects::open(repo)).transpose()?;
+            let empty = Self { repo, objects: objects.clone(), files: BTreeMap::new(), is_on_disk: false };
+            let mut all = Self { repo, objects, files: BTreeMap::new(), is_on_disk: true };
+            repo.files().iter().for_each(|path| all.add_from_disk(path));
+            return Ok((empty, all));
+        }
+        if !repo.is_git() {
+            bail!(
+                "this folder is not a git repository, so nothing has changed in it; `assize gate --all` needs none"
+            );
+        }
+        let objects = Objects::open(repo)?;
+        let start = if let Scope::Branch(base) = scope { merge_base(repo, base)? } else { "HEAD".into() };
+        let [listing, diff, untracked] = match survey(repo, scope, &start) {
+            Err(_) if is_unborn(repo) => {
+                survey(repo, scope, &text(repo.git(["hash-object", "-t", "tree", "--stdin"])?))?
+            }
+            surveyed => surveyed?,
+        };
+        let before = Self { repo, objects: Some(objects), files: parse_listing(&listing), is_on_disk: false };
+        let mut after = Self {
+            repo,
+            objects: before.objects.clone(),
+            files: before.files.clone(),
+            is_on_disk: *scope == Scope::WorkingTree,
+        };
+        after.apply(&diff);
+        untracked.split_terminator('\0').for_each(|path| after.add_from_disk(path));
+        Ok((before, after))
+    }
+
+    /// The same files, read from the working tree.
+    pub fn on_disk(&self) -> Self {
+        Self { repo: self.repo, objects: self.objects.clone(), files: self.files.clone(), is_on_disk: true }
+    }
+
+    /// Takes git's raw diff: `:MODE MODE BLOB BLOB STATUS`, then the path.
+    fn apply(&mut self, diff: &str) {
+        let mut fields = diff.split_terminator('\0');
+        while let (Some(change), Some(path)) = (fields.next(), fields.next()) {
+            let [_, mode, _, blob, status] = change.split(' ').collect::<Vec<_>>()[..] else { continue };
+            if status == "D" || mode == SUBMODULE {
+                self.files.remove(path);
+            } else {
+                let blob = blob.contains(|c| c != '0').then(|| blob.into());
+                self.files
+                    .insert(path.into(), File { blob, is_link: mode == LINK, is_unmerged: status == "U" });
+            }
+        }
+    }
+
+    fn add_from_disk(&mut self, path: &str) {
+        if let Some(found) = fs::symlink_metadata(self.repo.root().join(path)).ok().filter(|it| !it.is_dir())
+        {
+            self.files
+                .insert(path.into(), File { blob: None, is_link: found.is_symlink(), is_unmerged: false });
+        }
+    }
+
+    /// A file's content, or a link's target. `None` if there is no such file.
+    pub fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        let file = self.repo.root().join(path);
+        match fs::symlink_metadata(&file).ok().filter(|_| self.is_on_disk) {
+            Some(found) if found.is_symlink() => {
+                Ok(Some(fs::read_link(file)?.into_os_string().into_encoded_bytes()))
+            }
+            Some(found) if found.is_file() => fs::File::open(file)
+                .and_then(read_capped)
+                .map(Some)
+                .with_context(|| format!("cannot read {path}")),
+            // A sparse checkout leaves files out of the working tree without deleting them.
+            _ => match self.files.get(path).and_then(|file| file.blob.as_ref()) {
+                Some(blob) => {
+                    self.object(blob)?.with_context(|| format!("git lacks {path}; run `git fetch`")).map(Some)
+                }
+                None => Ok(None),
+            },
+        }
+    }
+
+    /// Anything that git can name, such as `HEAD:assize.toml`.
+    pub fn object(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        self.objects.as_ref().map_or(Ok(None), |objects| objects.read(name))
+    }
+}
+
+/// The files at `start`, the changes since, and the untracked files. Asked all at once, for speed.
+fn survey(repo: &Repo, scope: &Scope, start: &str) -> Result<[String; 3]> {
+    let (diff, untracked): (&[&str], &[&str]) = match scope {
+        Scope::Staged => (&["diff-index", "--cached", "--ita-invisible-in-index", "-z", start, "--"], &[]),
+        Scope::Branch(_) => (&["diff-tree", "-r", "-z", start, "HEAD", "--"], &[]),
+        _ => (&["diff-index", "-z", start, "--"], &["ls-files", "--others", "--exclude-standard", "-z"]),
+    };
+    let [listing, diff, untracked] = std::thread::scope(|threads| {
+        let ask = |args: &'_ [&str]| if args.is_empty() { Ok(Vec::new()) } else { repo.git(args) };
+        let asked = [&["ls-tree", "-r", "-z", start][..], diff, untracked].map(|args| {
+            let args = args.to_vec();
+            threads.spawn(move || ask(&args))
+        });
+        asked.map(|thread| thread.join().unwrap_or_else(|_| Err(anyhow!("git could not be asked"))))
+    });
+    Ok([listing?, diff?, untracked?].map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+}
+
+/// Takes `MODE TYPE BLOB`, a tab and the path.
+fn parse_listing(listing: &str) -> BTreeMap<Rc<str>, File> {
+    let file = |line: &str| {
+        let (about, path) = line.split_once('\t')?;
+        let blob = Some(about.rsplit(' ').next()?.into());
+        (!about.starts_with(SUBMODULE))
+            .then(|| (path.into(), File { blob, is_link: about.starts_with(LINK), is_unmerged: false }))
+    };
+    listing.split_terminator('\0').filter_map(file).collect()
+}
+
+fn is_unborn(repo: &Repo) -> bool {
+    repo.git(["symbolic-ref", "-q", "HEAD"]).is_ok()
+        && repo.git(["rev-parse", "-q", "--verify", "HEAD"]).is_err()
+}
+
+/// Where `HEAD` parted from `base`.
+pub fn merge_base(repo: &Repo, base: &str) -> Result<String> {
+    repo.git(["merge-base", "--end-of-options", base, "HEAD"]).map(text).map_err(|_| {
+        if repo.git(["rev-parse", "--is-shallow-repository"]).is_ok_and(|answer| text(answer) == "true") {
+            anyhow!(
+                "this clone is shallow and lacks the history that HEAD shares with {base}; fetch that branch and run \
+                 `git fetch --unshallow`, or check out with `fetch-depth: 0`"
+            )
+        } else {
+            anyhow!("{base} is not a revision that shares history with HEAD; check its name, or fetch it")
+        }
+    })
+}
+
+fn text(output: Vec<u8>) -> String {
+    String::from_utf8_lossy(&output).trim().to_owned()
+}
+
+fn read_capped(source: impl Read) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// One `git cat-file` that answers every request.
+struct Objects(RefCell<(Child, BufReader<ChildStdout>)>);
+
+impl Objects {
+    fn open(repo: &Repo) -> Result<Rc<Self>> {
+        let mut command = repo.git_command();
+        command
+            .args(["cat-file", "--batch"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let mut git = command.spawn().context("cannot run git; install it and put it on PATH")?;
+        let answers = BufReader::new(git.stdout.take().context("cannot read from git")?);
+        Ok(Rc::new(Self(RefCell::new((git, answers)))))
+    }
+
+    fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        if name.contains('\n') {
+            return Ok(None);
+        }
+        let (git, answers) = &mut *self.0.borrow_mut();
+        let stopped = || format!("git stopped while reading {name}; run `git status` to see why");
+        git.stdin
+            .as_mut()
+            .with_context(stopped)?
+            .write_all(format!("{name}\n").as_bytes())
+            .with_context(stopped)?;
+        let mut header = String::new();
+        answers.read_line(&mut header)?;
+        let last = header.split_whitespace().next_back().with_context(stopped)?;
+        let Ok(size) = last.parse::<u64>() else { return Ok(None) };
+        let mut content = answers.take(size);
+        let bytes = read_capped(&mut content)?;
+        let rest = content.limit() + 1;
+        if std::io::copy(&mut answers.take(rest), &mut std::io::sink())? != rest {
+            bail!(stopped());
+        }
+        Ok(Some(bytes))
+    }
+}
+
+impl Drop for Objects {
+    fn drop(&mut self) {
+        // Waiting closes its input first, which ends it.
+        let _ = self.0.get_mut().0.wait();
+    }
+}

@@ -1,0 +1,86 @@
+//! Works out what has happened to the ADR's file since the journal last saw it.
+
+use anyhow::Result;
+
+use super::draft::{self, as_accepted};
+use super::session::Session;
+use crate::adr::{Source, Status, content_digest};
+use crate::debate::text::hunks;
+use crate::debate::{Amended, Event, Standing};
+use crate::evidence::Digest;
+use crate::gate::merge_base;
+
+impl Session<'_> {
+    pub(super) fn catch_up(&mut self, restart: bool) -> Result<()> {
+        let digest = content_digest(self.on_disk.text());
+        let is_covered = self.debate.covers(&digest);
+        if is_covered && self.debate.written != self.debate.digest {
+            self.commit(Event::Written)?;
+        }
+        let is_settled =
+            self.debate.standing() == Standing::Consensus && self.debate.written == self.debate.digest;
+        // Going back to a text that the debate has seen is no amendment: what stood against it stands again.
+        let is_amended = is_settled && !is_covered && !self.debate.has_seen(&digest);
+        if self.debate.number == 0 || restart || is_amended {
+            return self.open_debate(is_amended, restart);
+        }
+        if !is_covered {
+            let unapplied = (digest == self.debate.written).then(|| self.redraft().ok()).flatten();
+            match unapplied.filter(|draft| content_digest(draft.text()) == self.debate.digest) {
+                Some(draft) => self.draft = draft,
+                None => self.commit(Event::Edited(self.version(&self.on_disk)))?,
+            }
+        }
+        if self.debate.path != self.subject.path {
+            self.commit(Event::Moved { path: self.subject.path.clone() })?;
+        }
+        Ok(())
+    }
+
+    fn open_debate(&mut self, is_amended: bool, restart: bool) -> Result<()> {
+        let text = self.version(&self.on_disk);
+        // Another ADR may have taken over the number, and with it the record.
+        let is_the_same_adr = self.debate.path == self.subject.path || self.debate.title == text.title;
+        let accepted = if self.debate.number == 0 || (restart && self.debate.rests_on.is_some()) {
+            self.accepted_in_git().map(|(text, digest)| (text, Some(digest)))
+        } else if !is_the_same_adr {
+            None
+        } else if is_amended && !restart {
+            Some((self.agreed_text(), self.debate.rests_on.clone()))
+        } else if self.debate.standing() == Standing::Consensus {
+            None
+        } else {
+            self.debate.amends.clone().map(|text| (text, None))
+        };
+        let masked = self.masker.mask(self.on_disk.text());
+        let amends =
+            accepted.map(|(accepted, rests_on)| Amended { hunks: hunks(&masked, &accepted), rests_on });
+        self.commit(Event::Opened { path: self.subject.path.clone(), text, amends })
+    }
+
+    /// The committed text, masked, if that is an accepted ADR and the file has moved on from it.
+    fn accepted_in_git(&self) -> Option<(String, Digest)> {
+        let repo = &self.subject.repo;
+        let revision =
+            self.request.base.as_ref().map_or(Some("HEAD".into()), |base| merge_base(repo, base).ok())?;
+        let committed = Source::decode(repo.file_at(&revision, &self.subject.path)?).ok()?;
+        let digest = content_digest(committed.text());
+        let is_amended = self.document(&committed).status() == Some(Status::Accepted)
+            && digest != content_digest(self.on_disk.text());
+        let mut masker = self.masker.clone();
+        masker.learn(committed.text());
+        is_amended.then(|| (masker.mask(committed.text()), digest))
+    }
+
+    /// The text of the last consensus, with the status that the file has now if that is accepted.
+    fn agreed_text(&self) -> String {
+        let is_accepted = self.document(&self.on_disk).status() == Some(Status::Accepted);
+        let accepted = is_accepted.then(|| as_accepted(&self.subject.path, &self.debate.text)).flatten();
+        accepted.unwrap_or_else(|| self.debate.text.clone())
+    }
+
+    /// The draft, with the changes that the debate's text has beyond it.
+    pub(super) fn redraft(&self) -> Result<Source> {
+        draft::carry_over(&self.draft, &self.masker, &self.debate.text)
+    }
+}
