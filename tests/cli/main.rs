@@ -4,5 +4,6 @@
 mod check;
 mod gate;
 mod list;
+mod providers;
 mod review;
 mod support;

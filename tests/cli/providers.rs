@@ -1,0 +1,123 @@
+//! The program and its providers: what comes from the environment, and what may leave the machine.
+
+use std::process::Command;
+use std::time::Duration;
+
+use serde_json::json;
+
+use crate::support::model_server::APIS;
+use crate::support::panel::{ADR, Court, Task, Turn, drafted};
+use crate::support::{ModelServer, Project, Reply, Run};
+
+/// A built-in provider, its variable for the address, what follows the host there, and its variable for the key.
+const BUILT_IN: [(&str, &str, &str, &str); 4] = [
+    ("anthropic", "ANTHROPIC_BASE_URL", "", "ANTHROPIC_API_KEY"),
+    ("openai", "OPENAI_BASE_URL", "/v1", "OPENAI_API_KEY"),
+    ("gemini", "GOOGLE_GEMINI_BASE_URL", "", "GEMINI_API_KEY"),
+    ("ollama", "OLLAMA_HOST", "", "OLLAMA_API_KEY"),
+];
+const KEY: &str = "key-for-this-test";
+
+fn agreeable_server() -> ModelServer {
+    ModelServer::start(|request| Reply::Answer(Turn::of(request).agreeable()))
+}
+
+/// A review in which every built-in provider's variables point at `server`.
+fn review_command(project: &Project, server: &ModelServer, flags: &[&str]) -> Command {
+    let mut command = project.assize_command(&[&["review", ADR, "--json"], flags].concat());
+    for (_, address, path, key) in BUILT_IN {
+        command.env(address, server.url() + path).env(key, KEY);
+    }
+    command
+}
+
+fn journal(project: &Project) -> String {
+    let mut files = project.path(".assize").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    std::fs::read_to_string(files.find(|file| file.extension() == Some("jsonl".as_ref())).unwrap()).unwrap()
+}
+
+fn run(command: &mut Command) -> Run {
+    command.output().unwrap().into()
+}
+
+#[test]
+fn each_built_in_provider_takes_its_address_and_key_from_its_usual_variables() {
+    for (provider, ..) in BUILT_IN {
+        let (project, server) = (drafted(), agreeable_server().requiring_key(KEY));
+        let run = run(&mut review_command(&project, &server, &["--model", &format!("{provider}/m")]));
+        assert_eq!((run.code, server.refusals()), (0, vec![]), "{run:#?}");
+        assert!(server.requests().iter().all(|request| request.key.as_deref() == Some(KEY)));
+        let journal = journal(&project);
+        assert!(journal.contains(&format!("{provider}/m")) && !journal.contains(KEY));
+        assert_eq!(journal.contains("m-20260101"), provider != "ollama");
+    }
+}
+
+#[test]
+fn keys_in_the_environment_do_not_choose_a_model() {
+    let (project, server) = (drafted(), agreeable_server());
+    assert_eq!(run(&mut review_command(&project, &server, &[])).code, 4);
+    assert!(server.requests().is_empty());
+}
+
+#[test]
+fn a_refused_key_is_named_and_never_shown() {
+    let (project, server) = (drafted(), agreeable_server().requiring_key("another"));
+    let run = run(&mut review_command(&project, &server, &["--model", "openai/m"]));
+    assert!(run.code == 4 && run.stderr.contains("the key in OPENAI_API_KEY was refused"), "{run:#?}");
+    assert!(![run.stdout, run.stderr, journal(&project)].concat().contains(KEY));
+}
+
+#[test]
+fn loopback_is_reached_without_the_proxy() {
+    let (project, server, proxy) =
+        (drafted(), agreeable_server(), ModelServer::start(|_| Reply::Status(403)));
+    let mut command = review_command(&project, &server, &["--model", "ollama/m"]);
+    assert_eq!(run(command.env("HTTP_PROXY", proxy.url()).env("ALL_PROXY", proxy.url())).code, 0);
+}
+
+#[test]
+fn a_dry_run_needs_no_key_and_sends_nothing() {
+    let court = Court::new(|_| None);
+    court.configure("key_env = \"UNSET\"\n");
+    let plan = court.review(&["--dry-run"], 0);
+    let first = &plan["requests"][0];
+    assert_eq!((&plan["calls"], &first["endpoint"]), (&json!(7), &json!(court.server.url() + "/v1")));
+    assert_eq!(first["unavailable"], "there is no key; set UNSET");
+    assert!(court.server.requests().is_empty());
+}
+
+#[test]
+fn a_seat_has_its_own_models_and_falls_back_in_order() {
+    let server = ModelServer::start(|request| match request.model.as_str() {
+        "busy" => Reply::After(Duration::from_millis(10), Box::new(Reply::Status(529))),
+        _ => Reply::Answer(Turn::of(request).agreeable()),
+    });
+    let court = Court { project: drafted(), server };
+    let seats = "[models.seats]\ncritic = [\"test/busy\", \"test/spare\"]\n[limits]\nretries = 1\n";
+    court.project.write("assize.toml", court.server.config("anthropic") + seats);
+    let run = court.run(&[]);
+    assert!(run.code == 0 && run.stderr.contains("falling back to test/spare"), "{run:#?}");
+    let critics = court.server.requests().into_iter().filter(|request| Turn::of(request).seat == "critic");
+    assert_eq!(critics.map(|request| request.model).collect::<Vec<_>>(), ["busy", "busy", "spare"]);
+}
+
+#[test]
+fn a_seat_reads_the_repository_in_every_format() {
+    for api in APIS {
+        let court = Court::on(api, |turn| {
+            let reads = turn.is(Task::Review, "critic") && turn.tool_results.is_empty();
+            reads.then(|| Reply::ToolCall("read_file", json!({"path": "src/reminders.py"})))
+        });
+        let usage = &court.review(&[], 0)["usage"];
+        assert_eq!((&usage["calls"], &usage["tool_turns"]), (&json!(7), &json!(1)), "{api}");
+        let results = court.turns().into_iter().flat_map(|turn| turn.tool_results).collect::<String>();
+        assert!(results.contains("def send_reminder"), "{api}: {results}");
+    }
+}
+
+#[test]
+fn an_unknown_provider_is_a_usage_error() {
+    let run = drafted().assize(&["review", ADR, "--model", "claude/haiku"]);
+    assert!(run.code == 1 && run.stderr.contains("use one of anthropic, openai"), "{run:#?}");
+}
