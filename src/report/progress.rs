@@ -81,7 +81,7 @@ impl Terminal {
                 format!("no answer: {reason}")
             }
         };
-        Some(one_line(&format!("{} ({}): {news}", assignment.seat, assignment.activity)))
+        Some(one_line(&format!("{}, {}: {news}", assignment.seat, assignment.activity)))
     }
 }
 
@@ -125,10 +125,7 @@ mod tests {
             events.into_iter().filter_map(|event| terminal.update(&assignment, event)).collect();
         assert_eq!(
             lines,
-            [
-                "critic (voting): asking ollama/m",
-                "critic (voting): no answer: \u{fffd}[2Jgone ::error::forged"
-            ]
+            ["critic, voting: asking ollama/m", "critic, voting: no answer: \u{fffd}[2Jgone ::error::forged"]
         );
         assert!(terminal.working.borrow().is_empty());
     }
