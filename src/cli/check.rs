@@ -17,7 +17,7 @@ pub struct Args {
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 
-    /// The branch that this one will be merged into: records changed since count as open, and its numbers as taken
+    /// The branch to merge into: records changed since count as open, and its numbers as taken
     #[arg(long, value_name = "REF")]
     base: Option<String>,
 

@@ -77,12 +77,14 @@ fn result(report: &Report, finding: &Finding) -> Value {
         None => json!({ "startLine": finding.line }),
     };
     let uri = utf8_percent_encode(&finding.path, ENCODED_IN_PATHS).to_string();
+    let file = json!({ "uri": uri, "uriBaseId": "%SRCROOT%" });
+    let message = format!("{}. Fix: {}", finding.message.trim_end_matches('.'), finding.fix);
     json!({
         "ruleId": finding.rule,
         "level": level(finding.priority),
-        "message": { "text": literal(&format!("{}. Fix: {}", finding.message.trim_end_matches('.'), finding.fix)) },
+        "message": { "text": literal(&message) },
         "locations": [{
-            "physicalLocation": { "artifactLocation": { "uri": uri, "uriBaseId": "%SRCROOT%" }, "region": region },
+            "physicalLocation": { "artifactLocation": file, "region": region },
         }],
         "properties": { "priority": finding.priority },
     })

@@ -7,12 +7,13 @@ use super::{Claim, Cue, Record};
 use crate::adr::rules::surroundings::Target;
 
 /// Without a folder, only these endings tell a file's name from a host, a product or a member access.
-const ENDINGS: &str = "adoc bash c cc cfg conf cpp cs csproj css csv dart ex exs go gradle graphql groovy h hcl hpp \
-    hs html ini java js json jsx kt kts lua md mdx mjs php proto properties ps1 psm1 py rb rs rst scala scss sh sql \
-    svelte swift tf toml ts tsx txt vue xml yaml yml";
+const ENDINGS: &str = "adoc bash c cc cfg conf cpp cs csproj css csv dart ex exs go gradle graphql \
+    groovy h hcl hpp hs html ini java js json jsx kt kts lua md mdx mjs php proto properties ps1 psm1 py \
+    rb rs rst scala scss sh sql svelte swift tf toml ts tsx txt vue xml yaml yml";
 
 static PATH: Cue = Cue::new(
-    r"^(?<path>(\./)?[\w.@][\w.@+/-]*?)(::?(?<symbol>[A-Za-z_][\w.:]*)(\(\))?|(:|#L)(?<line>\d+)(:\d+|[-–,]L?(?<last>\d+))*)?$",
+    r"^(?<path>(\./)?[\w.@][\w.@+/-]*?)(::?(?<symbol>[A-Za-z_][\w.:]*)(\(\))?|(:|#L)(?<line>\d+)(:\d+|\
+    [-–,]L?(?<last>\d+))*)?$",
 );
 static BARE_PATH: Cue = Cue::new(r"(?:^|[\s(*])([\w.][\w.-]*(?:/[\w.-]+)+\.\w+(?::\d+(?:-\d+)?)?)");
 static STAND_IN: Cue = Cue::new(r"(?i)\b(path/to|foo|bar|baz|xxx+|nnn+|yyyy|your|my|example|some)\b|\.\.\.");
@@ -20,11 +21,13 @@ static LINE_AFTER: Cue = Cue::new(r"^[\s,(\]]*(at |on )?lines? (\d+ ?(-|–|to) 
 static LINE_BEFORE: Cue = Cue::new(r"\blines? (\d+ ?(-|–|to) ?)?(?<line>\d+) (of|in) \[?$");
 /// What stands between a symbol and the file that it is said to be in.
 static SYMBOL_IN: Cue = Cue::new(
-    r"^( (function|method|class|helper|constant|struct|type|trait|interface|decorator|macro|variable|routine))?\
-    ,? \(?((which|that) )?(is )?(already )?((exists|lives|defined|declared|implemented|found|provided) )?(in|from|of|by) \[?$",
+    r"^( (function|method|class|helper|constant|struct|type|trait|interface|decorator|macro|variable|\
+    routine))?,? \(?((which|that) )?(is )?(already )?((exists|lives|defined|declared|implemented|found|\
+    provided) )?(in|from|of|by) \[?$",
 );
 static DEFINES: Cue = Cue::new(
-    r"^[\]\s]*('s|(already )?(defines|declares|exports|provides))( (the|a|an))?( (function|method|class|helper))? $",
+    r"^[\]\s]*('s|(already )?(defines|declares|exports|provides))( (the|a|an))?( (function|method|class|\
+    helper))? $",
 );
 static IDENTIFIER: Cue = Cue::new(r"^[A-Za-z_]\w*((\.|::|#)[A-Za-z_]\w*)*(\([^()]*\))?$");
 

@@ -14,8 +14,9 @@ static OPTIONS_NAME: Cue = Cue::new(
 static OTHERS_NAME: Cue =
     Cue::new(r"alternat|other|rejected|discarded|not chosen|verworfen|альтернатив|替代|备选|代替|대안");
 static ARGUMENT: Cue = Cue::new(
-    r"^[^a-z]*(good|bad|neutral|pros?|cons?|advantages?|disadvantages?|benefits?|drawbacks?|description|summary|\
-    comparison( \w+)?|trade-?offs?|rationale|verdict|decision|why \w+|rejected because|notes?)[*_]*\s*([:,]|because|and cons|$)",
+    r"^[^a-z]*(good|bad|neutral|pros?|cons?|advantages?|disadvantages?|benefits?|drawbacks?|description|\
+    summary|comparison( \w+)?|trade-?offs?|rationale|verdict|decision|why \w+|rejected because|\
+    notes?)[*_]*\s*([:,]|because|and cons|$)",
 );
 static CHOSEN: Cue = Cue::new(
     r#"(^|[\n.])[ \t*_>-]*(the )?(chosen|selected) (option|alternative|approach)[*_]*( is|:)[*_\s]*\

@@ -10,7 +10,8 @@ pub const RULE: Rule = Rule {
     blocks_history: false,
     summary: "A record says how anyone will know that the decision was carried out and works.",
     details: "A confirmation, validation, success-metrics or compliance section passes, and so does a \
-        sentence that commits to a test, a measurement or a review.",
+        sentence that commits to a test, a measurement or a review. Tests that are only mentioned make it \
+        P2.",
     fix: "Add a \"Confirmation\" section: the test, measurement or review, and the result that would \
         reopen the decision.",
     bad: "# 9. Retry quotes\n\n## Decision\n\nWe will retry each quote twice.\n",
@@ -20,16 +21,19 @@ pub const RULE: Rule = Rule {
 };
 
 static NAME: Cue = Cue::new(
-    r"\b(confirm\w*|validat\w+|verif\w+|success|acceptance|test(s|ing)?|compliance|enforce\w*|monitoring|metrics|\
-    measur\w+|fitness|follow-? ?up|revisit\w*|re-?evaluat\w+|checkpoint|review (date|schedule|triggers?|cadence|plan)|\
-    (exit|kill|abort|reversal|sunset) (criteri\w+|triggers?)|definition of done|how we (will )?know)\b",
+    r"\b(confirm\w*|validat\w+|verif\w+|success|acceptance|test(s|ing)?|compliance|enforce\w*|monitoring|\
+    metrics|measur\w+|fitness|follow-? ?up|revisit\w*|re-?evaluat\w+|checkpoint|review (date|schedule|\
+    triggers?|cadence|plan)|(exit|kill|abort|reversal|sunset) (criteri\w+|triggers?)|definition of done|\
+    how we (will )?know)\b",
 );
 static COMMITMENT: Cue = Cue::new(
-    r"\b((will|shall|must|should|to) (\w+ )?(confirm|verify|validate|test|measure|monitor|check|review|revisit|reopen|audit|track|assert)|\
-    (be|is|are) (\w+ )?(confirmed|verified|validated|tested|measured|monitored|checked|enforced|reviewed|revisited|audited) \w+|\
-    (tests?|checks?|ci|lint\w*|alerts?|benchmarks?|gate) (\w+ ){0,2}(will|must|shall|fails?|asserts?|verif\w+|enforces?|ensures?|covers?|pins?|proves?)|\
-    we (\w+ )?(reopen|revisit|measure|verify|monitor|test|will know))\b",
+    r"\b((will|shall|must|should|to) (\w+ )?(confirm|verify|validate|test|measure|monitor|check|review|\
+    revisit|reopen|audit|track|assert)|(be|is|are) (\w+ )?(confirmed|verified|validated|tested|measured|\
+    monitored|checked|enforced|reviewed|revisited|audited) \w+|(tests?|checks?|ci|lint\w*|alerts?|\
+    benchmarks?|gate) (\w+ ){0,2}(will|must|shall|fails?|asserts?|verif\w+|enforces?|ensures?|covers?|\
+    pins?|proves?)|we (\w+ )?(reopen|revisit|measure|verify|monitor|test|will know))\b",
 );
+static TESTS: Cue = Cue::new(r"\b((unit|integration|e2e|end-to-end|regression) tests|test suite|acceptance criteria)\b");
 static NOTHING: Cue = Cue::new(r"^[^a-z]*(none|n/a|tbd|todo|not (applicable|needed|required))[^a-z]*$");
 
 fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
@@ -41,9 +45,10 @@ fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
     if COMMITMENT.find_all(&record.prose).any(|span| record.is_about_the_decision(span.start)) {
         return Vec::new();
     }
+    let mentions_tests = TESTS.find_all(&record.prose).any(|span| record.is_about_the_decision(span.start));
     let span = record.doc.section(Meaning::Confirmation).map_or(0..0, |section| section.heading.span.clone());
     vec![
         Hit::at(&span, "the record gives no way to confirm the decision")
-            .advice_if(span.is_empty() && !record.is_english()),
+            .advice_if(span.is_empty() && (mentions_tests || !record.is_english())),
     ]
 }

@@ -22,7 +22,8 @@ pub const RULE: Rule = Rule {
 };
 
 static DOWNSIDES: Cue = Cue::new(
-    r"\b(negatives?|bad|cons?|drawbacks?|downsides?|disadvantages?|risks?|trade-? ?offs?|limitations?|costs?|caveats?|harder)\b",
+    r"\b(negatives?|bad|cons?|drawbacks?|downsides?|disadvantages?|risks?|trade-? ?offs?|limitations?|\
+    costs?|caveats?|harder)\b",
 );
 static UPSIDES: Cue = Cue::new(r"^(positives?|good|pros?|benefits?|advantages?|upsides?|neutral)\b");
 static NONE: Cue = Cue::new(
@@ -30,9 +31,10 @@ static NONE: Cue = Cue::new(
     ( (identified|known|expected|foreseen|found|so far|that we \w+ \w+))?[^a-z]*$",
 );
 static COST: Cue = Cue::new(
-    r"\b(bad|but|however|though|although|cannot|can't|must|needs?|requir\w+|ha(s|ve) to|costs?|risk\w*|slow\w*|hard\w*|\
-    longer|more|less|extra|additional|overhead|complex\w*|los[est]\w*|break\w*|limit\w*|trade-? ?offs?|burden|\
-    downsides?|drawbacks?|negative|depend\w+|maintain\w*|fail\w*|block\w*|expens\w+|may|might|not|no|only|accept\w*)\b|[👎❌➖⚠]",
+    r"\b(bad|but|however|though|although|cannot|can't|must|needs?|requir\w+|ha(s|ve) to|costs?|risk\w*|\
+    slow\w*|hard\w*|longer|more|less|extra|additional|overhead|complex\w*|los[est]\w*|break\w*|limit\w*|\
+    trade-? ?offs?|burden|downsides?|drawbacks?|negative|depend\w+|maintain\w*|fail\w*|block\w*|expens\w+|\
+    may|might|not|no|only|accept\w*)\b|[👎❌➖⚠]",
 );
 
 fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {

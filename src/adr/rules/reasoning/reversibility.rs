@@ -39,42 +39,50 @@ static POINTS: [Point; 5] = [
     Point {
         name: "rollback",
         term: Cue::new(
-            r"\broll(s|ed|ing)?[ -]?back|\brevert|\breversion|\bundo|rückbau|retour arrière|откат|回滚|ロールバック|롤백",
+            r"\broll(s|ed|ing)?[ -]?back|\brevert|\breversion|\bundo|rückbau|retour arrière|откат|回滚|\
+            ロールバック|롤백",
         ),
         paraphrase: Cue::new(
-            r"\b(back|revers(e|ed|al|ing|ible)|restor\w+|(switch|turn)\w* (\w+ )?off|disabl\w+|redeploy\w*|flag)\b",
+            r"\b(back|revers(e|ed|al|ing|ible)|restor\w+|(switch|turn)\w* (\w+ )?off|disabl\w+|\
+            redeploy\w*|flag)\b",
         ),
     },
     Point {
         name: "vendor lock-in",
         term: Cue::new(r"\block(s|ed)?[ -]?(us )?in(to)?\b|herstellerbindung|锁定|ロックイン"),
         paraphrase: Cue::new(
-            r"\b(vendors?|suppliers?|providers?|proprietary|open[ -]source|portab\w+|tie[sd]|licen[cs]\w+|standard|third[ -]party)\b",
+            r"\b(vendors?|suppliers?|providers?|proprietary|open[ -]source|portab\w+|tie[sd]|licen[cs]\w+|\
+            standard|third[ -]party)\b",
         ),
     },
     Point {
         name: "exit strategy",
         term: Cue::new(r"\bexit (strateg|plan|path|route|cost)|^exit$|\bway out\b|ausstieg|退出|出口"),
         paraphrase: Cue::new(
-            r"\b(exit\w*|leav(e|ing)|away|replac\w+|swap\w*|another|elsewhere|switch\w* to|abandon\w*|retir\w+)\b",
+            r"\b(exit\w*|leav(e|ing)|away|replac\w+|swap\w*|another|elsewhere|switch\w* to|abandon\w*|\
+            retir\w+)\b",
         ),
     },
     Point {
         name: "legacy impact",
         term: Cue::new(
-            r"\blegacy (impact|system|client|effect)|^legacy$|\bbackwards?[ -]compatib|\b(impact|effect) on (existing|current|legacy|old)|altsystem|遗留",
+            r"\blegacy (impact|system|client|effect)|^legacy$|\bbackwards?[ -]compatib|\b(impact|\
+            effect) on (existing|current|legacy|old)|altsystem|遗留",
         ),
         paraphrase: Cue::new(
-            r"\b(legacy|existing|older|old|callers?|clients?|consumers?|compatib\w+|un(changed|affected)|keeps? working|the same)\b",
+            r"\b(legacy|existing|older|old|callers?|clients?|consumers?|compatib\w+|un(changed|affected)|\
+            keeps? working|the same)\b",
         ),
     },
     Point {
         name: "data migration",
         term: Cue::new(
-            r"\bdata[ -](migration|reversib|loss|conversion)|\bmigrat\w+ (of )?(the |any )?data|^(data|migration)$|datenmigration|数据迁移|データ移行",
+            r"\bdata[ -](migration|reversib|loss|conversion)|\bmigrat\w+ (of )?(the |any )?data|^(data|\
+            migration)$|datenmigration|数据迁移|データ移行",
         ),
         paraphrase: Cue::new(
-            r"\b(data|migrat\w+|schema|rows?|records|stored|state|convert\w*|cop(y|ied)|backfill\w*|columns?|tables?)\b",
+            r"\b(data|migrat\w+|schema|rows?|records|stored|state|convert\w*|cop(y|ied)|backfill\w*|\
+            columns?|tables?)\b",
         ),
     },
 ];
@@ -82,8 +90,9 @@ static POINTS: [Point; 5] = [
 static ASSESSMENT: Cue =
     Cue::new(r"^[^a-z]*(\w+ ){0,2}reversib|\b(undoing|backing out|way back|chang\w+ our minds?)\b");
 static UNWRITTEN: Cue = Cue::new(
-    r"^[^a-z0-9`]*((tbd|tbc|todo|unknown|pending|later|not (yet )?(assessed|considered|evaluated|known)( yet)?|\
-    (still )?to be \w+|to do|will be (assessed|added|decided|documented|considered|determined))\b.{0,40}|[\[{<][^\]}>]*[\]}>])?[^a-z0-9`]*$",
+    r"^[^a-z0-9`]*((tbd|tbc|todo|unknown|pending|later|not (yet )?(assessed|considered|evaluated|\
+    known)( yet)?|(still )?to be \w+|to do|will be (assessed|added|decided|documented|considered|\
+    determined))\b.{0,40}|[\[{<][^\]}>]*[\]}>])?[^a-z0-9`]*$",
 );
 
 /// Fewer words cannot assess five points.

@@ -22,20 +22,21 @@ pub const RULE: Rule = Rule {
 
 static NONE: Cue = Cue::new(
     r"^[^a-z]*(none|n/a|tbd|todo|nothing( else)?|not applicable)([.,;:*_]|\s*$| (was|were|considered))|\
-    \bno (\w+ ){0,2}(others?|alternatives?|options?|approach(es)?|candidates?)\b|\
-    \b(only (considered|looked|evaluated)|(considered|looked|evaluated) only)\b|\
-    \bonly (\w+ ){0,2}(option|approach|candidate|choice)\b|\b(not|n't) (\w+ )?(consider|evaluat|look|explor|compar)",
+    \bno (\w+ ){0,2}(others?|alternatives?|options?|approach(es)?|candidates?)\b|\b(only (considered|\
+    looked|evaluated)|(considered|looked|evaluated) only)\b|\bonly (\w+ ){0,2}(option|approach|candidate|\
+    choice)\b|\b(not|n't) (\w+ )?(consider|evaluat|look|explor|compar)",
 );
 static COMPARES: Cue = Cue::new(
-    r"\b(or|and|also|vs|versus|but|however|instead|alternative(ly)?|another|other|second|two|three|four|both|could|would|\
-    rejected|ruled out|against)\b|[,;]",
+    r"\b(or|and|also|vs|versus|but|however|instead|alternative(ly)?|another|other|second|two|three|four|\
+    both|could|would|rejected|ruled out|against)\b|[,;]",
 );
 static LOST: Cue =
     Cue::new(r"\b(reject\w*|discard\w*|dismiss\w*|ruled out|not chosen|but|however|too|would)\b");
 static WEIGHED: Cue = Cue::new(
-    r"\b(we (also |have |had )?(considered|evaluated|rejected|ruled out|weighed)|we also (looked at|compared|explored|tried)|\
-    (was|were) (also )?(considered (and|but)|rejected (because|as|since|for)|ruled out)|and neglected|\
-    (an|another|one|the) (\w+ )?(alternative|other option) (is|was|would|to)|alternatively)\b",
+    r"\b(we (also |have |had )?(considered|evaluated|rejected|ruled out|weighed)|we also (looked at|\
+    compared|explored|tried)|(was|were) (also )?(considered (and|but)|rejected (because|as|since|for)|\
+    ruled out)|and neglected|(an|another|one|the) (\w+ )?(alternative|other option) (is|was|would|to)|\
+    alternatively)\b",
 );
 static NUMBERED: Cue =
     Cue::new(r"^(option|alternative|approach|variant|solution|proposal) #?([2-9b-e]|two|ii)\b|^why not \w");

@@ -26,7 +26,8 @@ static CODE_LIKE: Cue = Cue::new(r"[A-Za-z0-9]_[A-Za-z0-9]|[a-z][A-Z]|\)$");
 static CALLED_EXISTING: Cue =
     Cue::new(r"\bexisting( (function|method|class|helper|constant|type|module))? $");
 static SAID_TO_EXIST: Cue = Cue::new(
-    r"^( (function|method|class|helper))?,? ((which|that) )?(already exists|exists (already|today)|(is|are) already (implemented|defined|written))",
+    r"^( (function|method|class|helper))?,? ((which|that) )?(already exists|exists (already|today)|(is|\
+    are) already (implemented|defined|written))",
 );
 
 fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {

@@ -24,16 +24,20 @@ pub const RULE: Rule = Rule {
 };
 
 static KNOWN_RETIRED: Cue = Cue::new(
-    r"\b(super[sc]e[ds]\w*|deprecat\w+|obsolete\w*|retired|withdrawn|overturned|revoked|abandoned|former(ly)?|\
-    used to|original(ly)?|previously|historical\w*|at the time|unlike|mov(ed|ing) (away|off)|turned down|\
-    (was|were|been|since|later|now) (\w+ )?(replaced|rejected|reversed|dropped|declined|removed|switched off))\b|\
-    \((rejected|replaced)|ersetzt|abgelöst|remplac|reemplaz|sustitu|substitu|sostitu|vervangen|замен|取代|替代|廃止|置き換|대체",
+    r"\b(super[sc]e[ds]\w*|deprecat\w+|obsolete\w*|retired|withdrawn|overturned|revoked|abandoned|\
+    former(ly)?|used to|original(ly)?|previously|historical\w*|at the time|unlike|mov(ed|ing) (away|off)|\
+    turned down|(was|were|been|since|later|now) (\w+ )?(replaced|rejected|reversed|dropped|declined|\
+    removed|switched off))\b|\((rejected|replaced)|ersetzt|abgelöst|remplac|reemplaz|sustitu|substitu|\
+    sostitu|vervangen|замен|取代|替代|廃止|置き換|대체",
 );
 static DISOWNS: Cue = Cue::new(
-    r"\b((replac|revers|revis|archiv|retir)(e|es|ing)|(reject|amend)(s|ing)?|(we|which|that) (replac|reject|revers)ed|old|earlier|previous|instead of|rather than|contrary to|no longer|not)( \w+){0,4}[\s(\[*]+$",
+    r"\b((replac|revers|revis|archiv|retir)(e|es|ing)|(reject|amend)(s|ing)?|(we|which|that) (replac|\
+    reject|revers)ed|old|earlier|previous|instead of|rather than|contrary to|no longer|\
+    not)( \w+){0,4}[\s(\[*]+$",
 );
 static IN_THE_PAST: Cue = Cue::new(
-    r"\b(no longer|is (replaced|rejected))\b|^[\]\s)*,]*(once |first |had )|^[\]\s)*,]*((which|that) )?(we )?(proposed|rejected|tried|suggested)\b",
+    r"\b(no longer|is (replaced|rejected))\b|^[\]\s)*,]*(once |first |had )|^[\]\s)*,]*((which|\
+    that) )?(we )?(proposed|rejected|tried|suggested)\b",
 );
 
 static RELATED: Cue = Cue::new(r"^[^a-z]*(related|see also|references?)[^:]{0,20}:");

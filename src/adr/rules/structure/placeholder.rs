@@ -12,8 +12,8 @@ pub const RULE: Rule = Rule {
     blocks_history: false,
     summary: "Nothing is left over from the template.",
     details: "Finds the prompts of the common templates, such as `{title of option 1}`, and a `TODO` or \
-        `TBD` that stands in for a whole passage. A `TBD` in a table or after a label is P2. The first of each section is reported. Code is not \
-        searched.",
+        `TBD` that stands in for a whole passage. A `TBD` in a table or after a label is P2. The first of \
+        each section is reported. Code is not searched.",
     fix: "Replace it with what it asks for, or remove it.",
     bad: "# 9. Retry quotes\n\nChosen option: \"{title of option 1}\", because it is simple.\n",
     good: "# 9. Retry quotes\n\nChosen option: \"Bounded retries\", because it is simple.\n",
@@ -22,10 +22,10 @@ pub const RULE: Rule = Rule {
 
 /// Patterns for the prompts in the templates of MADR, adr-tools, log4brains and their translations.
 static PROMPT: Cue = Cue::new(
-    r"[\[{]((short )?title( of|, representative)|(title of )?(other )?option \d[\]}]|(decision )?driver \d|argument [a-d][\]}]|\
-    justification\b|describe (the|how)\b|list everyone|(positive|negative) consequence,|\
-    e\.g\., (improvement|compromising)|yyyy-mm-dd|proposed \||example \||description \||link type[\]}]|\
-    (insert|fill in|your) [\w ]{1,30}[\]}])([^\]}\n]{0,200}[\]}])?|\
+    r"[\[{]((short )?title( of|, representative)|(title of )?(other )?option \d[\]}]|\
+    (decision )?driver \d|argument [a-d][\]}]|justification\b|describe (the|how)\b|list everyone|\
+    (positive|negative) consequence,|e\.g\., (improvement|compromising)|yyyy-mm-dd|proposed \||example \||\
+    description \||link type[\]}]|(insert|fill in|your) [\w ]{1,30}[\]}])([^\]}\n]{0,200}[\]}])?|\
     the issue motivating this decision|the change that we.re (proposing|actually)|\
     what becomes easier or more difficult to do|what is the (issue that we.re seeing|change that we.re)|\
     lorem ipsum|在这里(补充|记录)[^\n]{0,12}\.\.\.",

@@ -5,7 +5,8 @@ use crate::adr::{Document, Format};
 
 /// A scheme, another host, a variable of a site generator, or a page of the code host.
 static NOT_A_FILE: Cue = Cue::new(
-    r"^[A-Za-z][\w+.-]*:|^//|^www\.|^[@~]|[{}$<>*]|\.\./(issues|pulls?|wiki|commits?|blob|tree|releases|actions|discussions|compare|-)(/|$)",
+    r"^[A-Za-z][\w+.-]*:|^//|^www\.|^[@~]|[{}$<>*]|\.\./(issues|pulls?|wiki|commits?|blob|tree|releases|\
+    actions|discussions|compare|-)(/|$)",
 );
 
 /// A link's destination inside the repository.

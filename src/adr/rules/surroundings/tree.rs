@@ -68,9 +68,10 @@ impl<'a> Tree<'a> {
 
     /// Whether there is a file or folder at this path from the root.
     pub fn has(&self, path: &str) -> bool {
-        self.repo.root().join(path).symlink_metadata().is_ok()
-            // A sparse checkout tracks files that are not on disk.
-            || (self.repo.root().join(".git/info/sparse-checkout").exists() && self.ending_in(path).any(|found| found == path))
+        let is_on_disk = |path| self.repo.root().join(path).symlink_metadata().is_ok();
+        // A sparse checkout tracks files that are not on disk.
+        let is_sparse = || is_on_disk(".git/info/sparse-checkout");
+        is_on_disk(path) || (is_sparse() && self.ending_in(path).any(|found| found == path))
     }
 
     /// Where a path cited by the record at `from` leads: from the root, from the record, or as the ending of

@@ -18,7 +18,8 @@ fn one_option_or_none() {
         "## Options\n\n### Option 1: Bounded retries\n\n* Good, because it is safe.\n* Bad, because it is slow.",
         "## Options\n\n| Option | Cost |\n|---|---|\n| Bounded retries | low |",
         "## Options\n\n**Bounded retries**\n\n- simple\n- safe",
-        "## Options\n\n* Bounded retries\n\n## Pros and Cons of the Options\n\n### Bounded retries\n\n* Good, because a\n* Bad, because b",
+        "## Options\n\n* Bounded retries\n\n## Pros and Cons of the Options\n\n\
+         ### Bounded retries\n\n* Good, because a\n* Bad, because b",
         "## Considered Alternatives\n\n* Bounded retries",
         "## Alternatives\n\nNone.",
         "## Alternatives\n\nNo alternatives were considered, but we may look later.",
@@ -98,6 +99,7 @@ fn confirmation() {
     let frame = "## Context\n\nNobody will check the logs.\n\n## Decision\n\nWe retry the call.\n\n@";
     expect("no-confirmation", BLOCKS, frame, &["", "## Confirmation\n\nTBD"]);
     let given = ["## Success Metrics\n\nUnder one in 300.", "We will measure the error rate in May."];
+    expect("no-confirmation", ADVISES, frame, &["The team owns the unit tests."]);
     expect("no-confirmation", PASSES, frame, &given);
 }
 
