@@ -63,7 +63,8 @@ static NOT_HERE: Cue = Cue::new(
     sibling|consumer|downstream|own) (repo\w*|project)|branch|pr #?\d+|pull request|commit `|untracked|\
     (git)?ignored|generated|run ?time)\b",
 );
-static DENIED: Cue = Cue::new(r"\b(no|not|never|neither|nor)( \w+){0,2}[\s\[]+$|n't( \w+){0,2}[\s\[]+$");
+static DENIED: Cue =
+    Cue::new(r"(\b(no|not|never|neither|nor|dropping|removing|deleting)|n't)( \w+){0,2}[\s\[]+$");
 static FOREIGN: Cue = Cue::new(
     r"\b(upstream|their (own )?(code|repo\w*|project)|(the|a|an) [\w`-]+ (repo|repository|project|library|\
     package|sdk))\b",

@@ -33,7 +33,8 @@ static COMMITMENT: Cue = Cue::new(
     benchmarks?|gate) (\w+ ){0,2}(will|must|shall|fails?|asserts?|verif\w+|enforces?|ensures?|covers?|\
     pins?|proves?)|we (\w+ )?(reopen|revisit|measure|verify|monitor|test|will know))\b",
 );
-static TESTS: Cue = Cue::new(r"\b((unit|integration|e2e|end-to-end|regression) tests|test suite|acceptance criteria)\b");
+static TESTS: Cue =
+    Cue::new(r"\b((unit|integration|e2e|end-to-end|regression) tests|test suite|acceptance criteria)\b");
 static NOTHING: Cue = Cue::new(r"^[^a-z]*(none|n/a|tbd|todo|not (applicable|needed|required))[^a-z]*$");
 
 fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {

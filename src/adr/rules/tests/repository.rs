@@ -54,6 +54,7 @@ fn a_file_that_is_proposed_gone_or_elsewhere() {
         "There is currently no `src/backoff.py`.",
         "`src/backoff.py` does not exist.",
         "`src/backoff.py` was removed in May.",
+        "May's release already shrank the package, dropping `src/backoff.py`.",
         "Each carrier has a module, e.g. `src/acme.py`.",
         "The upstream fix is already in `src/pool.py`.",
         "The helper already exists in `timing.py`.",
