@@ -41,6 +41,10 @@ Reports become simple, but the move needs a weekend and the store has to grow.
 CITATIONS = """\
 Today `total_{n}` in `src/m{folder}/f{n}.py` adds them up, as `f{n}.py:2` shows.
 The existing `merge_orders_{n}` and `src/gone/f{n}_old.py` do the rest."""
+DETAIL = """
+* Store {k} holds the orders of one year. Its nightly export takes about forty minutes, and the finance team
+  corrects a few differences by hand each week, because `order_id` is unique only within a store.
+"""
 FILES_PER_FOLDER = 500
 
 
@@ -58,14 +62,15 @@ def write(path: Path, text: str) -> None:
     path.write_text(text, encoding="utf-8")
 
 
-def generate(root: Path, records: int, files: int) -> None:
+def generate(root: Path, records: int, files: int, size: int) -> None:
     """With files, each record also cites code, some of which is absent, so that every file must be read."""
     write(root / ".adr-dir", "doc/adr\n")
+    details = "".join(DETAIL.format(k=k) for k in range((size - len(RECORD)) // len(DETAIL)))
     for n in range(1, records + 1):
         context = f"This follows [the last region]({max(n - 1, 1):04}-keep-orders.md)."
         if files:
             context += "\n" + CITATIONS.format(n=n, folder=n // FILES_PER_FOLDER)
-        write(root / f"doc/adr/{n:04}-keep-orders.md", RECORD.format(n=n, context=context))
+        write(root / f"doc/adr/{n:04}-keep-orders.md", RECORD.format(n=n, context=context + "\n" + details))
     for n in range(1, files + 1):
         write(root / f"src/m{n // FILES_PER_FOLDER}/f{n}.py", f"def total_{n}(orders):\n    return sum(orders)\n")
     settings = ["-c", "user.name=Bench", "-c", "user.email=bench@example.org", "-c", "gc.auto=0"]
@@ -112,6 +117,7 @@ def main() -> None:
     parser.add_argument("--adrs", help="the adrs program; without it, only assize is timed")
     parser.add_argument("--records", type=int, nargs="*", default=[100, 1_000, 10_000])
     parser.add_argument("--files", type=int, nargs="*", default=[10_000, 100_000], help="sizes of repository")
+    parser.add_argument("--bytes", type=int, default=3_400, help="the rough size of a record")
     parser.add_argument("--runs", type=int, default=5)
     args = parser.parse_args()
     assize, adrs = program(args.assize), args.adrs and program(args.adrs)
@@ -121,7 +127,7 @@ def main() -> None:
     for records, files in [(n, 0) for n in args.records] + [(max(n // 100, 1), n) for n in args.files]:
         with tempfile.TemporaryDirectory() as folder:
             root = Path(folder)
-            generate(root, records, files)
+            generate(root, records, files, args.bytes)
             verify(assize, root, records, files)
             ours = measure([assize, "check"], root, args.runs)
             theirs = measure([adrs, "doctor"], root, args.runs) if adrs and not files else None
