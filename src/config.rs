@@ -16,6 +16,7 @@ pub struct Config {
     pub adr: crate::adr::Settings,
     pub rules: crate::adr::rules::Settings,
     pub review: crate::review::Settings,
+    pub page: crate::page::Settings,
     pub policy: crate::gate::Policy,
     pub github: crate::research::GithubSettings,
     pub models: crate::reviewers::Models,

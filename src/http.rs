@@ -8,12 +8,7 @@ use reqwest::{Client, Url, redirect};
 /// A client for requests to `url`. It follows no redirect, so a key goes only where it was meant to.
 pub fn client(url: &str) -> Result<Client> {
     let parsed = Url::parse(url).context("the address is not a URL; write it as https://host/path")?;
-    // Fails only when a provider is installed already.
-    #[expect(
-        deprecated,
-        reason = "ring lacks post-quantum key exchange, but is far smaller to build than aws-lc"
-    )]
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    install_tls();
     let builder = Client::builder()
         .user_agent(concat!("assize/", env!("CARGO_PKG_VERSION")))
         .redirect(redirect::Policy::none());
@@ -25,6 +20,15 @@ pub fn client(url: &str) -> Result<Client> {
     };
     let builder = if is_loopback(url) { builder.no_proxy() } else { builder };
     builder.build().context("cannot set up HTTPS; check that the system's CA certificates are installed")
+}
+
+pub fn install_tls() {
+    // Fails only when a provider is installed already.
+    #[expect(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but is far smaller to build than aws-lc"
+    )]
+    let _ = rustls::crypto::ring::default_provider().install_default();
 }
 
 /// Whether `url` names this machine.

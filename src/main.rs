@@ -9,6 +9,7 @@ mod evidence;
 mod files;
 mod gate;
 mod http;
+mod page;
 mod repo;
 mod report;
 mod research;

@@ -5,6 +5,7 @@ mod gate;
 mod list;
 mod output;
 mod review;
+mod review_pack;
 mod seat;
 
 use std::process::ExitCode;
@@ -44,6 +45,8 @@ enum Command {
     List(list::Args),
     /// Check ADRs against the rules, with no model
     Check(check::Args),
+    /// Capture pages as packs of tiles, and work on those packs
+    ReviewPack(review_pack::Args),
     /// Stop any changed ADR that lacks a review of that exact text
     Gate(gate::GateArgs),
     /// Let one text of an ADR, or its deletion, pass the gate without review
@@ -80,6 +83,7 @@ fn dispatch(command: Command) -> Result<Outcome> {
         Command::Undo(args) => review::undo(&args),
         Command::List(args) => list::run(&args),
         Command::Check(args) => check::run(&args),
+        Command::ReviewPack(args) => review_pack::run(&args),
         Command::Gate(args) => gate::gate(&args),
         Command::Waive(args) => gate::waive(&args),
         Command::Seat(command) => seat::run(&command),

@@ -14,6 +14,7 @@ mod settings;
 mod subject;
 mod undo;
 
+pub use artifacts::prepare_local_folder;
 pub use artifacts::{Artifacts, RECORD_SUFFIX, WAIVER_SUFFIX};
 pub use conclusion::Conclusion;
 pub use draft::as_accepted;

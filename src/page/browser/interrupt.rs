@@ -1,0 +1,54 @@
+//! Turns Ctrl-C into an error, so that the browser, its profile and a half-written pack are cleared away.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use anyhow::{Result, ensure};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+
+struct Signals {
+    /// While set, a signal ends the process as if there were no handler.
+    unguarded: Arc<AtomicBool>,
+    received: Arc<AtomicBool>,
+}
+
+static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
+    let signals = Signals { unguarded: Arc::new(true.into()), received: Arc::default() };
+    for signal in [SIGINT, SIGTERM] {
+        // These fail only for signals that cannot be handled.
+        let _ = flag::register_conditional_default(signal, signals.unguarded.clone());
+        let _ = flag::register(signal, signals.received.clone());
+    }
+    signals
+});
+
+/// While it lives, SIGINT and SIGTERM make every call to the browser fail.
+pub struct Interrupt {
+    was_unguarded: bool,
+}
+
+impl Interrupt {
+    pub fn guard() -> Self {
+        Self { was_unguarded: SIGNALS.unguarded.swap(false, Ordering::SeqCst) }
+    }
+
+    pub fn check(&self) -> Result<()> {
+        check(&SIGNALS.received)
+    }
+
+    pub(super) fn flag(&self) -> Arc<AtomicBool> {
+        SIGNALS.received.clone()
+    }
+}
+
+pub(super) fn check(received: &AtomicBool) -> Result<()> {
+    ensure!(!received.load(Ordering::SeqCst), "interrupted");
+    Ok(())
+}
+
+impl Drop for Interrupt {
+    fn drop(&mut self) {
+        SIGNALS.unguarded.store(self.was_unguarded, Ordering::SeqCst);
+    }
+}

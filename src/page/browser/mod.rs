@@ -1,0 +1,57 @@
+//! Chromium, driven over the DevTools protocol. Calls block; each context has a thread and a tab of its own.
+
+mod connection;
+mod interrupt;
+mod launch;
+mod network;
+mod socket;
+mod tab;
+mod world;
+
+use std::time::Duration;
+
+use anyhow::{Context as _, Result};
+use serde_json::json;
+
+use connection::{Connection, Line};
+pub use interrupt::Interrupt;
+use launch::Process;
+pub use tab::Tab;
+pub use world::World;
+
+/// Dropping it ends a browser that was started for it, and removes its profile.
+pub struct Browser {
+    connection: Connection,
+    _process: Option<Process>,
+    /// Such as `Chrome/140.0.7339.80`.
+    pub version: String,
+    user_agent: String,
+}
+
+impl Browser {
+    /// Starts the configured program or one that is installed, or connects to the configured address.
+    /// No single request to it may take longer than `timeout`.
+    pub fn open(configured: Option<&str>, timeout: Duration, interrupt: &Interrupt) -> Result<Self> {
+        let connection = Connection::new(timeout, interrupt.flag());
+        let mut process = match configured {
+            Some(address) if is_address(address) => {
+                socket::connect(address, &connection)?;
+                None
+            }
+            program => Some(Process::start(&launch::find(program)?, &connection)?),
+        };
+        let about = Line::new(&connection).call(None, "Browser.getVersion", json!({}), |_| {}).with_context(
+            || {
+                process
+                    .as_mut()
+                    .map_or("the browser at page.browser does not answer".to_owned(), Process::why_silent)
+            },
+        )?;
+        let text = |key: &str| about[key].as_str().unwrap_or_default().to_owned();
+        Ok(Self { connection, _process: process, version: text("product"), user_agent: text("userAgent") })
+    }
+}
+
+pub fn is_address(browser: &str) -> bool {
+    browser.contains("://")
+}

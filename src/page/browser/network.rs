@@ -1,0 +1,77 @@
+//! What a tab is loading, as its events tell.
+
+use std::collections::{BTreeSet, HashMap};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+/// Kinds of request that stay open by design, or that draw nothing.
+const UNAWAITED: [&str; 6] = ["EventSource", "WebSocket", "Media", "Ping", "Prefetch", "CSPViolationReport"];
+
+struct Request {
+    /// Without its query, which may hold a token and differs from poll to poll.
+    url: String,
+    frame: String,
+    loader: String,
+    started: Instant,
+}
+
+#[derive(Default)]
+pub struct Network {
+    open: HashMap<String, Request>,
+    /// Addresses that did not answer in time. Nothing waits for them again.
+    pub abandoned: BTreeSet<String>,
+    /// The HTTP status of the page itself.
+    pub status: Option<u64>,
+    /// Grows when the page is replaced by another.
+    pub navigations: u32,
+    /// Grows when a request ends.
+    pub finished: u32,
+}
+
+impl Network {
+    pub fn note(&mut self, main_frame: &str, method: &str, params: &Value) {
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        match method {
+            "Network.requestWillBeSent" => {
+                let url =
+                    text(&params["request"]["url"]).split(['?', '#']).next().unwrap_or_default().to_owned();
+                let (frame, loader) = (text(&params["frameId"]), text(&params["loaderId"]));
+                // A worker's script has no loader, and its end is reported to the worker.
+                let is_awaited = !UNAWAITED.iter().any(|kind| params["type"] == *kind)
+                    && !loader.is_empty()
+                    && !url.starts_with("data:")
+                    && !self.abandoned.contains(&url);
+                if is_awaited {
+                    self.open.insert(
+                        text(&params["requestId"]),
+                        Request { url, frame, loader, started: Instant::now() },
+                    );
+                }
+            }
+            "Network.responseReceived" if params["type"] == "Document" && params["frameId"] == main_frame => {
+                self.status = params["response"]["status"].as_u64();
+            }
+            "Network.loadingFinished" | "Network.loadingFailed" => {
+                self.finished += u32::from(self.open.remove(&text(&params["requestId"])).is_some());
+            }
+            "Page.frameDetached" => self.open.retain(|_, request| params["frameId"] != request.frame),
+            "Page.frameNavigated" if params["frame"]["id"] == main_frame => {
+                self.navigations += 1;
+                self.open.retain(|_, request| params["frame"]["loaderId"] == request.loader);
+            }
+            _ => {}
+        }
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.open.is_empty()
+    }
+
+    /// When the last open request will have had `patience`. Those that have had it are abandoned.
+    pub fn busy_until(&mut self, patience: Duration) -> Option<Instant> {
+        let overdue = self.open.extract_if(|_, request| request.started.elapsed() >= patience);
+        self.abandoned.extend(overdue.map(|(_, request)| request.url));
+        self.open.values().map(|request| request.started + patience).max()
+    }
+}

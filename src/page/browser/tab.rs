@@ -1,0 +1,187 @@
+//! One page in a browser context of its own, with no cookies or cache from any other.
+
+use std::cell::{Ref, RefCell};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context as _, Result};
+use base64::Engine as _;
+use serde_json::{Value, json};
+
+use super::Browser;
+use super::connection::{Line, Message};
+use super::network::Network;
+use crate::page::context::Context;
+use crate::page::login::Login;
+use crate::page::pixels::Pixels;
+use crate::page::target::Target;
+
+pub struct Tab<'a> {
+    line: Line<'a>,
+    browser_context: Value,
+    pub(super) session: String,
+    pub(super) main_frame: String,
+    theme: String,
+    headers: Vec<(String, String)>,
+    network: RefCell<Network>,
+    pub timeout: Duration,
+}
+
+impl<'a> Tab<'a> {
+    pub fn open(browser: &'a Browser, context: &Context, scale: u8) -> Result<Self> {
+        let mut tab = Self {
+            line: Line::new(&browser.connection),
+            browser_context: Value::Null,
+            session: String::new(),
+            main_frame: String::new(),
+            theme: context.theme.clone(),
+            headers: Vec::new(),
+            network: RefCell::default(),
+            timeout: browser.connection.timeout,
+        };
+        let made = tab.call_in(None, "Target.createBrowserContext", json!({ "disposeOnDetach": true }))?;
+        tab.browser_context = made["browserContextId"].clone();
+        let id = &tab.browser_context;
+        tab.line.send(
+            None,
+            "Browser.setDownloadBehavior",
+            json!({ "behavior": "deny", "browserContextId": id }),
+        );
+        let target = tab.call_in(
+            None,
+            "Target.createTarget",
+            json!({ "url": "about:blank", "browserContextId": id }),
+        )?;
+        tab.main_frame = target["targetId"].as_str().context("the browser opened no tab")?.to_owned();
+        tab.session = tab.attach(&tab.main_frame)?;
+        tab.line.subscribe(&tab.session);
+
+        let (width, height) = (context.width, context.height);
+        // Mobile emulation proper would zoom a wide page out, and its pixels would not be native.
+        let metrics = json!({
+            "width": width, "height": height, "screenWidth": width, "screenHeight": height,
+            "deviceScaleFactor": scale, "mobile": false,
+        });
+        for (method, params) in [
+            ("Emulation.setDeviceMetricsOverride", metrics),
+            ("Emulation.setTouchEmulationEnabled", json!({ "enabled": context.is_touch() })),
+            ("Emulation.setUserAgentOverride", json!({ "userAgent": user_agent(browser, context) })),
+            ("Emulation.setFocusEmulationEnabled", json!({ "enabled": true })),
+            ("Page.enable", json!({})),
+            ("Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0 })),
+        ] {
+            tab.call(method, params)?;
+        }
+        Ok(tab)
+    }
+
+    /// A session with the page, or with a frame that has a process of its own.
+    pub(super) fn attach(&self, target: &str) -> Result<String> {
+        let attached =
+            self.call_in(None, "Target.attachToTarget", json!({ "targetId": target, "flatten": true }))?;
+        let session = attached["sessionId"].as_str().context("the browser gave no session")?;
+        let features = json!([{ "name": "prefers-color-scheme", "value": self.theme }]);
+        self.call_in(Some(session), "Emulation.setEmulatedMedia", json!({ "features": features }))?;
+        self.line.send(Some(session), "Emulation.setScrollbarsHidden", json!({ "hidden": true }));
+        Ok(session.to_owned())
+    }
+
+    pub fn log_in(&mut self, login: &Login, target: &Target) -> Result<()> {
+        if !login.cookies.is_empty() {
+            self.call("Network.setCookies", json!({ "cookies": login.cookies }))
+                .context("the browser did not take the cookies; check their names and values")?;
+        }
+        if let Some(script) = login.storage_script() {
+            self.run_before_pages(&script)?;
+        }
+        // Extra headers of the plain kind would go to every third party that the page calls.
+        if !login.headers.is_empty() {
+            self.headers.clone_from(&login.headers);
+            let pattern = format!("{}/*", target.url().origin().ascii_serialization());
+            self.call("Fetch.enable", json!({ "patterns": [{ "urlPattern": pattern }] }))?;
+        }
+        Ok(())
+    }
+
+    pub fn run_before_pages(&self, script: &str) -> Result<()> {
+        self.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": script })).map(drop)
+    }
+
+    pub fn call(&self, method: &str, params: Value) -> Result<Value> {
+        self.call_in(Some(&self.session), method, params)
+    }
+
+    pub(super) fn call_in(&self, session: Option<&str>, method: &str, params: Value) -> Result<Value> {
+        self.line.call(session, method, params, |event| self.handle(event))
+    }
+
+    pub fn network(&self) -> Ref<'_, Network> {
+        self.network.borrow()
+    }
+
+    /// Lets time pass while the page's events are served.
+    pub fn pause(&self, time: Duration) -> Result<()> {
+        let deadline = Instant::now() + time;
+        while let Some(message) = self.line.receive(deadline)? {
+            self.handle(&message);
+        }
+        Ok(())
+    }
+
+    /// Waits until each open request has ended or has had `patience`. Says whether there was any.
+    pub fn await_requests(&self, patience: Duration) -> Result<bool> {
+        let busy_until = || self.network.borrow_mut().busy_until(patience);
+        let Some(deadline) = busy_until() else { return Ok(false) };
+        while busy_until().is_some()
+            && let Some(message) = self.line.receive(deadline)?
+        {
+            self.handle(&message);
+        }
+        busy_until();
+        Ok(true)
+    }
+
+    /// The window as it is now.
+    pub fn screenshot(&self) -> Result<Pixels> {
+        let shot =
+            self.call("Page.captureScreenshot", json!({ "format": "png", "optimizeForSpeed": true }))?;
+        let encoded = shot["data"].as_str().context("the browser sent no screenshot")?;
+        Pixels::decode(&base64::engine::general_purpose::STANDARD.decode(encoded)?)
+    }
+
+    fn handle(&self, event: &Message) {
+        let session = event.session_id.as_deref();
+        match event.method.as_str() {
+            "Page.javascriptDialogOpening" => {
+                self.line.send(session, "Page.handleJavaScriptDialog", json!({ "accept": true }));
+            }
+            "Fetch.requestPaused" => {
+                let own = event.params["request"]["headers"].as_object().into_iter().flatten();
+                let kept =
+                    own.filter(|(name, _)| !self.headers.iter().any(|it| it.0.eq_ignore_ascii_case(name)));
+                let headers: Vec<Value> = kept
+                    .map(|(name, value)| json!({ "name": name, "value": value }))
+                    .chain(self.headers.iter().map(|(name, value)| json!({ "name": name, "value": value })))
+                    .collect();
+                let request = json!({ "requestId": event.params["requestId"], "headers": headers });
+                self.line.send(session, "Fetch.continueRequest", request);
+            }
+            method => self.network.borrow_mut().note(&self.main_frame, method, &event.params),
+        }
+    }
+}
+
+impl Drop for Tab<'_> {
+    fn drop(&mut self) {
+        self.line.send(
+            None,
+            "Target.disposeBrowserContext",
+            json!({ "browserContextId": self.browser_context }),
+        );
+    }
+}
+
+/// A server that looks at the name gives a phone its phone's page.
+fn user_agent(browser: &Browser, context: &Context) -> String {
+    let phone = context.width < 600;
+    if phone { browser.user_agent.replace(" Safari/", " Mobile Safari/") } else { browser.user_agent.clone() }
+}

@@ -1,0 +1,144 @@
+//! Captures one context of a page the way a visitor sees it: by scrolling, one window at a time.
+//!
+//! The window keeps its size, so `100vh` and virtual lists behave. Views are joined into tiles and written as
+//! they come, so memory does not grow with the page.
+
+mod document;
+mod open;
+mod reshoot;
+mod steps;
+mod surface;
+mod sweep;
+mod tiles;
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use serde_json::Value;
+
+use super::browser::Browser;
+use super::checks::{Inspection, Report};
+use super::context::Context;
+use super::geometry::{Place, Rect};
+use super::login::Login;
+use super::settings::Settings;
+use super::target::Target;
+use document::Document;
+pub use open::Facts;
+pub use reshoot::reshoot;
+use surface::{Described, Surface};
+use sweep::Sweeper;
+pub use tiles::{Shot, Source};
+
+/// Frames within frames, beyond which a page is taken to hold itself.
+const MAX_FRAME_DEPTH: usize = 6;
+
+/// What is the same for every context.
+pub struct Job<'a> {
+    pub target: &'a Target,
+    pub settings: &'a Settings,
+    pub login: &'a Login,
+    pub scopes: &'a [String],
+    pub max_tiles: usize,
+}
+
+pub struct Captured {
+    pub facts: Facts,
+    pub html: String,
+    pub signature: Value,
+    /// The size of the page itself.
+    pub page: Rect,
+    /// In the order taken.
+    pub shots: Vec<Shot>,
+    /// Each scroller and frame, and where its box is in the surface around it.
+    pub surfaces: Vec<(String, Place)>,
+    /// What is in no tile, and why.
+    pub gaps: Vec<String>,
+    /// Whether the tile budget ran out.
+    pub capped: bool,
+    pub warnings: Vec<String>,
+    pub reports: Vec<Report>,
+}
+
+/// Writes the tiles into `folder`, under temporary names.
+pub fn capture(browser: &Browser, job: &Job, context: &Context, folder: &Path) -> Result<Captured> {
+    let tab = open::tab(browser, job, context, 1)?;
+    let document = open::page(&tab, job, context)?;
+    let navigations = tab.network().navigations;
+    let captured = capture_open(&document, job, context, folder);
+    ensure!(
+        tab.network().navigations == navigations,
+        "the page went to another address while it was captured; name that address, or wait for it in a state"
+    );
+    captured
+}
+
+fn capture_open(document: &Document, job: &Job, context: &Context, folder: &Path) -> Result<Captured> {
+    let mut sweeper = Sweeper::new(folder, job.max_tiles, Inspection::new(context, job.settings));
+    let page = Surface::page(document);
+    // What a step opened may close at the first scroll.
+    if !job.settings.steps(&context.state)?.is_empty() {
+        sweeper.screen(&page, Source::State)?;
+    }
+    let extent = sweeper.document(&page, &Source::Page)?;
+    for selector in job.scopes {
+        let matches: Vec<Described> = document.call("scopeSurfaces", [selector])?;
+        if matches.is_empty() {
+            sweeper.gaps.push(format!("the scope {selector} matches nothing visible"));
+        }
+        for found in matches {
+            let source = Source::Scope { given: selector.clone(), element: found.selector.clone() };
+            sweeper.scope(&page.sibling(&found), &source, &found.place)?;
+        }
+    }
+    let mut surfaces = Vec::new();
+    capture_ports(&mut sweeper, &page, 0, &mut surfaces)?;
+
+    let facts = Facts::of(document)?;
+    let warnings = open::warnings(document, job, context, &facts)?;
+    let (shots, gaps, capped, reports) = sweeper.finish();
+    let (html, signature) = (document.call("documentHtml", ())?, document.call("documentSignature", ())?);
+    Ok(Captured { facts, html, signature, page: extent, shots, surfaces, gaps, capped, warnings, reports })
+}
+
+/// Captures what the scrollers and frames in one document hold.
+fn capture_ports(
+    sweeper: &mut Sweeper,
+    root: &Surface,
+    depth: usize,
+    seen: &mut Vec<(String, Place)>,
+) -> Result<()> {
+    loop {
+        // Scrolling one may bring more into being.
+        let ports: Vec<Described> = root.document.call("newPorts", ())?;
+        if ports.is_empty() || sweeper.is_capped() {
+            return Ok(());
+        }
+        for port in ports {
+            seen.push((port.selector.clone(), port.place.clone()));
+            if let Err(error) = capture_port(sweeper, root, &port, depth, seen) {
+                // If the page itself is gone, so is the context.
+                root.document.call::<()>("resurvey", ())?;
+                sweeper.gaps.push(format!("the inside of {}: {error:#}", port.selector));
+            }
+        }
+    }
+}
+
+fn capture_port(
+    sweeper: &mut Sweeper,
+    root: &Surface,
+    port: &Described,
+    depth: usize,
+    seen: &mut Vec<(String, Place)>,
+) -> Result<()> {
+    let (surface, source) = (root.sibling(port), Source::Inside(port.selector.clone()));
+    if !port.frame {
+        return sweeper.scroller(&surface, &source);
+    }
+    ensure!(depth < MAX_FRAME_DEPTH, "frames are nested more than {MAX_FRAME_DEPTH} deep");
+    let Some(document) = surface.enter()? else { return Ok(()) };
+    let inner = surface.inside(&document);
+    sweeper.document(&inner, &source)?;
+    capture_ports(sweeper, &inner, depth + 1, seen)
+}

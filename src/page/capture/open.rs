@@ -1,0 +1,160 @@
+//! From an address to a page at rest in its named state.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context as _, Result, bail, ensure};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::document::{After, Document};
+use super::{Job, steps};
+use crate::page::browser::{Browser, Tab, World};
+use crate::page::context::Context;
+use crate::page::settings::Step;
+use crate::page::target::without_user;
+
+const MAX_REDIRECTS: u32 = 10;
+const PAGE_TYPES: [&str; 3] = ["text/html", "application/xhtml+xml", "image/svg+xml"];
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Facts {
+    pub url: String,
+    pub title: String,
+    content_type: String,
+    fits_phones: bool,
+}
+
+impl Facts {
+    pub(super) fn of(document: &Document) -> Result<Self> {
+        let facts: Self = document.call("documentFacts", ())?;
+        Ok(Self { url: without_user(&facts.url), ..facts })
+    }
+}
+
+pub fn tab<'a>(browser: &'a Browser, job: &Job, context: &Context, scale: u8) -> Result<Tab<'a>> {
+    let mut tab = Tab::open(browser, context, scale)?;
+    tab.run_before_pages(include_str!("scripts/watch.js"))?;
+    tab.log_in(job.login, job.target)?;
+    Ok(tab)
+}
+
+pub fn page<'a>(tab: &'a Tab<'a>, job: &Job<'a>, context: &Context) -> Result<Document<'a>> {
+    let navigated = tab.call("Page.navigate", json!({ "url": job.target.url().as_str() }))?;
+    check_status(tab)?;
+    if let Some(reason) = navigated["errorText"].as_str() {
+        let next = match reason {
+            _ if reason.contains("_CERT_") => "the browser does not trust the site's certificate",
+            _ if reason.contains("_AUTH_") => "it needs a login, which --header can give",
+            "net::ERR_ABORTED" => "the address gives a download or no content",
+            _ => "check the address, and that its server is running",
+        };
+        bail!("the page did not load ({reason}); {next}");
+    }
+    let mut document = arrive(tab, job)?;
+    let steps = job.settings.steps(&context.state)?;
+    document.check_selectors(
+        steps.iter().filter_map(Step::selector).chain(job.scopes.iter().map(String::as_str)),
+    )?;
+    for (step, number) in steps.iter().zip(1..) {
+        let navigations = tab.network().navigations;
+        let done = steps::perform(&document, step).and_then(|()| document.rest(After::Step));
+        if left_page(tab, navigations, done.is_err()) {
+            document = arrive(tab, job)?;
+            // The element that was awaited may be on the new page.
+            if done.is_ok() || !matches!(step, Step::Wait(_)) {
+                continue;
+            }
+            steps::perform(&document, step)
+        } else {
+            done
+        }
+        .with_context(|| format!("step {number} of the state \"{}\" failed", context.state))?;
+    }
+    if !steps.is_empty() {
+        steps::hold_pointer(&document)?;
+    }
+    document.call::<()>("holdLoops", [true])?;
+    Ok(document)
+}
+
+/// The document at rest, after any redirects that its scripts make.
+fn arrive<'a>(tab: &'a Tab<'a>, job: &Job<'a>) -> Result<Document<'a>> {
+    for _ in 0..MAX_REDIRECTS {
+        let arrived = await_markup(tab).and_then(|()| {
+            let navigations = tab.network().navigations;
+            let document = World::of_page(tab).and_then(|world| Document::new(world, job.settings, ""));
+            let document = document.and_then(|it| it.rest(After::Load).map(|()| it));
+            if left_page(tab, navigations, document.is_err()) { Ok(None) } else { document.map(Some) }
+        });
+        let Some(document) = arrived? else { continue };
+        check_status(tab)?;
+        let facts = Facts::of(&document)?;
+        ensure!(
+            !facts.url.starts_with("chrome-error:"),
+            "the page sent the browser to an address that did not load"
+        );
+        let kind = facts.content_type;
+        ensure!(PAGE_TYPES.contains(&kind.as_str()), "the address gives {kind}, not a web page");
+        return Ok(document);
+    }
+    bail!("the page keeps redirecting or reloading; name the address where it should end")
+}
+
+/// A script may fail for lack of its page a moment before the browser announces the next.
+fn left_page(tab: &Tab, navigations: u32, failed: bool) -> bool {
+    if failed && tab.network().navigations == navigations {
+        let _ = tab.call("Runtime.evaluate", json!({ "expression": "0" }));
+    }
+    tab.network().navigations != navigations
+}
+
+/// Waits for the end of the HTML. The load event may never come, if one image never does.
+fn await_markup(tab: &Tab) -> Result<()> {
+    let deadline = Instant::now() + tab.timeout;
+    while Instant::now() < deadline {
+        let state = tab.call("Runtime.evaluate", json!({ "expression": "document.readyState" }));
+        if state.is_ok_and(|state| state["result"]["value"] != "loading") {
+            return Ok(());
+        }
+        tab.pause(Duration::from_millis(20))?;
+    }
+    bail!(
+        "the page was still loading after {} ms; if it is only slow, raise --timeout",
+        tab.timeout.as_millis()
+    )
+}
+
+fn check_status(tab: &Tab) -> Result<()> {
+    match tab.network().status {
+        Some(status @ (401 | 403)) => {
+            bail!("the server answered HTTP {status}; log in with --cookie, --header or --storage-state")
+        }
+        Some(status @ 400..) => bail!("the server answered HTTP {status}, and an error page is not reviewed"),
+        _ => Ok(()),
+    }
+}
+
+/// What a reader of the pack should know, though nothing is missing from it.
+pub fn warnings(document: &Document, job: &Job, context: &Context, facts: &Facts) -> Result<Vec<String>> {
+    let mut warnings = Vec::new();
+    let page_of = |url: &str| url.split('#').next().unwrap_or_default().trim_end_matches('/').to_owned();
+    if page_of(&facts.url) != page_of(&job.target.public()) {
+        warnings.push(format!("the page captured is {}, where the target led", facts.url));
+    }
+    if context.is_touch() && !facts.fits_phones {
+        warnings.push("the page has no viewport meta tag, so a phone would show it zoomed out".to_owned());
+    }
+    for url in &document.tab.network().abandoned {
+        let url = without_user(url);
+        warnings.push(format!("the request for {url} had not ended within page.patience_ms"));
+    }
+    for selector in document.restless.borrow().iter() {
+        warnings.push(format!("{selector} never stops changing; --mask it to get the same pixels each time"));
+    }
+    let concealed: Vec<&String> = job.settings.hide.iter().chain(&job.settings.mask).collect();
+    for selector in document.call::<Vec<String>>("matchedSelectors", [concealed])? {
+        warnings.push(format!("{selector} is hidden or masked, and so is not reviewed"));
+    }
+    Ok(warnings)
+}

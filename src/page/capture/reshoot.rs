@@ -1,0 +1,86 @@
+//! One tile again from the live page, at a higher pixel density.
+
+use anyhow::{Result, anyhow};
+
+use super::surface::{Described, Surface};
+use super::sweep::warm_up;
+use super::{Job, Source, open};
+use crate::page::browser::Browser;
+use crate::page::context::Context;
+use crate::page::geometry::{Place, Rect};
+use crate::page::pixels::Pixels;
+
+pub fn reshoot(
+    browser: &Browser,
+    job: &Job,
+    context: &Context,
+    (source, place): (&Source, &Place),
+    scale: u8,
+) -> Result<Pixels> {
+    let tab = open::tab(browser, job, context, scale)?;
+    let document = open::page(&tab, job, context)?;
+    Reshot { source, place, scale: scale.into() }.within(&Surface::page(&document))
+}
+
+struct Reshot<'a> {
+    source: &'a Source,
+    place: &'a Place,
+    scale: i32,
+}
+
+impl Reshot<'_> {
+    /// Goes down through frames to the tile's surface, treating each as capture did.
+    fn within(&self, root: &Surface) -> Result<Pixels> {
+        let is_here = self.place.surface == root.name;
+        if *self.source != Source::State {
+            root.document.call::<()>("unlockBody", ())?;
+            warm_up(root, if is_here { self.place.rect.bottom() } else { i32::MAX })?;
+            root.document.call::<()>("loosenSticky", [true])?;
+            root.look()?;
+        }
+        if let Source::Scope { element, .. } = self.source {
+            let found: Described = root.document.call("surfaceNamed", (element, false))?;
+            return self.shoot(
+                &root.sibling(&found),
+                self.place.rect.moved(-found.place.rect.x, -found.place.rect.y),
+            );
+        }
+        if is_here {
+            return self.shoot(root, self.place.rect);
+        }
+        let found: Described = root.document.call("surfaceNamed", (&self.place.surface, true))?;
+        let surface = root.sibling(&found);
+        if !found.frame {
+            warm_up(&surface, self.place.rect.bottom())?;
+            return self.shoot(&surface, self.place.rect);
+        }
+        let document =
+            surface.enter()?.ok_or_else(|| anyhow!("{} no longer shows a document", found.selector))?;
+        self.within(&surface.inside(&document))
+    }
+
+    fn shoot(&self, surface: &Surface, rect: Rect) -> Result<Pixels> {
+        let scaled = |it: Rect| {
+            Rect::new(it.x * self.scale, it.y * self.scale, it.width * self.scale, it.height * self.scale)
+        };
+        let mut image = Pixels::filled(scaled(rect).width as usize, scaled(rect).height as usize, u8::MAX);
+        let is_screen = matches!(self.source, Source::State | Source::Overlay);
+        let (mut x, mut y, mut bottom) = (rect.x, rect.y, rect.bottom());
+        while y < rect.bottom() {
+            let want = Rect::new(x, y, rect.right() - x, bottom - y);
+            surface.start_pass()?;
+            surface.scroll_to(want)?;
+            let sight = if is_screen { surface.measure()? } else { surface.look()? };
+            let part = sight.part_of(want)?;
+            let at = scaled(part.moved(-rect.x, -rect.y));
+            let pixels = surface.document.tab.screenshot()?.crop(scaled(sight.on_screen(part)));
+            image.paste(&pixels, at.x as usize, at.y as usize);
+            (x, y, bottom) = if part.right() < rect.right() {
+                (part.right(), y, part.bottom())
+            } else {
+                (rect.x, part.bottom(), rect.bottom())
+            };
+        }
+        Ok(image)
+    }
+}

@@ -1,0 +1,283 @@
+// Surfaces: the document, and each scroller, frame or chosen element. Any part of one can be brought on screen.
+
+/** Surface 0 is the document. @type {Surface[]} */
+const surfaces = [];
+/** @type {Map<Element, number>} */
+const portIds = new Map();
+const STEADY = 'scroll-snap-type: none; overflow-anchor: none';
+
+function pageScroller() {
+  return document.scrollingElement ?? document.documentElement;
+}
+
+/** The element whose `overflow` applies to the window. */
+function overflowSource() {
+  const root = document.documentElement;
+  return getComputedStyle(root).overflow === 'visible' ? document.body ?? root : root;
+}
+
+/** Along which axes a visitor can scroll the element to more content. @param {Element} element */
+function scrollAxes(element) {
+  if (element === document.documentElement || element === overflowSource()) return { x: false, y: false };
+  const style = getComputedStyle(element);
+  const scrolls = (/** @type {string} */ overflow) => overflow === 'auto' || overflow === 'scroll';
+  const moreX = element.scrollWidth - element.clientWidth;
+  const moreY = element.scrollHeight - element.clientHeight;
+  // A page that scrolls by script, or is locked behind a dialog, clips its content in a box the size of the window.
+  const isPage = () => style.overflowY === 'hidden' && moreY > innerHeight / 2 && isFullScreen(element) && pageScroller().scrollHeight <= innerHeight;
+  return { x: moreX > 1 && scrolls(style.overflowX), y: moreY > 1 && (scrolls(style.overflowY) || isPage()) };
+}
+
+/** @param {Element} element */
+function isScroller(element) {
+  if (!survey.ports.has(element)) return false;
+  const { x, y } = scrollAxes(element);
+  return x || y;
+}
+
+/** The nearest scroller that moves the element, or null if only the window does. @param {Element} element */
+function scrollerOf(element) {
+  let at = containerOf(element);
+  while (at && !isScroller(at)) at = containerOf(at);
+  return at;
+}
+
+/** @param {Element} element @param {Surface['kind']} kind @returns {number} */
+function addSurface(element, kind) {
+  const backwards = { x: false, y: false };
+  if (kind === 'document' || kind === 'scroller') {
+    impose(kind === 'document' ? document.documentElement : element, STEADY);
+    const { scrollLeft: left, scrollTop: top } = element;
+    element.scrollTo({ left: -1, top: -1, behavior: 'instant' });
+    Object.assign(backwards, { x: element.scrollLeft < 0, y: element.scrollTop < 0 });
+    element.scrollTo({ left, top, behavior: 'instant' });
+  }
+  return surfaces.push({ element, kind, backwards }) - 1;
+}
+
+/** @param {number} id @returns {Surface} */
+function surfaceAt(id) {
+  if (!surfaces.length) addSurface(pageScroller(), 'document');
+  const surface = surfaces[id];
+  if (!surface) throw new Error(`there is no surface ${id}`);
+  return surface;
+}
+
+/** The surface of a scroller or frame. @param {Element} element */
+function portId(element) {
+  surfaceAt(0);
+  const id = portIds.get(element) ?? addSurface(element, isFrame(element) ? 'frame' : 'scroller');
+  portIds.set(element, id);
+  return id;
+}
+
+/** The box in which an element shows its content, in the window's coordinates. @param {Element} element @returns {Rect} */
+function clientBox(element) {
+  const { x, y } = element.getBoundingClientRect();
+  const box = { x: x + element.clientLeft, y: y + element.clientTop, width: element.clientWidth, height: element.clientHeight };
+  if (isFrame(element)) {
+    const style = getComputedStyle(element);
+    const [left = 0, top = 0, right = 0, bottom = 0] = [style.paddingLeft, style.paddingTop, style.paddingRight, style.paddingBottom].map(parseFloat);
+    return snapped({ x: box.x + left, y: box.y + top, width: box.width - left - right, height: box.height - top - bottom });
+  }
+  return snapped(box);
+}
+
+/** @param {Surface} surface */
+function boxOf({ element, kind }) {
+  return kind === 'document' ? viewportRect() : kind === 'element' ? snapped(element.getBoundingClientRect()) : clientBox(element);
+}
+
+/** The part of a surface's box that no scrolling elsewhere is needed for, or with `now` the part on screen. @param {Surface} surface */
+function clippedBox(surface, now = false) {
+  let box = boxOf(surface);
+  if (surface.kind === 'document') return box;
+  // An axis is free from the first ancestor that scrolls along it.
+  const free = { x: false, y: false };
+  const clip = (/** @type {Rect} */ to, /** @type {boolean} */ x, /** @type {boolean} */ y) => {
+    const across = x && !free.x ? to : box;
+    const down = y && !free.y ? to : box;
+    box = intersection(box, { x: across.x, width: across.width, y: down.y, height: down.height });
+  };
+  let last = surface.element;
+  for (let at = containerOf(last); at; last = at, at = containerOf(at)) {
+    if (!survey.ports.has(at) || at === document.documentElement || at === overflowSource()) continue;
+    const style = getComputedStyle(at);
+    if (style.display === 'inline' || style.display === 'contents') continue;
+    const axes = now ? free : scrollAxes(at);
+    Object.assign(free, { x: free.x || axes.x, y: free.y || axes.y });
+    clip(clientBox(at), style.overflowX !== 'visible', style.overflowY !== 'visible');
+  }
+  clip(now || last !== document.documentElement ? viewportRect() : extentOf(surfaceAt(0)), true, true);
+  return box;
+}
+
+/** @param {Surface} surface */
+function visiblePart(surface) {
+  return clippedBox(surface, true);
+}
+
+/** All the content that can be reached, in the window's coordinates. @param {Surface} surface @returns {Rect} */
+function extentOf(surface) {
+  const { element, kind, backwards } = surface;
+  if (kind === 'frame') return boxOf(surface);
+  const box = clippedBox(surface);
+  if (kind === 'element') return box;
+  const isPage = kind === 'document';
+  // A page that hides its sideways overflow means it; one that hides the vertical is mostly locked by a dialog.
+  const axes = isPage ? { x: !/hidden|clip/.test(getComputedStyle(overflowSource()).overflowX), y: true } : scrollAxes(element);
+  const moreX = axes.x ? Math.max(0, element.scrollWidth - (isPage ? innerWidth : element.clientWidth)) : 0;
+  const moreY = axes.y ? Math.max(0, element.scrollHeight - (isPage ? innerHeight : element.clientHeight)) : 0;
+  const left = axes.x ? Math.round(element.scrollLeft) + (backwards.x ? moreX : 0) : 0;
+  const top = axes.y ? Math.round(element.scrollTop) + (backwards.y ? moreY : 0) : 0;
+  return { x: box.x - left, y: box.y - top, width: box.width + moreX, height: box.height + moreY };
+}
+
+/**
+ * Scrolls the surface and all around it to show as much of `want` as fits, from its top left corner.
+ * @param {number} id
+ * @param {Rect} want in the surface's content
+ * @returns {Rect} what may now be on screen of it, in the window's coordinates
+ */
+function aim(id, want) {
+  const surface = surfaceAt(id);
+  const target = () => {
+    const extent = extentOf(surface);
+    return { ...want, x: extent.x + want.x, y: extent.y + want.y };
+  };
+  let { width, height } = want;
+  for (const mover of moversOf(surface)) {
+    const box = clippedBox(mover);
+    const extent = extentOf(mover);
+    const { x, y } = target();
+    const left = extent.width > box.width && (x < box.x || x + width > box.x + box.width) ? x - box.x : 0;
+    const top = extent.height > box.height && (y < box.y || y + height > box.y + box.height) ? y - box.y : 0;
+    if (left || top) mover.element.scrollBy({ left, top, behavior: 'instant' });
+    ({ width, height } = intersection({ ...target(), width, height }, clippedBox(mover)));
+  }
+  return { ...target(), width, height };
+}
+
+/** The surfaces whose scrolling moves this one's content, innermost first. @param {Surface} surface */
+function moversOf(surface) {
+  if (surface.kind === 'document') return [surface];
+  const movers = surface.kind === 'scroller' ? [surface] : [];
+  let last = surface.element;
+  for (let at = containerOf(last); at; last = at, at = containerOf(at)) {
+    if (isScroller(at)) movers.push(surfaceAt(portId(at)));
+  }
+  return last === document.documentElement ? [...movers, surfaceAt(0)] : movers;
+}
+
+/** How far the content at the foot of the last view has moved since. @param {Surface} surface @param {Rect} extent @param {Rect} visible */
+function driftOf(surface, extent, visible) {
+  const before = surface.anchor;
+  let drift = 0;
+  if (before && before.height !== extent.height) {
+    const rect = before.element?.isConnected ? before.element.getBoundingClientRect() : null;
+    drift = rect?.height ? Math.round(rect.y - extent.y - before.y) : Math.max(-visible.height, Math.min(0, extent.height - before.height));
+  }
+  // A page that nothing scripts does not shift, and a hit test is slow.
+  const element = ask({}).reactive ? anchorIn(visible) : null;
+  surface.anchor = { element, y: (element?.getBoundingClientRect().y ?? 0) - extent.y, height: extent.height };
+  return drift;
+}
+
+/** The element that starts lowest among a few near the foot of a view. @param {Rect} view */
+function anchorIn(view) {
+  const found = [[0.5, 2], [0.25, 24], [0.5, 64]].map(([across = 0, up = 0]) => document.elementFromPoint(view.x + view.width * across, view.y + view.height - up));
+  return found.filter(it => it !== null).sort((a, b) => b.getBoundingClientRect().y - a.getBoundingClientRect().y)[0] ?? null;
+}
+
+/** Where a surface stands. @param {number} id */
+function measure(id) {
+  const surface = surfaceAt(id);
+  const { element, kind } = surface;
+  if (!element.isConnected) throw new Error('the page removed it');
+  const drawn = element.getBoundingClientRect();
+  const scaled = (kind === 'scroller' || kind === 'frame') && element instanceof HTMLElement
+    && Math.abs(drawn.width - element.offsetWidth) + Math.abs(drawn.height - element.offsetHeight) > 2;
+  const elements = survey.added;
+  return { extent: extentOf(surface), visible: visiblePart(surface), scaled, elements, drift: 0, unseenOverlay: false };
+}
+
+/** The same, once the view is clear for a screenshot. @param {number} id */
+function look(id) {
+  const surface = surfaceAt(id);
+  const unseenOverlay = clearOverlays(surface);
+  const measured = measure(id);
+  return { ...measured, drift: driftOf(surface, measured.extent, measured.visible), unseenOverlay };
+}
+
+/** Readies a surface for a pass from its top. @param {number} id @returns {boolean} whether scrolling may change it */
+function startPass(id) {
+  putAside([]);
+  delete surfaceAt(id).anchor;
+  return ask({}).reactive;
+}
+
+/** The scroller, frame or element that `selectorOf` once named. @param {string} selector @param {boolean} isPort */
+function surfaceNamed(selector, isPort) {
+  const within = framePath ? selector.slice(framePath.length + INSIDE.length) : selector;
+  /** @type {Document | ShadowRoot | null} */
+  let root = document;
+  const parts = within.split(INSIDE);
+  for (const [i, part] of parts.entries()) {
+    /** @type {Element | null | undefined} */
+    const element = root?.querySelector(part);
+    if (!element) break;
+    const isLast = i === parts.length - 1;
+    if (isLast && !isPort) return describe(surfaceAt(0) && addSurface(element, 'element'));
+    if (isLast || isFrame(element)) return describe(portId(element));
+    root = element.shadowRoot;
+  }
+  throw new Error(`${selector} is no longer in the page`);
+}
+
+/** @param {number} id */
+function describe(id) {
+  const { element } = surfaceAt(id);
+  return { id, selector: selectorOf(element), frame: isFrame(element), place: placeOf(element, clippedBox(surfaceAt(id))) };
+}
+
+/** The scrollers and frames in sight that have not been listed before, in document order. */
+function newPorts() {
+  putAside([]);
+  const ports = [...survey.ports].filter(it => !listedPorts.has(it) && (isFrame(it) || isScroller(it)) && isShown(it));
+  for (const port of ports) listedPorts.add(port);
+  const reachable = ports.map(portId).filter(id => {
+    const { width, height } = clippedBox(surfaceAt(id));
+    return width > 4 && height > 4;
+  });
+  return reachable.map(describe);
+}
+/** @type {WeakSet<Element>} */
+const listedPorts = new WeakSet();
+
+/** A surface for each element in sight that matches. @param {string} selector */
+function scopeSurfaces(selector) {
+  putAside([]);
+  surfaceAt(0);
+  const ids = findAll(selector).filter(it => it.checkVisibility({ visibilityProperty: true })).map(it => addSurface(it, 'element'));
+  return ids.filter(id => areaOf(clippedBox(surfaceAt(id))) > 0).map(describe);
+}
+
+/**
+ * Where a rectangle that moves with `element` is, whatever is scrolled where.
+ * @param {Element} element
+ * @param {Rect} rect in the window's coordinates, as from `getBoundingClientRect`
+ * @param {boolean} isContent whether it is text directly in the element, and so moves if the element scrolls
+ * @returns {Place}
+ */
+function placeOf(element, rect = element.getBoundingClientRect(), isContent = false) {
+  const scroller = isContent && isScroller(element) ? element : scrollerOf(element);
+  const extent = extentOf(surfaceAt(scroller ? portId(scroller) : 0));
+  const { width, height } = rect;
+  return { surface: scroller ? selectorOf(scroller) : framePath, rect: snapped({ x: rect.x - extent.x, y: rect.y - extent.y, width, height }) };
+}
+
+/** Whether this frame shows all that its visitor can get to without scrolling. */
+function fitsWindow() {
+  const { width, height } = extentOf(surfaceAt(0));
+  return frameElement?.getAttribute('scrolling') === 'no' || (width <= innerWidth + 1 && height <= innerHeight + 1);
+}

@@ -1,0 +1,232 @@
+// Keeps lists of the elements that capture must treat specially, and waits for the page to come to rest.
+
+const survey = {
+  /** @type {Set<Element>} */ fixed: new Set(),
+  /** @type {Set<Element>} */ sticky: new Set(),
+  /** Absolutely positioned elements. @type {Set<Element>} */ floating: new Set(),
+  /** Elements that clip their content, and frames. @type {Set<Element>} */ ports: new Set(),
+  /** Elements that scrolling may reveal, with the best look that each has had. @type {Map<Element, {opacity: number, look: string}>} */
+  veiled: new Map(),
+  /** Sticky elements whose content changes. @type {WeakSet<Element>} */ stages: new WeakSet(),
+  /** Counts the batches of changes, so that a script can tell when to rebuild what it keeps. */ version: 0,
+  /** Counts the elements that the page has added. */ added: 0,
+};
+
+/** Subtrees that have changed since they were surveyed. @type {Set<Element>} */
+const changed = new Set();
+/** Elements that never stop changing. Nothing waits for them. @type {Set<Element>} */
+const restless = new Set();
+/** When each element last changed during the present wait. @type {Map<Element, number>} */
+const stirred = new Map();
+let lastStir = -Infinity;
+const observer = new MutationObserver(noteChanges);
+
+/** @param {MutationRecord[]} records */
+function noteChanges(records) {
+  for (const record of records) {
+    const target = record.target instanceof Element ? record.target : parentOf(record.target) ?? /** @type {ShadowRoot} */ (record.target).host;
+    if (!target || record.attributeName === MARK) continue;
+    if (record.type === 'attributes') changed.add(target);
+    for (const node of record.addedNodes) {
+      if (!(node instanceof Element)) continue;
+      changed.add(node);
+      survey.added += 1;
+    }
+    if (target.closest('head') && record.type === 'childList') changed.add(document.documentElement);
+    survey.version += 1;
+    if (restless.has(target) || (masks && target.closest(masks))) continue;
+    lastStir = performance.now();
+    stirred.set(target, lastStir);
+  }
+}
+
+/** @param {Document | ShadowRoot} root */
+function watchRoot(root) {
+  if (roots.has(root)) return;
+  roots.add(root);
+  adopt(root);
+  observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+}
+
+/** @param {Element} element */
+function surveyElement(element) {
+  const style = getComputedStyle(element);
+  if (style.display === 'none') return false;
+  if (element.shadowRoot) watchRoot(element.shadowRoot);
+  const { position } = style;
+  if (position === 'fixed') survey.fixed.add(element);
+  if (position === 'sticky') survey.sticky.add(element);
+  if (position === 'absolute') survey.floating.add(element);
+  if (style.overflow !== 'visible' || isFrame(element)) survey.ports.add(element);
+  // The containment stays, so that the layout is the one that a visitor gets.
+  if (style.contentVisibility === 'auto') impose(element, 'content-visibility: visible; contain: layout style paint');
+  if (!survey.veiled.has(element) && position !== 'fixed' && position !== 'absolute' && opacityOf(style) < 1) {
+    survey.veiled.set(element, { opacity: opacityOf(style), look: '' });
+  }
+  if (element instanceof HTMLImageElement || element instanceof HTMLIFrameElement) {
+    if (element.loading === 'lazy') element.loading = 'eager';
+  } else if (element instanceof HTMLVideoElement) {
+    element.autoplay = false;
+    element.pause();
+    if (element.currentTime > 0) element.currentTime = 0;
+  } else if (element instanceof SVGSVGElement && !element.animationsPaused() && element.querySelector('animate, animateMotion, animateTransform, set')) {
+    element.pauseAnimations();
+    element.setCurrentTime(60);
+  } else if (element.localName === 'marquee') {
+    impose(element, 'overflow: auto');
+    /** @type {HTMLMarqueeElement} */ (element).stop();
+  }
+  return true;
+}
+
+/** @param {CSSStyleDeclaration} style */
+function opacityOf(style) {
+  return style.visibility === 'visible' ? Number(style.opacity) : 0;
+}
+
+/** @param {Element} element */
+function isFrame(element) {
+  return ['iframe', 'frame', 'object', 'embed'].includes(element.localName);
+}
+
+/** Surveys what has changed. */
+function resurvey() {
+  noteChanges(observer.takeRecords());
+  const tops = [...changed].filter(element => {
+    for (let at = parentOf(element); at; at = parentOf(at)) if (changed.has(at)) return false;
+    return element.isConnected;
+  });
+  changed.clear();
+  for (const top of tops) walk(top, surveyElement);
+  for (const list of [survey.fixed, survey.sticky, survey.floating, survey.ports, survey.veiled]) {
+    if (tops.length) for (const element of list.keys()) if (!element.isConnected) list.delete(element);
+  }
+}
+
+/** Takes each animation to its end, and removes those that have none. Says whether there was any. */
+function endAnimations() {
+  let found = false;
+  for (const root of roots) {
+    for (const animation of root.getAnimations()) {
+      if (animation.playState !== 'running' || animation.playbackRate === 0) continue;
+      // One that follows the scroll position would differ from view to view.
+      if (!(animation.timeline instanceof DocumentTimeline)) {
+        if (!fadesIn(animation)) {
+          animation.cancel();
+          continue;
+        }
+        animation.timeline = document.timeline;
+        animation.effect?.updateTiming({ fill: 'both' });
+      }
+      if (animation.effect?.getComputedTiming().endTime === Infinity) animation.cancel();
+      else animation.finish();
+      const target = /** @type {KeyframeEffect | null} */ (animation.effect)?.target;
+      if (target && !restless.has(target)) {
+        stirred.set(target, performance.now());
+        found = true;
+      }
+    }
+  }
+  return found;
+}
+
+/** @param {Animation} animation */
+function fadesIn(animation) {
+  const frames = /** @type {KeyframeEffect} */ (animation.effect).getKeyframes();
+  return Number(frames.at(-1)?.opacity ?? 1) >= Number(frames[0]?.opacity ?? 1);
+}
+
+/** Resolves once the next frame's scroll events, animation callbacks and layout are done. A hidden frame gets none. */
+function nextFrame() {
+  return new Promise(resolve => {
+    const late = setTimeout(resolve, 2000);
+    requestAnimationFrame(() => {
+      clearTimeout(late);
+      setTimeout(resolve);
+    });
+  });
+}
+
+/**
+ * Waits until no timer within the horizon is due and nothing has changed for a while.
+ * What is still changing when patience runs out is never waited for again.
+ * @param {Wait} wait
+ * @returns {Promise<string[]>} the selectors of some of those elements
+ */
+async function comeToRest({ horizon, quiet, patience }) {
+  const start = performance.now();
+  stirred.clear();
+  // An observer of intersections hears of a scroll one frame after a listener does.
+  let needed = ask({}).reactive ? 2 : 1;
+  for (let calm = 0; calm < needed || performance.now() - lastStir < quiet;) {
+    const before = performance.now();
+    await nextFrame();
+    resurvey();
+    const busy = [endAnimations(), lastStir >= before, ask({ horizon }).waiting].includes(true);
+    calm = busy ? 0 : calm + 1;
+    if (busy) needed = 2;
+    if (calm < needed && performance.now() - start > patience || performance.now() - start > patience + quiet) {
+      ask({ giveUp: true });
+      const late = [...stirred].filter(([, at]) => at - start > patience / 2).map(([element]) => element);
+      for (const element of late) restless.add(element);
+      return late.filter(element => element.isConnected).slice(0, 3).map(selectorOf);
+    }
+  }
+  return [];
+}
+
+/** Starts work on this document. @param {string} path @param {string[]} hide @param {string[]} mask */
+function begin(path, hide, mask) {
+  framePath = path;
+  watchRoot(document);
+  conceal(hide, mask);
+  addRule(':focus', 'caret-color: transparent');
+  changed.add(document.documentElement);
+}
+
+/** Has everything surveyed again: a style sheet that arrives late changes no element. */
+function surveyLater() {
+  adopt(document);
+  changed.add(document.documentElement);
+}
+
+/** Stops clocks and carousels, or lets them run. @param {boolean} hold */
+function holdLoops(hold) {
+  ask({ hold });
+}
+
+/** Remembers how each veiled element looks at its most visible, and which sticky elements change with scrolling. */
+function noteReveals() {
+  for (const [element, best] of survey.veiled) {
+    if (best.opacity === 1) continue;
+    const style = getComputedStyle(element);
+    if (opacityOf(style) <= best.opacity) continue;
+    const kept = ['opacity', 'visibility', 'transform', 'translate', 'scale', 'rotate', 'filter', 'clip-path'];
+    best.opacity = opacityOf(style);
+    best.look = kept.map(name => `${name}: ${style.getPropertyValue(name)}`).join(';');
+  }
+  for (const element of stirred.keys()) {
+    for (let at = parentOf(element); at; at = parentOf(at)) if (survey.sticky.has(at)) survey.stages.add(at);
+  }
+}
+
+/** Keeps in sight what scrolling revealed, since some pages hide it again near the window's edge. */
+function keepRevealed() {
+  const revealed = [...survey.veiled].filter(([element, best]) => best.look && !isPinnedWithin(element));
+  for (const [element, best] of revealed) impose(element, best.look);
+}
+
+/** Whether the element belongs to something that stays on the screen, where panels take turns. @param {Element} element */
+function isPinnedWithin(element) {
+  for (let at = /** @type {Element | null} */ (element); at; at = parentOf(at)) {
+    if (survey.stages.has(at) || (survey.fixed.has(at) && !isFullScreen(at))) return true;
+  }
+  return false;
+}
+
+/** Waits for a frame's content, since its requests may be out of the tab's sight. @param {number} patience */
+async function hasLoaded(patience) {
+  const deadline = performance.now() + patience;
+  while (document.readyState !== 'complete' && performance.now() < deadline) await nextFrame();
+  return document.readyState !== 'loading';
+}

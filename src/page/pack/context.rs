@@ -1,0 +1,185 @@
+//! Captures one context and fills its folder.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::Write as _;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use jiff::Timestamp;
+use serde_json::{Map, Value, json};
+
+use super::gates::{self, Layout};
+use super::manifest::{ContextRecord, Coverage, Files, Gate, Scope, Size, Tile, TileKind};
+use super::record::{Question, TileOrigin};
+use super::{sheets, stamp, to_json};
+use crate::evidence::Digest;
+use crate::page::browser::Browser;
+use crate::page::capture::{self, Captured, Job, Shot, Source};
+use crate::page::context::Context;
+use crate::page::tiling;
+
+const RECIPE: &str = "assize-scrolled-views/v1";
+
+/// One context's share of the pack.
+pub struct Part {
+    pub record: ContextRecord,
+    pub origins: Vec<TileOrigin>,
+    pub gates: Vec<Gate>,
+    pub questions: Vec<Question>,
+    pub gaps: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+pub fn folder(context: &Context) -> String {
+    format!("contexts/{}", context.id())
+}
+
+pub fn make(browser: &Browser, job: &Job, context: &Context, pack: &Path) -> Result<Part> {
+    let (id, folder) = (context.id(), folder(context));
+    let tile_folder = pack.join(&folder).join("tiles");
+    fs::create_dir_all(&tile_folder)?;
+    let mut captured = capture::capture(browser, job, context, &tile_folder)?;
+    let captured_at = stamp(Timestamp::now());
+    let shots = in_order(std::mem::take(&mut captured.shots))?;
+    ensure!(!shots.is_empty(), "no tile was captured");
+
+    let boxes: HashMap<_, _> = captured.surfaces.drain(..).collect();
+    let origin = |(shot, number): (&Shot, usize)| TileOrigin {
+        context_id: id.clone(),
+        id: format!("T{number:03}"),
+        source: shot.source.clone(),
+        place: shot.place.clone(),
+    };
+    let origins: Vec<TileOrigin> = shots.iter().zip(1..).map(origin).collect();
+    let layout = Layout { boxes: &boxes, tiles: &origins };
+    let tiles = name_tiles(&shots, &layout, pack, &folder)?;
+    let (gates, questions): (Vec<_>, Vec<_>) =
+        captured.reports.iter().map(|report| gates::of(&id, report, &layout, job.login)).unzip();
+    if captured.capped {
+        captured
+            .gaps
+            .push(format!("all that comes after {} tiles, the limit that --max-tiles sets", job.max_tiles));
+    }
+
+    let files = Files {
+        full_page: format!("{folder}/full-page.png"),
+        dom: format!("{folder}/dom.html.gz"),
+        signature: format!("{folder}/signature.json"),
+        tiles: format!("{folder}/tiles.json"),
+        context: format!("{folder}/context.json"),
+    };
+    let url = job.login.redact(&captured.facts.url);
+    let html = job.login.redact(&captured.html);
+    let mut dom = GzEncoder::new(File::create(pack.join(&files.dom))?, Compression::fast());
+    dom.write_all(html.as_bytes())?;
+    dom.finish()?;
+    let mut signature = object(json!({ "url": url, "capturedAt": captured_at }));
+    job.login.redact_json(&mut captured.signature);
+    signature.extend(object(captured.signature.take()));
+    fs::write(pack.join(&files.signature), to_json(&signature)?)?;
+    let contact_sheet = sheets::draw(pack, &tiles, &files.full_page, &format!("{folder}/contacts.png"))?;
+
+    let record = ContextRecord {
+        id,
+        viewport: context.viewport.clone(),
+        theme: context.theme.clone(),
+        state: context.state.clone(),
+        url,
+        page: Size { width: captured.page.width, height: captured.page.height },
+        coverage: coverage(&captured, &tiles),
+        capture_incomplete: (!captured.gaps.is_empty()).then_some(true),
+        scopes: job.scopes.iter().map(|selector| scope(selector, &tiles)).collect(),
+        files,
+        tiles,
+        expanded: Vec::new(),
+        other: object(json!({
+            "title": job.login.redact(&captured.facts.title),
+            "captured_at": captured_at,
+            "viewport_size": Size { width: context.width, height: context.height },
+            "dpr": 1,
+            "recipe_version": RECIPE,
+            "full_page_scale": 0.5,
+            "dom_sha256": Digest::of(&html),
+            "contact_sheet": contact_sheet,
+        })),
+    };
+    let redacted = |lines: &[String]| lines.iter().map(|line| job.login.redact(line)).collect();
+    let (gaps, warnings) = (redacted(&captured.gaps), redacted(&captured.warnings));
+    Ok(Part { record, origins, gates, questions: questions.into_iter().flatten().collect(), gaps, warnings })
+}
+
+/// The page's own tiles first, from the top. A picture of the window that adds nothing to them is dropped.
+fn in_order(shots: Vec<Shot>) -> Result<Vec<Shot>> {
+    let (mut kept, rest): (Vec<_>, Vec<_>) = shots.into_iter().partition(|shot| shot.source == Source::Page);
+    kept.sort_by_key(|shot| (shot.place.rect.y, shot.place.rect.x));
+    for shot in rest {
+        let is_window = matches!(shot.source, Source::State | Source::Overlay);
+        if is_window && kept.iter().any(|it| it.sha256 == shot.sha256 && it.place == shot.place) {
+            fs::remove_file(&shot.file)?;
+        } else {
+            kept.push(shot);
+        }
+    }
+    Ok(kept)
+}
+
+fn name_tiles(shots: &[Shot], layout: &Layout, pack: &Path, folder: &str) -> Result<Vec<Tile>> {
+    let mut tiles = Vec::new();
+    for (index, (shot, origin)) in shots.iter().zip(layout.tiles).enumerate() {
+        let count = |shots: &[Shot]| shots.iter().filter(|it| it.source == shot.source).count();
+        let (number, total) = (count(&shots[..=index]), count(shots));
+        let part = if total > 1 { format!(" ({number}/{total})") } else { String::new() };
+        let (label, scope) = match &shot.source {
+            Source::Page => (format!("band {number}"), None),
+            Source::State => (format!("window after the steps{part}"), Some(":root")),
+            Source::Overlay => (format!("window with fixed elements{part}"), Some(":root")),
+            Source::Inside(selector) => (format!("inside {selector}{part}"), Some(selector.as_str())),
+            Source::Scope { given, element } => (format!("{element}{part}"), Some(given.as_str())),
+        };
+        let file = format!("{folder}/tiles/{}.png", origin.id);
+        fs::rename(&shot.file, pack.join(&file))?;
+        let rect = layout.on_page(&shot.place);
+        tiles.push(Tile {
+            id: origin.id.clone(),
+            index,
+            label,
+            scope: scope.map(str::to_owned),
+            kind: Some(if scope.is_some() { TileKind::Scope } else { TileKind::Band }),
+            x: rect.x,
+            y: rect.y,
+            width: rect.width,
+            height: rect.height,
+            file,
+            sha256: shot.sha256.clone(),
+            bytes: shot.bytes,
+        });
+    }
+    Ok(tiles)
+}
+
+fn coverage(captured: &Captured, tiles: &[Tile]) -> Coverage {
+    let bands = || tiles.iter().filter(|tile| tile.kind() == TileKind::Band);
+    let reached = bands().map(|tile| tile.rect().bottom()).max().unwrap_or(0).min(captured.page.height);
+    let missing = (captured.page.height - reached).unsigned_abs();
+    let missing_bands = missing.div_ceil(tiling::max_height(captured.page.width).unsigned_abs()) as usize;
+    Coverage {
+        page_height_px: captured.page.height,
+        reviewed_height_px: reached,
+        bands_total: bands().count() + missing_bands,
+        bands_reviewed: bands().count(),
+        capped: captured.capped,
+        other: Map::new(),
+    }
+}
+
+fn scope(selector: &str, tiles: &[Tile]) -> Scope {
+    let tiles = tiles.iter().filter(|tile| tile.scope.as_deref() == Some(selector)).count();
+    Scope { selector: selector.to_owned(), tiles }
+}
+
+pub fn object(value: Value) -> Map<String, Value> {
+    if let Value::Object(fields) = value { fields } else { Map::new() }
+}

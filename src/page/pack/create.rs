@@ -1,0 +1,179 @@
+//! Makes a pack: all contexts side by side in one browser, into a draft that becomes the pack only when whole.
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context as _, Result, bail, ensure};
+use jiff::{SignedDuration, Timestamp};
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::context::{self, Part, object};
+use super::manifest::{self, Manifest, NotChecked, Retention};
+use super::record::{self, CaptureRecord, Gap};
+use super::store::Draft;
+use super::{Pack, stamp};
+use crate::page::browser::{self, Browser, Interrupt};
+use crate::page::capture::Job;
+use crate::page::{Context, Login, Settings, Target};
+
+/// A tile's id has three digits.
+pub const MAX_TILES: u16 = 999;
+
+pub struct Request<'a> {
+    pub target: &'a Target,
+    /// Its `contexts` are the ones captured.
+    pub settings: &'a Settings,
+    pub login: &'a Login,
+    pub scopes: &'a [String],
+    /// For each context.
+    pub max_tiles: u16,
+    pub concurrency: u8,
+    /// For loading the page, and for each later request to the browser.
+    pub timeout: Duration,
+    pub retain_minutes: u32,
+    pub folder: &'a Path,
+    /// Whether Assize chose the folder.
+    pub managed: bool,
+}
+
+/// Fails if every context does. `progress` gets a line as each one ends.
+pub fn create(request: &Request, progress: &(dyn Fn(&str) + Sync)) -> Result<Pack> {
+    let Request { target, settings, login, scopes, .. } = *request;
+    let contexts = contexts(settings)?;
+    let remote =
+        settings.browser.as_deref().filter(|it| browser::is_address(it) && !crate::http::is_loopback(it));
+    ensure!(
+        remote.is_none() || !target.is_file(),
+        "a remote browser cannot open a file here; serve it over HTTP"
+    );
+
+    let interrupt = Interrupt::guard();
+    let draft = Draft::start(request.folder)?;
+    let browser = Browser::open(settings.browser.as_deref(), request.timeout, &interrupt);
+    interrupt.check()?;
+    let browser = browser?;
+    let job = Job { target, settings, login, scopes, max_tiles: request.max_tiles.min(MAX_TILES).into() };
+    let make = |context: &&Context| {
+        let made = context::make(&browser, &job, context, draft.path());
+        match &made {
+            Ok(part) => progress(&format!("captured {} in {}", context.id(), count(part.record.tiles.len()))),
+            Err(_) => _ = fs::remove_dir_all(draft.path().join(context::folder(context))),
+        }
+        made.map_err(|error| login.redact(&format!("{error:#}")))
+    };
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(request.concurrency.max(1).into()).build()?;
+    let parts: Vec<_> = threads.install(|| contexts.par_iter().with_max_len(1).map(make).collect());
+    let version = browser.version.clone();
+    drop(browser);
+    interrupt.check()?;
+    if let Some(Err(reason)) = parts.first().filter(|_| parts.iter().all(Result::is_err)) {
+        bail!("cannot capture {}: {reason}", login.redact(&target.public()));
+    }
+
+    let mut pack = assemble(request, contexts.iter().map(|it| it.id()).zip(parts), version, draft.path())?;
+    fs::write(draft.path().join("findings.schema.json"), include_str!("findings.schema.json"))?;
+    let findings = json!({
+        "schema": "harnery-page-review-findings/v3", "schema_path": "findings.schema.json",
+        "target": pack.manifest.target, "reviewer": null, "reviewed_at": null,
+        "delegated_reviews": [], "findings": [], "dispositions": [],
+    });
+    pack.write_json("findings.json", &findings)?;
+    pack.save()?;
+    draft.publish().with_context(|| format!("cannot move the pack into {}", request.folder.display()))?;
+    Ok(Pack { folder: request.folder.to_owned(), ..pack })
+}
+
+fn count(tiles: usize) -> String {
+    if tiles == 1 { "1 tile".to_owned() } else { format!("{tiles} tiles") }
+}
+
+/// Each once, and each with steps for its state.
+fn contexts(settings: &Settings) -> Result<Vec<&Context>> {
+    let mut contexts: Vec<&Context> = Vec::new();
+    for context in &settings.contexts {
+        settings.steps(&context.state)?;
+        if !contexts.contains(&context) {
+            contexts.push(context);
+        }
+    }
+    ensure!(!contexts.is_empty(), "page.contexts in assize.toml is empty; name a context or remove the key");
+    Ok(contexts)
+}
+
+fn assemble(
+    request: &Request,
+    parts: impl Iterator<Item = (String, Result<Part, String>)>,
+    browser: String,
+    folder: &Path,
+) -> Result<Pack> {
+    let mut manifest = empty_manifest(request)?;
+    let mut capture = CaptureRecord {
+        schema: record::SCHEMA.to_owned(),
+        browser,
+        contexts: Vec::new(),
+        hide: request.settings.hide.clone(),
+        mask: request.settings.mask.clone(),
+        not_captured: Vec::new(),
+        questions: Vec::new(),
+        tiles: Vec::new(),
+    };
+    for (id, part) in parts {
+        let gaps = match part {
+            Ok(part) => {
+                manifest.warnings.extend(part.warnings.iter().map(|warning| format!("{id}: {warning}")));
+                manifest.contexts.push(part.record);
+                manifest.gates.extend(part.gates);
+                capture.questions.extend(part.questions);
+                capture.tiles.extend(part.origins);
+                part.gaps
+            }
+            Err(reason) => {
+                manifest.warnings.push(format!("{id}: the context failed and is left out"));
+                vec![format!("the whole context: {reason}")]
+            }
+        };
+        capture.not_captured.extend(gaps.into_iter().map(|reason| Gap { context_id: id.clone(), reason }));
+        capture.contexts.push(id);
+    }
+    Ok(Pack { folder: folder.to_owned(), manifest, capture: Some(capture) })
+}
+
+fn empty_manifest(request: &Request) -> Result<Manifest> {
+    let now = Timestamp::now();
+    let expires_at = stamp(now.checked_add(SignedDuration::from_mins(request.retain_minutes.into()))?);
+    let not_checked = [
+        (
+            "interaction",
+            "Only the named states were brought about; closed menus, tabs and dialogs are in no tile.",
+        ),
+        ("motion", "Animations are shown at their end, and videos at their start."),
+        ("facts", "Nothing checks that the text is true."),
+    ];
+    Ok(Manifest {
+        schema: manifest::SCHEMA.to_owned(),
+        created_at: stamp(now),
+        target: request.login.redact(&request.target.public()),
+        tool: json!({ "name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION") }),
+        contexts: Vec::new(),
+        gates: Vec::new(),
+        critique: None,
+        not_checked: not_checked
+            .map(|(check, reason)| NotChecked { check: check.into(), reason: reason.into() })
+            .into(),
+        warnings: Vec::new(),
+        retention: Some(Retention { expires_at, managed: request.managed }),
+        size_bytes: None,
+        other: object(json!({ "files": {
+            "review": "review.md",
+            "findings": "findings.json",
+            "findings_schema": "findings.schema.json",
+            "inspection_plan": "evidence/inspection-plan.json",
+            "coverage": "evidence/coverage.json",
+            "index": "evidence/index.json",
+            "inventory": "evidence/files.json",
+            "critique": "evidence/critique.json",
+        }})),
+    })
+}

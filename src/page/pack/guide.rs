@@ -1,0 +1,33 @@
+//! `review.md`: the pack explained to whoever coordinates its review. Nothing reads it back.
+
+use anyhow::Result;
+use minijinja::escape_formatter;
+use minijinja::value::Serde;
+use serde_json::{Value, json};
+
+use super::manifest::ContextRecord;
+use super::{Pack, plan};
+use crate::report::escape;
+
+pub fn render(pack: &Pack) -> Result<String> {
+    let mut templates = crate::templates::load(&[("review", include_str!("review.md"))])?;
+    templates.set_formatter(|out, state, value| match value.as_str() {
+        Some(text) => escape_formatter(out, state, &escape::markdown(text).into()),
+        None => escape_formatter(out, state, value),
+    });
+    let view = json!({
+        "manifest": pack.manifest,
+        "not_captured": pack.not_captured(),
+        "questions": pack.capture.as_ref().map_or(&[][..], |capture| &capture.questions),
+        "contexts": pack.manifest.contexts.iter().map(|context| tiles(pack, context)).collect::<Vec<_>>(),
+    });
+    Ok(templates.get_template("review")?.render(Serde(view))?)
+}
+
+fn tiles(pack: &Pack, context: &ContextRecord) -> Value {
+    let primary = plan::primary_tiles(pack, context);
+    let reason = |id: &str| primary.iter().find(|it| it.id == id).map(|it| it.reason.as_str());
+    let tiles: Vec<Value> =
+        context.tiles.iter().map(|tile| json!({ "tile": tile, "reason": reason(&tile.id) })).collect();
+    json!({ "record": context, "primary": primary.len(), "tiles": tiles })
+}

@@ -1,0 +1,132 @@
+//! The pack: a folder in Harnery's page-review format. What Assize adds is in `evidence/capture.json`.
+
+mod context;
+mod create;
+mod expand;
+mod gates;
+mod guide;
+mod manifest;
+mod plan;
+mod record;
+mod sheets;
+mod store;
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context as _, Result, bail, ensure};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::files::write_atomically;
+pub use create::{MAX_TILES, Request, create};
+pub use expand::{Expansion, expand};
+pub use manifest::Manifest;
+pub use record::CaptureRecord;
+pub use store::{DEFAULT_ROOT, Summary, clean, list, new_folder};
+
+const MANIFEST: &str = "manifest.json";
+const CAPTURE: &str = "evidence/capture.json";
+
+pub struct Pack {
+    pub folder: PathBuf,
+    pub manifest: Manifest,
+    /// Absent from a pack that Assize did not make.
+    pub capture: Option<CaptureRecord>,
+}
+
+impl Pack {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let Some(manifest) = read_json::<Manifest>(&folder.join(MANIFEST))? else {
+            ensure!(
+                !folder.join(store::EXPIRED).exists(),
+                "{} has expired; create a new pack",
+                folder.display()
+            );
+            bail!("{} is not a pack: it has no {MANIFEST}", folder.display());
+        };
+        ensure!(
+            manifest::SCHEMAS.contains(&manifest.schema.as_str()),
+            "{} has the schema {}, which this version cannot read",
+            folder.display(),
+            manifest.schema
+        );
+        let capture = read_json(&folder.join(CAPTURE))?;
+        let is_ours = manifest.tool["name"] == env!("CARGO_PKG_NAME");
+        ensure!(
+            capture.is_some() || !is_ours,
+            "{} has lost its {CAPTURE}; create it again",
+            folder.display()
+        );
+        Ok(Self { folder: folder.to_owned(), manifest, capture })
+    }
+
+    /// What is in no tile. A review of this pack is incomplete unless there is nothing.
+    pub fn not_captured(&self) -> Vec<String> {
+        let gaps = self.capture.iter().flat_map(|capture| &capture.not_captured);
+        let mut lines: Vec<String> =
+            gaps.clone().map(|gap| format!("{}: {}", gap.context_id, gap.reason)).collect();
+        for context in &self.manifest.contexts {
+            let is_partial = context.coverage.capped || context.capture_incomplete == Some(true);
+            if is_partial && !gaps.clone().any(|gap| gap.context_id == context.id) {
+                lines.push(format!("{}: part of the page is in no tile", context.id));
+            }
+        }
+        lines
+    }
+
+    /// A file that the manifest names. The manifest cannot lead out of the pack, by `..` or by a link.
+    pub fn path(&self, relative: &str) -> Result<PathBuf> {
+        let mut path = self.folder.clone();
+        for part in Path::new(relative).components() {
+            path.push(part);
+            let is_inside = matches!(part, Component::Normal(_)) && !path.is_symlink();
+            ensure!(is_inside, "{relative} leads out of the pack; create the pack again");
+        }
+        Ok(path)
+    }
+
+    /// Keeps other processes from changing the pack until the result is dropped.
+    pub fn lock(folder: &Path) -> Result<fs::File> {
+        let file = fs::File::options().create(true).append(true).open(folder.join(store::LOCK));
+        let locked = file.and_then(|file| file.lock().map(|()| file));
+        locked.with_context(|| format!("cannot lock {}; check the folder's permissions", folder.display()))
+    }
+
+    /// Writes the manifest and everything that is derived from it.
+    pub fn save(&mut self) -> Result<()> {
+        if let Some(capture) = &self.capture {
+            self.write_json(CAPTURE, capture)?;
+        }
+        plan::write(self)?;
+        write_atomically(&self.path("review.md")?, guide::render(self)?.as_bytes())?;
+        self.manifest.size_bytes = Some(plan::write_inventory(self)?);
+        self.write_json(MANIFEST, &self.manifest)
+    }
+
+    fn write_json(&self, relative: &str, value: &impl Serialize) -> Result<()> {
+        write_atomically(&self.path(relative)?, &to_json(value)?)
+    }
+}
+
+fn to_json(value: &impl Serialize) -> Result<Vec<u8>> {
+    Ok((serde_json::to_string_pretty(value)? + "\n").into_bytes())
+}
+
+/// None if there is no such file.
+fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    match fs::read(path) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        read => {
+            let bytes = read.with_context(|| format!("cannot read {}", path.display()))?;
+            serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0)
+                .with_context(|| format!("{} is damaged; create the pack again", path.display()))
+        }
+    }
+}
+
+/// A time as the format writes it: UTC, with milliseconds.
+fn stamp(time: jiff::Timestamp) -> String {
+    format!("{time:.3}")
+}

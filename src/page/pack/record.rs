@@ -1,0 +1,47 @@
+//! `evidence/capture.json`: what Assize knows about a capture beyond Harnery's format.
+
+use serde::{Deserialize, Serialize};
+
+use crate::page::capture::Source;
+use crate::page::geometry::{Place, Rect};
+
+pub const SCHEMA: &str = "assize-page-capture/v1";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct CaptureRecord {
+    pub schema: String,
+    pub browser: String,
+    /// The ids of all contexts asked for, with any that failed.
+    pub contexts: Vec<String>,
+    pub hide: Vec<String>,
+    pub mask: Vec<String>,
+    pub not_captured: Vec<Gap>,
+    pub questions: Vec<Question>,
+    pub tiles: Vec<TileOrigin>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Gap {
+    pub context_id: String,
+    pub reason: String,
+}
+
+/// What a check could not decide, for the reviewer of these tiles.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Question {
+    pub context_id: String,
+    pub check_id: String,
+    pub selector: String,
+    pub rect: Rect,
+    pub tiles: Vec<String>,
+    pub question: String,
+}
+
+/// Enough to find a tile's content in the live page again.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct TileOrigin {
+    pub context_id: String,
+    pub id: String,
+    pub source: Source,
+    pub place: Place,
+}

@@ -1,0 +1,81 @@
+//! The `[page]` table of `assize.toml`.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use serde::Deserialize;
+
+use super::context::{Context, DEFAULT_STATE};
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// The browser's program, or the `ws://`, `wss://`, `http://` or `https://` address of a running one.
+    pub browser: Option<String>,
+    /// The contexts captured when the command line names none.
+    pub contexts: Vec<Context>,
+    /// Selectors of what is removed from the page, such as a cookie dialog.
+    pub hide: Vec<String>,
+    /// Selectors of what is painted over in grey, such as a clock.
+    pub mask: Vec<String>,
+    /// How long to wait for a request to end, for the page to stop changing, or for a step's element.
+    pub patience_ms: u32,
+    /// The steps that lead to each named state.
+    pub states: BTreeMap<String, Vec<Step>>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            browser: None,
+            contexts: Context::defaults(),
+            hide: Vec::new(),
+            mask: Vec::new(),
+            patience_ms: 10_000,
+            states: BTreeMap::new(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Step {
+    Click(String),
+    Hover(String),
+    /// Replaces what a field holds.
+    Type {
+        into: String,
+        text: String,
+    },
+    /// Until something visible matches the selector.
+    Wait(String),
+    WaitMs(u32),
+}
+
+impl Step {
+    pub fn selector(&self) -> Option<&str> {
+        match self {
+            Self::Click(it) | Self::Hover(it) | Self::Type { into: it, .. } | Self::Wait(it) => Some(it),
+            Self::WaitMs(_) => None,
+        }
+    }
+}
+
+impl Settings {
+    pub fn patience(&self) -> Duration {
+        Duration::from_millis(self.patience_ms.into())
+    }
+
+    /// A state without steps would be a label on the default pixels, so it is refused.
+    pub fn steps(&self, state: &str) -> Result<&[Step]> {
+        match self.states.get(state) {
+            Some(steps) if !steps.is_empty() => Ok(steps),
+            _ if state == DEFAULT_STATE => Ok(&[]),
+            _ => Err(anyhow!(
+                "the state \"{state}\" has no steps; add them to assize.toml under [page.states], \
+                 as in {state} = [{{ click = \"#menu\" }}]"
+            )),
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! The page to capture.
+
+use std::path::Path;
+
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use reqwest::Url;
+
+#[derive(Debug, Clone)]
+pub struct Target {
+    url: Url,
+}
+
+impl Target {
+    /// An `http`, `https` or `file` URL, or the path of a file.
+    pub fn parse(given: &str) -> Result<Self> {
+        let given = given.trim();
+        if !given.contains("://") {
+            let path = dunce::canonicalize(given).with_context(|| {
+                format!(
+                    "cannot open {given}; name an HTML file, or a URL that starts with http:// or https://"
+                )
+            })?;
+            return Self::file(&path);
+        }
+        let url = Url::parse(given).context("the target is not a valid URL")?;
+        match url.scheme() {
+            "http" | "https" => {}
+            "file" => _ = Self::file(&url.to_file_path().unwrap_or_default())?,
+            other => bail!("{other}:// pages cannot be captured; use http://, https:// or a file"),
+        }
+        Ok(Self { url })
+    }
+
+    fn file(path: &Path) -> Result<Self> {
+        ensure!(path.is_file(), "{} is not a file; name an HTML file", path.display());
+        let url = Url::from_file_path(path).map_err(|()| anyhow!("{} has no URL", path.display()))?;
+        Ok(Self { url })
+    }
+
+    pub fn url(&self) -> &Url {
+        &self.url
+    }
+
+    pub fn is_file(&self) -> bool {
+        self.url.scheme() == "file"
+    }
+
+    /// The address as a pack records it.
+    pub fn public(&self) -> String {
+        without_user(self.url.as_str())
+    }
+}
+
+/// The address without the name and password that it may carry.
+pub fn without_user(address: &str) -> String {
+    let Ok(mut url) = Url::parse(address) else { return address.to_owned() };
+    let _ = (url.set_username(""), url.set_password(None));
+    url.into()
+}
