@@ -86,7 +86,12 @@ def measure(command: Sequence[str], root: Path, runs: int) -> Cost:
     for _ in range(runs + 1):
         start = time.perf_counter()
         done = subprocess.run(
-            ["time", "-f", "%M", *command], cwd=root, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+            ["time", "-f", "%M", *command],
+            cwd=root,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+            check=False,
         )
         seconds = time.perf_counter() - start
         if done.returncode != 0:
