@@ -33,17 +33,34 @@ def answer(prompt: str, fields: Json, revises: bool) -> Json:
         return {"items": [], "summary": "Nothing bears on it."}
     if "rulings" in fields:
         ruling = {"rationale": "True.", "prevailing": "", "decision": "upheld", "priority": "P1", "split": False}
-        return {"rulings": [ruling | {"finding": it} for it in fields["rulings"]["items"]["properties"]["finding"]["enum"]]}
+        return {
+            "rulings": [ruling | {"finding": it} for it in fields["rulings"]["items"]["properties"]["finding"]["enum"]]
+        }
     if "edits" in fields:
         responses = [{"finding": it, "action": "taken", "note": "Mended."} for it in ("F1", "F2")]
         return {"responses": responses, "edits": [{"summary": "Mends it.", "old": PASSAGE, "new": "it needs watching"}]}
-    ballot: Json = {"findings": [], "scope": {"split_into": []}, "reason": "Fine.", "position": "accept", "route": "none"}
+    ballot: Json = {
+        "findings": [],
+        "scope": {"split_into": []},
+        "reason": "Fine.",
+        "position": "accept",
+        "route": "none",
+    }
     if "assessment" not in fields:
-        return ballot | {"earlier_findings": [{"finding": it, "state": "resolved", "reason": "Done."} for it in ("F1", "F2")]}
+        return ballot | {
+            "earlier_findings": [{"finding": it, "state": "resolved", "reason": "Done."} for it in ("F1", "F2")]
+        }
     if revises and "Your seat: critic" in prompt:
         ballot["findings"] = [finding("substance", PASSAGE), finding("structure", "A rare duplicate")]
     grades = dict.fromkeys(POINTS, "adequate")
     return ballot | {"assessment": {"strengths": [], "gaps": [], "questions": [], "reversibility": grades}}
+
+
+def schema_in_prompt(messages: list[Json]) -> Json:
+    """A Chat request that offers tools carries its schema as text."""
+    text = "".join(message["content"] for message in messages)
+    schema: Json = json.JSONDecoder().raw_decode(text, text.index('{"type":"object"'))[0]
+    return schema
 
 
 class Server(ThreadingHTTPServer):
@@ -62,7 +79,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         is_stream = self.path.endswith("/messages")
-        schema = (body["output_config"]["format"] if is_stream else body["response_format"]["json_schema"])["schema"]
+        schema = body["output_config"]["format"]["schema"] if is_stream else schema_in_prompt(body["messages"])
         # In the order in which a provider caches them.
         prompt = json.dumps([body.get("tools"), schema, body.get("system"), body["messages"]])
         self.server.calls += 1
@@ -124,7 +141,9 @@ def main() -> None:
     parser.add_argument("--latency", type=float, default=2.0, help="seconds for each call")
     parser.add_argument("--runs", type=int, default=3)
     args = parser.parse_args()
-    print("| Debate | Format | Calls | Wall time | Against the critical path | Shared prefix |\n|---|---|---|---|---|---|")
+    print(
+        "| Debate | Format | Calls | Wall time | Against the critical path | Shared prefix |\n|---|---|---|---|---|---|"
+    )
     for name, revises, steps in (("Clean", False, 2), ("One revision", True, 5)):
         for api in ("openai-chat", "anthropic"):
             runs = [debate(args.binary.resolve(), api, args.latency, revises) for _ in range(args.runs)]

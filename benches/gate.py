@@ -29,7 +29,9 @@ def main() -> None:
 
         def run(*command: str, code: int = 0) -> float:
             started = time.perf_counter()
-            done = subprocess.run(command, cwd=repo, env={"PATH": os.environ["PATH"], "HOME": scratch}, capture_output=True)
+            done = subprocess.run(
+                command, cwd=repo, env={"PATH": os.environ["PATH"], "HOME": scratch}, capture_output=True
+            )
             seconds = time.perf_counter() - started
             if done.returncode != code:
                 raise SystemExit(f"{command} exited {done.returncode}: {done.stdout!r} {done.stderr!r}")
@@ -49,7 +51,18 @@ def main() -> None:
         (repo / "assize.toml").write_text('[policy]\nmin_assurance = "checks"\n')
         run("git", "init")
         run("git", "add", "--", ".", f":!{DRAFT}")
-        run("git", "-c", "user.name=Bench", "-c", "user.email=bench@example.org", "-c", "gc.auto=0", "commit", "-m", "Start")
+        run(
+            "git",
+            "-c",
+            "user.name=Bench",
+            "-c",
+            "user.email=bench@example.org",
+            "-c",
+            "gc.auto=0",
+            "commit",
+            "-m",
+            "Start",
+        )
         run("git", "gc")
         # Git reads every file that is as new as its index, which would slow `git status` unfairly.
         time.sleep(1.1)
