@@ -8,6 +8,7 @@ mod debate;
 mod evidence;
 mod files;
 mod gate;
+mod hosts;
 mod http;
 mod page;
 mod repo;
