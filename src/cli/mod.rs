@@ -3,6 +3,7 @@
 mod check;
 mod gate;
 mod list;
+mod mcp;
 mod output;
 mod review;
 mod review_pack;
@@ -54,6 +55,8 @@ enum Command {
     /// Hand out, take and answer the assignments of a delegated review
     #[command(subcommand)]
     Seat(seat::Command),
+    /// Serve delegated reviews, the rules and the gate to an MCP client, on standard input and output
+    Mcp(mcp::Args),
 }
 
 pub fn run() -> ExitCode {
@@ -87,6 +90,7 @@ fn dispatch(command: Command) -> Result<Outcome> {
         Command::Gate(args) => gate::gate(&args),
         Command::Waive(args) => gate::waive(&args),
         Command::Seat(command) => seat::run(&command),
+        Command::Mcp(args) => mcp::run(&args),
     }
 }
 

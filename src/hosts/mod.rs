@@ -1,6 +1,7 @@
 //! The coding agents that Assize works inside.
 
 pub mod hook;
+pub mod mcp;
 
 use clap::ValueEnum;
 

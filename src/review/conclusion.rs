@@ -39,12 +39,27 @@ pub struct Conclusion {
 impl Session<'_> {
     /// Writes the reviser's edits into the ADR, or into a patch if the request forbids that.
     pub fn conclude(mut self, signer: &Signer) -> Result<Conclusion> {
-        let policy = &self.config.policy;
-        let minimum = self.request.min_assurance.unwrap_or(policy.min_assurance);
-        let objection = policy.objection_to(self.debate.reviewers.iter().map(|(_, reviewer)| reviewer));
-        let counts = objection.is_none() && self.debate.assurance() >= minimum;
-        let written = self.write_adr(counts);
+        let (minimum, objection) = self.demands();
+        let written = self.write_adr(objection.is_none() && self.debate.assurance() >= minimum);
+        let (mut conclusion, is_unapplied) = self.standing()?;
+        conclusion.edited = matches!(written, Ok(true));
+        conclusion.patch = self.write_patch(is_unapplied.then_some(&self.draft))?;
+        self.write_record(signer)?;
+        self.write_log(&conclusion)?;
+        written.context("the debate is saved, but the ADR was not updated")?;
+        Ok(conclusion)
+    }
 
+    /// The least assurance that passes, and why policy does not count the reviewers.
+    fn demands(&self) -> (Assurance, Option<String>) {
+        let policy = &self.config.policy;
+        let objection = policy.objection_to(self.debate.reviewers.iter().map(|(_, reviewer)| reviewer));
+        (self.request.min_assurance.unwrap_or(policy.min_assurance), objection)
+    }
+
+    /// Where the review stands, and whether the file lacks some of the reviser's edits. It writes nothing.
+    pub(super) fn standing(&self) -> Result<(Conclusion, bool)> {
+        let (minimum, objection) = self.demands();
         let now = self.subject.read().ok();
         let digest = now.as_ref().map(|now| content_digest(now.text())).unwrap_or_default();
         let is_unapplied = self.debate.written != self.debate.digest && !self.debate.covers(&digest);
@@ -55,19 +70,16 @@ impl Session<'_> {
             minimum,
             objection,
             changed_meanwhile: !self.debate.covers(&digest) && digest != self.debate.written,
-            edited: matches!(written, Ok(true)),
+            edited: false,
             adr_status: now.and_then(|now| self.document(&now).status()),
             log: self.subject.artifacts.log(),
             record: self.subject.artifacts.record(),
-            patch: self.write_patch(is_unapplied.then_some(&self.draft))?,
+            patch: None,
             is_delegated: self.is_delegated(),
             posted: Vec::new(),
             debate,
         };
-        self.write_record(signer)?;
-        self.write_log(&conclusion)?;
-        written.context("the debate is saved, but the ADR was not updated")?;
-        Ok(conclusion)
+        Ok((conclusion, is_unapplied))
     }
 
     /// Says whether it changed the file. The status is set only if the evidence `counts`.
@@ -95,7 +107,8 @@ impl Session<'_> {
         let tasks = self.debate.open_tasks();
         let is_reviewing = tasks.iter().any(|task| matches!(task, Task::Review(_)));
         let is_voting = tasks.iter().any(|task| matches!(task, Task::Vote(_)));
-        if !self.is_delegated() || !(is_reviewing || is_voting) {
+        // An onlooker cannot tell whether another process has seats at work.
+        if !(self.is_delegated() || self.is_rehearsal) || !(is_reviewing || is_voting) {
             return Ok((entries, self.debate.clone()));
         }
         let (mut debate, mut length) = (Debate::default(), 0);

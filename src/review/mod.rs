@@ -11,6 +11,7 @@ mod record;
 mod request;
 mod session;
 mod settings;
+mod status;
 mod subject;
 mod undo;
 
@@ -22,5 +23,6 @@ pub use preview::Preview;
 pub use record::Record;
 pub use request::{Request, Seating, reply};
 pub use settings::Settings;
+pub use status::status;
 pub use subject::Subject;
 pub use undo::undo;

@@ -39,7 +39,7 @@ pub struct Session<'a> {
     pub(super) draft: Source,
     pub(super) masker: Masker,
     pub(super) tools: Arc<RepoTools>,
-    is_rehearsal: bool,
+    pub(super) is_rehearsal: bool,
 }
 
 impl<'a> Session<'a> {

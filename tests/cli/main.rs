@@ -4,6 +4,7 @@
 mod check;
 mod gate;
 mod list;
+mod mcp;
 mod providers;
 mod review;
 mod support;

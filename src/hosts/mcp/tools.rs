@@ -1,0 +1,290 @@
+//! The tools. Each calls what the command of the same name calls. The comments on arguments are shown to models.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, anyhow, bail};
+use rmcp::model::{JsonObject, ToolAnnotations};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::wording;
+use crate::adr::{Collection, rules};
+use crate::config::Config;
+use crate::debate::Standing;
+use crate::gate::{self, Scope};
+use crate::repo::Repo;
+use crate::report::{check, review::Report, seats};
+use crate::review::delegation::{self, Handling};
+use crate::review::{self, Request, Seating, Subject};
+
+pub struct Tool {
+    pub listing: rmcp::model::Tool,
+    pub run: fn(JsonObject) -> Result<Output>,
+}
+
+pub enum Output {
+    /// What the command prints with `--json`.
+    Document(Value),
+    Text(String),
+}
+
+/// A tool's arguments. The comment on the type is the tool's description.
+trait Call: DeserializeOwned + JsonSchema {
+    fn call(self, repo: Repo) -> Result<Output>;
+}
+
+pub fn all() -> Vec<Tool> {
+    let reads = || ToolAnnotations::new().read_only(true).open_world(false);
+    let stores = || ToolAnnotations::new().read_only(false).destructive(false).open_world(false);
+    vec![
+        tool::<Review>("review", stores().open_world(true)),
+        tool::<Reply>("reply", stores()),
+        tool::<Status>("status", reads()),
+        tool::<Check>("check", reads()),
+        tool::<Gate>("gate", reads()),
+        tool::<SeatList>("seat_list", stores()),
+        tool::<SeatTake>("seat_take", stores()),
+        tool::<SeatSubmit>("seat_submit", stores()),
+        tool::<SeatRelease>("seat_release", stores()),
+    ]
+}
+
+fn tool<C: Call>(name: &'static str, annotations: ToolAnnotations) -> Tool {
+    let mut schema = schemars::schema_for!(C).as_object().cloned().unwrap_or_default();
+    let description = schema.shift_remove("description");
+    let description = description.as_ref().and_then(Value::as_str).unwrap_or_default().replace('\n', " ");
+    schema.retain(|key, _| key != "$schema" && key != "title");
+    // Several hosts refuse a list of types, which is how an optional argument comes out.
+    let properties = schema.get_mut("properties").and_then(Value::as_object_mut);
+    for kind in properties.into_iter().flat_map(|all| all.values_mut()).filter_map(|it| it.get_mut("type")) {
+        if let Some(first) = kind.get(0).cloned() {
+            *kind = first;
+        }
+    }
+    Tool {
+        listing: rmcp::model::Tool::new(name, description, schema).with_annotations(annotations),
+        run: |arguments| read::<C>(arguments)?.call(Repo::around(Path::new("."))?),
+    }
+}
+
+/// Models fill an argument that they do not need with null or "", and give an ADR's number as a number.
+fn read<C: Call>(mut arguments: JsonObject) -> Result<C> {
+    arguments.retain(|_, value| !value.is_null() && *value != "");
+    for number in arguments.values_mut().filter(|value| value.is_number()) {
+        *number = number.to_string().into();
+    }
+    serde_path_to_error::deserialize(Value::Object(arguments))
+        .map_err(|error| anyhow!("the arguments do not fit the tool's schema: {error}"))
+}
+
+fn document(document: &impl Serialize) -> Result<Output> {
+    let mut document = serde_json::to_value(document)?;
+    wording::address_to_client(&mut document);
+    Ok(Output::Document(document))
+}
+
+/// Start or resume the six-reviewer debate on an ADR. It posts the assignments and returns at once. Give each
+/// assignment's `prompt` to a fresh subagent. Call it again after editing the ADR or replying to findings.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Review {
+    /// The ADR, by path or by number
+    adr: String,
+    /// Your own name, which then cannot take a seat
+    coordinator: Option<String>,
+    /// Leave the ADR alone, and write the reviser's edits to a patch
+    #[serde(default)]
+    no_edit: bool,
+    /// Open a new debate. Open P0 and P1 findings carry over
+    #[serde(default)]
+    restart: bool,
+}
+
+impl Call for Review {
+    fn call(self, repo: Repo) -> Result<Output> {
+        let request = Request { no_edit: self.no_edit, restart: self.restart, ..Request::default() };
+        let coordinator = self.coordinator.as_deref().unwrap_or("coordinator");
+        document(&Report::of(&request.review(repo, &self.adr, Seating::Delegated { coordinator })?))
+    }
+}
+
+/// Store the author's answer to a finding, for the next round.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Reply {
+    /// The ADR, by path or by number
+    adr: String,
+    /// The finding, such as F3, or "split" to contest a split
+    finding: String,
+    /// The answer
+    text: String,
+}
+
+impl Call for Reply {
+    fn call(self, repo: Repo) -> Result<Output> {
+        let mut replied = review::reply(repo, &self.adr, &self.finding, &self.text)?;
+        replied.next = format!("Answer any other findings, then run `{}`.", replied.next);
+        document(&replied)
+    }
+}
+
+/// Where an ADR's review stands: its outcome, positions, findings and next step. It changes nothing, and shows no
+/// ballot of a round that is still open.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Status {
+    /// The ADR, by path or by number
+    adr: String,
+}
+
+impl Call for Status {
+    fn call(self, repo: Repo) -> Result<Output> {
+        let conclusion = review::status(repo, &self.adr)?;
+        let mut report = Report::of(&conclusion);
+        if report.debate == Standing::InProgress && !conclusion.is_delegated {
+            report.next.push("To have subagents review it, run the tool `review`.".into());
+        }
+        document(&report)
+    }
+}
+
+/// Check ADRs against the built-in rules, with no model. A pass here is not a review.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Check {
+    /// ADRs, or folders of them. Leave it out for all
+    #[serde(default)]
+    paths: Vec<PathBuf>,
+    /// The branch to merge into: ADRs changed since count as open, and its numbers as taken
+    base: Option<String>,
+    /// Hold settled ADRs to the same standard as proposed and changed ones
+    #[serde(default)]
+    strict: bool,
+}
+
+impl Call for Check {
+    fn call(self, repo: Repo) -> Result<Output> {
+        let config = Config::load(&repo)?;
+        let load = |paths| Collection::load(&repo, &config.adr, paths);
+        let only = (!self.paths.is_empty()).then(|| load(&self.paths)).transpose()?;
+        let all = load(&[])?;
+        let scope = rules::Scope { only: only.as_ref(), base: self.base.as_deref(), strict: self.strict };
+        let mut findings = rules::check(&repo, &config.rules, &all, scope)?;
+        // A long list loses its end.
+        findings.sort_by_key(|finding| finding.priority);
+        document(&check::Report { checked: only.as_ref().unwrap_or(&all), findings: &findings }.json())
+    }
+}
+
+/// Say whether every changed ADR has a finished review of that exact text. With no argument it compares the working
+/// tree with HEAD. Go on to planning or committing only if `outcome` is "pass".
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Gate {
+    /// Judge what is staged
+    #[serde(default)]
+    staged: bool,
+    /// Judge what HEAD has changed since it parted from this revision, under the policy there
+    base: Option<String>,
+    /// Judge every ADR, changed or not
+    #[serde(default)]
+    all: bool,
+}
+
+impl Call for Gate {
+    fn call(self, repo: Repo) -> Result<Output> {
+        let scope = match (self.staged, self.base, self.all) {
+            (false, None, false) => Scope::WorkingTree,
+            (true, None, false) => Scope::Staged,
+            (false, Some(base), false) => Scope::Branch(base),
+            (false, None, true) => Scope::All,
+            _ => bail!("give at most one of `staged`, `base` and `all`"),
+        };
+        let mut verdict = gate::run(&repo, &scope)?;
+        verdict.records.sort_by_key(gate::Judgement::passes);
+        document(&verdict)
+    }
+}
+
+/// For the coordinator: the assignments that are open now, each with the one-line prompt for its reviewer.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SeatList {
+    /// One ADR, by path or by number. Leave it out for every delegated review
+    adr: Option<String>,
+}
+
+impl Call for SeatList {
+    fn call(self, repo: Repo) -> Result<Output> {
+        let (root, config) = (repo.root().to_owned(), Config::load(&repo)?);
+        let only = self.adr.map(|adr| Subject::find(repo, &config, &adr)).transpose()?;
+        document(&delegation::list(&root, only.as_ref().map(|subject| subject.path.as_str()))?)
+    }
+}
+
+/// For a reviewer: take the assignment on your ticket, and read its brief. Give `name` and `model` the first time.
+/// The brief comes in pages, and each ends with the key to the next. The coordinator never calls this.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SeatTake {
+    /// The ticket in your prompt
+    ticket: String,
+    /// A name that no other reviewer has
+    name: Option<String>,
+    /// The model that you really are
+    model: Option<String>,
+    /// The key from the end of the page before. Leave it out for the first page
+    page: Option<String>,
+}
+
+impl Call for SeatTake {
+    fn call(self, repo: Repo) -> Result<Output> {
+        let reviewer = self.name.as_deref().zip(self.model.as_deref());
+        // Page 1 has no key, so a model that asks for it by number means the start.
+        let page = self.page.as_deref().filter(|page| *page != "1");
+        Ok(Output::Text(wording::briefing(&delegation::take(repo.root(), &self.ticket, reviewer, page)?)))
+    }
+}
+
+/// For a reviewer: hand in your answer. If it reports problems, mend them and call it again with the whole answer.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SeatSubmit {
+    /// The ticket that you took
+    ticket: String,
+    /// One object that fits the schema in your brief, with the `code` from the brief's end
+    #[schemars(with = "JsonObject")]
+    answer: Value,
+}
+
+impl Call for SeatSubmit {
+    fn call(self, repo: Repo) -> Result<Output> {
+        let answer = match self.answer {
+            Value::String(text) => serde_json::from_str(&text)
+                .context("the answer is not JSON; give it as an object, and submit it again")?,
+            answer => answer,
+        };
+        let submitted = delegation::submit(repo.root(), &self.ticket, answer)?;
+        match submitted.result {
+            Handling::Stored => document(&submitted),
+            Handling::NeedsRepair | Handling::Rejected => bail!(seats::submitted(&submitted)),
+        }
+    }
+}
+
+/// For the coordinator: take an assignment back from a reviewer that stopped without answering, and offer it again.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SeatRelease {
+    /// The ticket to void
+    ticket: String,
+}
+
+impl Call for SeatRelease {
+    fn call(self, repo: Repo) -> Result<Output> {
+        delegation::release(repo.root(), &self.ticket)?;
+        document(&delegation::list(repo.root(), None)?)
+    }
+}

@@ -1,0 +1,151 @@
+"""Takes a scripted debate through `assize mcp` with two real clients.
+
+Usage: debate.py ASSIZE INSPECTOR. scripts/mcp-clients.sh installs the clients and runs this.
+"""
+
+import asyncio
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+from mcp import Client, StdioServerParameters
+from mcp.types import TextContent
+
+Json = dict[str, Any]
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+ADR = "docs/adr/0103-record-each-reminder-in-the-database.md"
+PASSAGE = "there is a second scheduled job to watch"
+MENDED = "there is a second scheduled job, which the developer must watch"
+NO_SPLIT = {"concern": "", "split_into": []}
+
+
+def environment(repo: Path) -> dict[str, str]:
+    return {"PATH": os.environ["PATH"], "HOME": str(repo.parent)}
+
+
+@contextmanager
+def drafted() -> Iterator[Path]:
+    """A copy of the examples, in which only one sound draft is uncommitted."""
+    with tempfile.TemporaryDirectory() as scratch:
+        repo = Path(scratch) / "repo"
+        for folder in ("docs", "src"):
+            shutil.copytree(EXAMPLES / folder, repo / folder)
+        git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.org"]
+        for command in (["init"], ["add", ".", f":!{ADR}"], ["commit", "-m", "Start"]):
+            subprocess.run(git + command, cwd=repo, env=environment(repo), check=True, capture_output=True)
+        yield repo
+
+
+def answer_to(brief: str, seat: str) -> Json:
+    """The critic blocks on one passage, the reviser mends it, and then all accept."""
+    fields = json.loads([line for line in brief.splitlines() if line.startswith('{"type"')][-1])["properties"]
+
+    def findings_in(field: str) -> list[str]:
+        return list(fields[field]["items"]["properties"]["finding"]["enum"])
+
+    if "summary" in fields:
+        return {"items": [], "summary": "Nothing bears on it."}
+    if "rulings" in fields:
+        ruling = {"decision": "upheld", "priority": "P0", "split": False, "duplicate_of": ""}
+        reasons = {"rationale": "I checked it.", "prevailing": "The critic."}
+        return {"rulings": [{"finding": it, **ruling, **reasons} for it in findings_in("rulings")]}
+    if "responses" in fields:
+        responses = [{"finding": it, "action": "taken", "note": "Done."} for it in findings_in("responses")]
+        edit = {"summary": "Names the watcher.", "old": PASSAGE, "new": MENDED, "sources": []}
+        return {"responses": responses, "edits": [edit], "dissent": [], "split": NO_SPLIT}
+
+    concerns = re.search(r"<concerns-.*\n(.*)", brief)
+    earlier = json.loads(concerns[1]) if concerns else []
+    ballot: Json = {
+        "earlier_findings": [{"finding": it["id"], "state": "resolved", "reason": "Mended."} for it in earlier],
+        "findings": [],
+        "scope": NO_SPLIT,
+        "reason": f"The view of {seat}.",
+        "position": "accept",
+        "route": "planner",
+        "blocking": [],
+    }
+    if "assessment" in fields:
+        grades = dict.fromkeys(fields["assessment"]["properties"]["reversibility"]["properties"], "adequate")
+        ballot["assessment"] = {"strengths": ["It is short."], "gaps": [], "questions": [], "reversibility": grades}
+        if seat == "critic":
+            finding = {"title": "Nobody watches the job", "quote": PASSAGE, "omission": False, "citations": []}
+            ballot["findings"] = [{**finding, "detail": "It will hurt.", "kind": "substance", "priority": "P0"}]
+            ballot["position"] = "block"
+    return ballot
+
+
+async def call(client: Client, tool: str, **arguments: object) -> str:
+    result = await client.call_tool(tool, arguments)
+    text = "".join(block.text for block in result.content if isinstance(block, TextContent))
+    assert not result.is_error, text
+    return text
+
+
+async def sit(client: Client, ticket: str, seat: str) -> None:
+    brief = page = await call(client, "seat_take", ticket=ticket, name=ticket, model="scripted")
+    while key := re.search(r'and page "(.+)"\]$', page):
+        page = await call(client, "seat_take", ticket=ticket, page=key[1])
+        brief = brief.rsplit("\n[Page ", 1)[0] + page
+    await call(client, "seat_submit", ticket=ticket, answer={**answer_to(brief, seat), "code": brief.split()[-1]})
+
+
+async def debate(assize: str, repo: Path, mode: Literal["legacy", "auto"]) -> None:
+    server = StdioServerParameters(command=assize, args=["mcp"], cwd=repo / "src", env=environment(repo))
+    async with Client(server, mode=mode, read_timeout_seconds=120) as client:
+        assert "seat_take" in [tool.name for tool in (await client.list_tools()).tools]
+        assert json.loads(await call(client, "gate"))["outcome"] == "incomplete"
+        assert (await client.call_tool("status", {"adr": "999"})).is_error
+        seats = json.loads(await call(client, "review", adr=ADR))["assignments"]
+        while seats:
+            await asyncio.gather(*(sit(client, it["ticket"], it["seat"]) for it in seats))
+            seats = json.loads(await call(client, "seat_list"))["assignments"]
+        status = json.loads(await call(client, "status", adr=ADR))
+        assert (status["outcome"], status["rounds"], status["assurance"]) == ("pass", 2, "delegated"), status
+        assert MENDED in (repo / ADR).read_text()
+        assert json.loads(await call(client, "gate"))["outcome"] == "pass"
+        print(f"ok: Python SDK, protocol {client.protocol_version}")
+
+
+def inspect(assize: str, inspector: str, repo: Path) -> None:
+    def ask(*flags: str) -> Any:
+        command = [inspector, "--cli", assize, "mcp", str(repo), "--method", *flags]
+        # The Inspector looks for its own package.json from the current folder.
+        folder = Path(inspector).resolve().parent
+        run = subprocess.run(command, cwd=folder, env=environment(repo), capture_output=True, text=True, timeout=120)
+        assert run.returncode == 0, run.stderr
+        return json.loads(run.stdout)
+
+    def text(tool: str, *arguments: str) -> str:
+        result = ask("tools/call", "--tool-name", tool, *(["--tool-arg", *arguments] if arguments else []))
+        assert not result["isError"], result
+        return str(result["content"][0]["text"])
+
+    assert len(ask("tools/list")["tools"]) == 9
+    assert json.loads(text("check"))["checked"] == 3
+    ticket = json.loads(text("review", "adr=103"))["assignments"][0]["ticket"]
+    assert "You take part in the review" in text("seat_take", f"ticket={ticket}", "name=one", "model=scripted")
+    assert json.loads(text("gate"))["outcome"] == "incomplete"
+    print("ok: MCP Inspector")
+
+
+def main() -> None:
+    assize, inspector = (os.path.abspath(path) for path in sys.argv[1:])
+    for mode in ("legacy", "auto"):
+        with drafted() as repo:
+            asyncio.run(debate(assize, repo, mode))
+    with drafted() as repo:
+        inspect(assize, inspector, repo)
+
+
+if __name__ == "__main__":
+    main()
