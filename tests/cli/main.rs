@@ -7,4 +7,5 @@ mod list;
 mod mcp;
 mod providers;
 mod review;
+mod samples;
 mod support;

@@ -1,0 +1,56 @@
+//! What earlier versions stored still opens. The samples are frozen: add to them, and never regenerate one.
+
+use serde_json::json;
+
+use crate::support::Project;
+use crate::support::outside::tickets;
+
+const ADR: &str = "docs/adr/0009-redeliver-payment-events.md";
+const LOCAL: &str = ".assize/ADR-0009-redeliver-payment-events-85d1dcee";
+const DRAFT: &str = include_str!("../samples/v1/draft.md");
+const ACCEPTED: &str = include_str!("../samples/v1/accepted.md");
+
+fn with_adr(text: &str) -> Project {
+    let project = Project::new();
+    project.write(ADR, text);
+    project
+}
+
+#[test]
+fn a_v1_record_passes_the_gate_and_replays_whole() {
+    let project = with_adr(ACCEPTED);
+    project.write(".agents/critique/ADR-0009-record.json", include_str!("../samples/v1/record.json"));
+    assert_eq!(project.assize(&["gate", "--json"]).json()["records"][0]["state"], "reviewed");
+    let result = project.assize(&["review", ADR, "--json"]).json();
+    assert_eq!((&result["outcome"], &result["rounds"]), (&json!("pass"), &json!(2)));
+    let p0 = result["findings"].as_array().unwrap().iter().find(|finding| finding["id"] == "F2").unwrap();
+    assert_eq!((&p0["state"], p0["seats"].as_array().unwrap().len()), (&json!("resolved"), 6));
+}
+
+#[test]
+fn a_v1_waiver_passes_the_gate() {
+    let project = with_adr(&format!("{ACCEPTED}\nA note.\n"));
+    project.write(".agents/critique/ADR-0009-waiver.json", include_str!("../samples/v1/waiver.json"));
+    assert_eq!(
+        project.assize(&["gate", "--json"]).json()["records"][0]["reason"],
+        "by Wallet team: Adds a note"
+    );
+}
+
+#[test]
+fn a_v1_delegated_review_goes_on_with_its_tickets() {
+    let project = with_adr(DRAFT);
+    project.write(&format!("{LOCAL}.jsonl"), include_str!("../samples/v1/journal.jsonl"));
+    project.write(&format!("{LOCAL}.desk.jsonl"), include_str!("../samples/v1/desk.jsonl"));
+    let open: Vec<_> = tickets(&project).into_iter().map(|(ticket, _)| ticket).collect();
+    assert_eq!(open, ["analyst-ejfrfy", "high-level-advisor-r4jxrt"]);
+}
+
+#[test]
+fn a_v1_edit_can_be_undone() {
+    let project = with_adr(ACCEPTED);
+    project.write(&format!("{LOCAL}.original"), DRAFT);
+    project.write(&format!("{LOCAL}.undo.json"), include_str!("../samples/v1/undo.json"));
+    assert_eq!(project.assize(&["undo", ADR]).code, 0);
+    assert_eq!(project.read(ADR), DRAFT);
+}
