@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use crate::adr::Source;
 use crate::repo::Repo;
+use crate::secrets::Masker;
 
 pub const FILE: &str = "assize.toml";
 
@@ -48,6 +49,8 @@ impl Config {
     pub fn parse(file: Option<Vec<u8>>) -> Result<Self> {
         let Some(bytes) = file else { return Ok(Self::default()) };
         let source = Source::decode(bytes).with_context(|| format!("cannot read {FILE}"))?;
-        toml::from_str(source.text()).map_err(|error| anyhow!("{FILE} is not valid: {error}"))
+        // The error quotes the line, which may be a key that someone pasted in.
+        let masked = |error: toml::de::Error| Masker::for_text(source.text()).mask(&error.to_string());
+        toml::from_str(source.text()).map_err(|error| anyhow!("{FILE} is not valid: {}", masked(error)))
     }
 }

@@ -5,12 +5,15 @@ use std::net::IpAddr;
 use anyhow::{Context as _, Result, bail};
 use reqwest::{Client, Url, redirect};
 
+const CONNECT_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(20);
+
 /// A client for requests to `url`. It follows no redirect, so a key goes only where it was meant to.
 pub fn client(url: &str) -> Result<Client> {
     let parsed = Url::parse(url).context("the address is not a URL; write it as https://host/path")?;
     install_tls();
     let builder = Client::builder()
         .user_agent(concat!("assize/", env!("CARGO_PKG_VERSION")))
+        .connect_timeout(CONNECT_TIMEOUT)
         .redirect(redirect::Policy::none());
     let builder = match parsed.scheme() {
         "https" => builder,

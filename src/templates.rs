@@ -9,7 +9,7 @@ pub fn load(named: &[(&'static str, &'static str)]) -> Result<Environment<'stati
     let mut templates = Environment::new();
     templates.set_syntax(SyntaxConfig::builder().trim_blocks(true).keep_trailing_newline(true).build()?);
     for (name, template) in named {
-        templates.add_template(*name, *template)?;
+        templates.add_template(name, template)?;
     }
     Ok(templates)
 }

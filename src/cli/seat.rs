@@ -33,7 +33,7 @@ pub enum Command {
         /// A name that no other reviewer has
         #[arg(long, required_unless_present = "page", requires = "model")]
         name: Option<String>,
-        /// The model that you are, or "human"
+        /// The id of the model that you are, as far as you know it, or "human"
         #[arg(long, requires = "name")]
         model: Option<String>,
         /// The key from the end of the page before

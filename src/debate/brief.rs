@@ -107,7 +107,18 @@ impl Debate {
         let ids = |findings: Vec<&Finding>| findings.iter().map(|finding| finding.id.clone()).collect();
         match task {
             Task::Research => one_of(IMPLICATIONS.clone(), "items", "item", self.related_items()),
-            Task::Review(_) => BALLOT.clone(),
+            Task::Review(_) => {
+                let mut schema = BALLOT.clone();
+                // Small models fill any list that they are offered.
+                if self
+                    .claims(|claim| claim.rule.is_none() && !self.casts.contains_key(&claim.seat))
+                    .next()
+                    .is_none()
+                {
+                    schema["properties"]["earlier_findings"]["maxItems"] = 0.into();
+                }
+                schema
+            }
             Task::Vote(_) => without_property(BALLOT.clone(), "assessment"),
             Task::Rule(judge) => one_of(RULINGS.clone(), "rulings", "finding", ids(self.docket(judge))),
             Task::Revise => one_of(REVISION.clone(), "responses", "finding", ids(self.worklist())),

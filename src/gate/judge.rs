@@ -126,7 +126,7 @@ impl Judge<'_> {
 
     fn written(&self, before: Option<&Adr>, after: &Adr) -> Result<Judgement, Exemption> {
         let record = self.evidence.record(after, before);
-        let judgement = Judgement { status: after.doc.status(), ..self.text(before, after, record.as_ref()) };
+        let judgement = self.text(before, after, record.as_ref());
         if judgement.passes() {
             return Ok(judgement);
         }

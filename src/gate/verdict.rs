@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 
-use crate::adr::Status;
 use crate::evidence::{Assurance, Outcome, PublicKey};
 
 #[derive(Debug, Serialize)]
@@ -33,8 +32,6 @@ pub struct Judgement {
     pub key: Option<PublicKey>,
     /// The review cannot go on until a person has acted.
     pub needs_author: bool,
-    #[serde(skip)]
-    pub status: Option<Status>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -76,7 +73,6 @@ impl Judgement {
             assurance: None,
             key: None,
             needs_author: false,
-            status: None,
         }
     }
 

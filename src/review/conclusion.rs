@@ -34,6 +34,8 @@ pub struct Conclusion {
     pub is_delegated: bool,
     /// Those assignments, if this run posted them.
     pub posted: Vec<OpenSeat>,
+    /// What this run was given with `--model`.
+    pub models: Vec<String>,
 }
 
 impl Session<'_> {
@@ -77,6 +79,7 @@ impl Session<'_> {
             patch: None,
             is_delegated: self.is_delegated(),
             posted: Vec::new(),
+            models: Vec::new(),
             debate,
         };
         Ok((conclusion, is_unapplied))

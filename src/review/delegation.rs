@@ -84,7 +84,7 @@ pub fn post(session: &Session, request: &Request, coordinator: &str) -> Result<V
 fn open_seat(root: &Path, path: &str, ticket: Ticket, assignment: Assignment) -> OpenSeat {
     let prompt = format!(
         "You are an independent reviewer. In {}, run `assize seat take {} --name NAME --model MODEL`, with a unique name \
-         for yourself and the model that you really are, and do what it prints.",
+         for yourself and the id of the model that you really are, as far as you know it, and do what it prints.",
         shell_word(&root.to_string_lossy()),
         ticket.id
     );

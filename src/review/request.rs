@@ -62,6 +62,7 @@ impl Request {
         let signer = Signer::load()?;
         let mut session = Session::open(subject, &config, self, &signer, patience)?;
         session.begin(terms)?;
+        let models = if let Seating::Models(models, _) = seating { models.to_vec() } else { Vec::new() };
         let posted = match (seating, panel) {
             (Seating::Delegated { coordinator }, _) => delegation::post(&session, self, coordinator)?,
             (Seating::Models(models, progress), Some(panel))
@@ -79,7 +80,7 @@ impl Request {
         if is_delegated && conclusion.outcome == Outcome::Pass {
             conclusion.outcome = Outcome::Incomplete;
         }
-        Ok(Conclusion { posted, ..conclusion })
+        Ok(Conclusion { posted, models, ..conclusion })
     }
 
     /// What `review` would send to whom.

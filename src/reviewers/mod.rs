@@ -22,6 +22,5 @@ mod wire;
 
 pub use panel::{Panel, Planned};
 pub use progress::{Event, Progress};
-pub use runner::{Failure, RunSummary};
 pub use settings::{Limits, Models, Providers};
 pub use toolbox::{ToolSpec, Toolbox};

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::progress::Progress;
 use super::prompt::{Access, Prompt, Room};
 use super::provider::{Env, Provider};
-use super::runner::{self, RunSummary};
+use super::runner;
 use super::settings::{Fallbacks, Limits, Providers};
 use super::toolbox::Toolbox;
 use crate::config::{Config, FILE};
@@ -88,7 +88,7 @@ impl Panel {
         engine: &mut dyn Engine,
         tools: Arc<dyn Toolbox>,
         progress: &dyn Progress,
-    ) -> Result<RunSummary> {
+    ) -> Result<()> {
         runner::run(self, engine, tools, progress)
     }
 

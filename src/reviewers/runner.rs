@@ -8,7 +8,6 @@ use anyhow::{Context as _, Result};
 use futures_util::StreamExt as _;
 use futures_util::future::abortable;
 use futures_util::stream::FuturesUnordered;
-use serde::Serialize;
 use tokio::sync::Semaphore;
 
 use super::client::{Account, Client, Ledger};
@@ -18,21 +17,7 @@ use super::panel::Panel;
 use super::progress::{Event, Progress};
 use super::prompt::{estimate_json, estimate_tokens};
 use super::toolbox::{ToolSpec, Toolbox};
-use crate::evidence::{Assignment, Engine, Usage};
-
-#[derive(Debug, Default)]
-pub struct RunSummary {
-    /// Everything that this run spent, on failures too.
-    pub usage: Usage,
-    pub failures: Vec<Failure>,
-}
-
-/// An assignment that none of its seat's models answered.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Failure {
-    pub seat: String,
-    pub reason: String,
-}
+use crate::evidence::{Assignment, Engine};
 
 struct Runner<'a> {
     panel: &'a Panel,
@@ -53,7 +38,7 @@ pub fn run(
     engine: &mut dyn Engine,
     toolbox: Arc<dyn Toolbox>,
     progress: &dyn Progress,
-) -> Result<RunSummary> {
+) -> Result<()> {
     let ledger = Ledger { limits: panel.limits, spent: Cell::default(), longest_brief: Cell::default() };
     let runner = Runner {
         panel,
@@ -72,17 +57,16 @@ pub fn run(
     };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.context("cannot start the network runtime")?;
-    let failures = runtime.block_on(runner.drive());
+    let result = runtime.block_on(runner.drive());
     // A stuck name lookup or tool must not keep the result waiting.
     runtime.shutdown_background();
-    Ok(RunSummary { usage: ledger.spent.get(), failures: failures? })
+    result
 }
 
 impl Runner<'_> {
-    async fn drive(&self) -> Result<Vec<Failure>> {
+    async fn drive(&self) -> Result<()> {
         let mut started = HashMap::new();
         let mut running = FuturesUnordered::new();
-        let mut failures = Vec::new();
         loop {
             let open = self.engine.borrow().open_assignments()?;
             let open_ids: HashSet<String> = open.iter().map(|assignment| assignment.id.clone()).collect();
@@ -100,9 +84,9 @@ impl Runner<'_> {
             // An answer that the engine no longer wants is not worth waiting or paying for.
             started.extract_if(|id, _| !open_ids.contains(id)).for_each(|(_, handle)| handle.abort());
             match running.next().await {
-                Some(Ok(failure)) => failures.extend(failure?),
+                Some(Ok(filled)) => filled?,
                 Some(Err(_withdrawn)) => {}
-                None => return Ok(failures),
+                None => return Ok(()),
             }
         }
     }
@@ -115,7 +99,7 @@ impl Runner<'_> {
     }
 
     /// Tries the seat's models in order, until the engine stores an answer.
-    async fn fill(&self, assignment: Assignment) -> Result<Option<Failure>> {
+    async fn fill(&self, assignment: Assignment) -> Result<()> {
         let report = |event: Event<'_>| self.progress.report(&assignment, event);
         let account = Account { usage: Cell::default(), report: &report };
         let mut reasons: Vec<String> = Vec::new();
@@ -127,7 +111,7 @@ impl Runner<'_> {
             match self.ask(client, &assignment, &account).await {
                 Ok(summary) => {
                     report(Event::Answered(&summary));
-                    return Ok(None);
+                    return Ok(());
                 }
                 Err(Ended::Model(fault)) => reasons.push(format!("{}: {}", client.name, fault.reason)),
                 Err(Ended::Engine(error)) => return Err(error),
@@ -137,7 +121,7 @@ impl Runner<'_> {
             if models.is_empty() { Panel::no_model(&assignment.seat) } else { reasons.join("; then ") };
         self.engine.borrow_mut().record_failure(&assignment.id, &reason, account.usage.get())?;
         report(Event::Failed(&reason));
-        Ok(Some(Failure { seat: assignment.seat.clone(), reason }))
+        Ok(())
     }
 
     async fn ask(

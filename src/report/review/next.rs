@@ -3,14 +3,14 @@
 use super::Report;
 use crate::adr::Status;
 use crate::debate::{MAX_ROUNDS, SPLIT, Standing, State};
-use crate::evidence::Outcome;
+use crate::evidence::{Assurance, Outcome};
 use crate::report::escape::shell_word;
 use crate::review::Conclusion;
 use crate::review::delegation::INSTRUCTION;
 
 pub fn steps(report: &Report, conclusion: &Conclusion) -> Vec<String> {
     let adr = shell_word(&report.path);
-    let again = format!("`assize review {adr}`");
+    let again = format!("`assize review {adr}{}`", seating(report, conclusion));
     let mut steps = Vec::new();
     if conclusion.changed_meanwhile {
         steps.push(format!(
@@ -57,6 +57,17 @@ pub fn steps(report: &Report, conclusion: &Conclusion) -> Vec<String> {
         steps.push(format!("The ADR was edited. Read the change; `assize undo {adr}` takes it back."));
     }
     steps
+}
+
+/// The flags that seat the same reviewers again.
+fn seating(report: &Report, conclusion: &Conclusion) -> String {
+    if conclusion.models.is_empty()
+        && report.assurance == Assurance::Delegated
+        && report.debate != Standing::Consensus
+    {
+        return " --delegate".into();
+    }
+    conclusion.models.iter().map(|model| format!(" --model {}", shell_word(model))).collect()
 }
 
 fn after_consensus(report: &Report, conclusion: &Conclusion, again: &str) -> Vec<String> {

@@ -22,7 +22,6 @@ fn an_answer_is_stored_with_the_reported_model_and_its_cost() {
         let input_tokens = request.prompt.len().div_ceil(4) as u64;
         let cached_tokens = if api == "ollama" { 0 } else { input_tokens / 2 };
         assert_eq!(*usage, Usage { calls: 1, tool_turns: 0, input_tokens, cached_tokens, output_tokens: 10 });
-        assert_eq!(run.summary.usage, *usage);
         assert_eq!(request.schema["required"], json!(["vote", "notes"]), "{api}");
         assert!(request.may_call_tools && !request.prompt.contains("EXCERPTS"), "{api}");
         assert_eq!(server.refusals(), [""; 0]);

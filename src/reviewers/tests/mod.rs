@@ -15,7 +15,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use self::model_server::{APIS, ModelServer, Reply, Request};
-use super::{Event, Panel, Progress, RunSummary, ToolSpec, Toolbox};
+use super::{Event, Panel, Progress, ToolSpec, Toolbox};
 use crate::config::Config;
 use crate::evidence::{Assignment, Brief, Engine, Receipt, Submission, Usage};
 
@@ -136,7 +136,6 @@ fn panel(config: &str, flags: &[&str]) -> Panel {
 
 struct Finished {
     poll: Poll,
-    summary: RunSummary,
     notices: String,
 }
 
@@ -144,7 +143,7 @@ impl Finished {
     /// The answer of the only seat.
     #[track_caller]
     fn answer(&self) -> &Submission {
-        assert_eq!((&self.summary.failures[..], self.poll.stored.len()), (&[][..], 1));
+        assert_eq!((&self.poll.failed[..], self.poll.stored.len()), (&[][..], 1));
         &self.poll.stored[0].1
     }
 
@@ -152,15 +151,14 @@ impl Finished {
     #[track_caller]
     fn reason(&self) -> &str {
         assert_eq!((self.poll.stored.len(), self.poll.failed.len()), (0, 1));
-        assert_eq!(self.summary.failures[0].reason, self.poll.failed[0].0);
         &self.poll.failed[0].0
     }
 }
 
 fn run(panel: &Panel, mut poll: Poll) -> Finished {
     let notices = Notices::default();
-    let summary = panel.run(&mut poll, Arc::new(Echo), &notices).unwrap();
-    Finished { poll, summary, notices: notices.0.take().join("\n") }
+    panel.run(&mut poll, Arc::new(Echo), &notices).unwrap();
+    Finished { poll, notices: notices.0.take().join("\n") }
 }
 
 /// Runs one seat. `settings` continues the provider's table.

@@ -77,8 +77,8 @@ fn a_failed_seat_is_not_asked_again_and_stops_no_other() {
     let server =
         ModelServer::start(|request| if is_seat(request, "b") { Reply::Refusal } else { vote("yes") });
     let run = run(&panel(&server.config("gemini"), &[]), Poll::of(6));
-    assert_eq!((run.poll.stored.len(), server.requests().len(), run.summary.usage.calls), (5, 6, 6));
-    assert_eq!(run.summary.failures.iter().map(|failure| &*failure.seat).collect::<Vec<_>>(), ["b"]);
+    assert_eq!((run.poll.stored.len(), server.requests().len(), run.poll.failed.len()), (5, 6, 1));
+    assert_eq!(run.poll.open[0].seat, "b");
 }
 
 #[test]
@@ -99,14 +99,14 @@ fn an_engine_that_cannot_store_ends_the_run() {
 #[test]
 fn a_spent_budget_stops_new_calls_and_keeps_the_answers_paid_for() {
     let server = ModelServer::start(|_| vote("yes"));
-    let one_call = ask(&server, "ollama", "").summary.usage;
+    let one_call = ask(&server, "ollama", "").answer().usage;
     let budget = 2 * (one_call.input_tokens + one_call.output_tokens);
     let run = run(
         &panel(&format!("{}[limits]\ntoken_budget = {budget}", server.config("ollama")), &[]),
         Poll::of(6),
     );
-    assert_eq!((run.poll.stored.len(), run.summary.failures.len(), server.requests().len()), (2, 4, 3));
-    assert_says(&run.summary.failures[0].reason, "raise token_budget");
+    assert_eq!((run.poll.stored.len(), run.poll.failed.len(), server.requests().len()), (2, 4, 3));
+    assert_says(&run.poll.failed[0].0, "raise token_budget");
 }
 
 #[test]

@@ -22,7 +22,8 @@ fn a_question_pauses_the_debate_and_running_it_again_costs_nothing() {
     );
     assert!(result["next"][0].as_str().unwrap().contains(&format!("assize reply {ADR} F1")));
     let calls = court.turns().len();
-    court.review(&[], 2);
+    let next = &court.review(&["--model", "test/scripted"], 2)["next"][0];
+    assert!(next.as_str().unwrap().ends_with("--model test/scripted`."), "{next}");
     assert_eq!(court.turns().len(), calls);
 }
 

@@ -67,6 +67,15 @@ fn it_works_from_a_subfolder_without_git_and_into_another_log_folder() {
 }
 
 #[test]
+fn a_key_pasted_into_the_configuration_is_not_echoed() {
+    let project = drafted();
+    let key = format!("sk-ant-api03-{}", "Zq8xT2mW".repeat(6));
+    project.write("assize.toml", format!("[providers.anthropic]\napi_key = \"{key}\"\n"));
+    let run = project.assize(&["review", ADR]);
+    assert!(run.stderr.contains("unknown field `api_key`") && !run.stderr.contains(&key), "{run:?}");
+}
+
+#[test]
 fn mistakes_exit_1_and_name_the_cause() {
     let project = drafted();
     project.write("docs/adr/0104-empty.md", "\n");
