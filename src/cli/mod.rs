@@ -1,7 +1,9 @@
 //! Arguments in, output out.
 
 mod check;
+mod doctor;
 mod gate;
+mod init;
 mod list;
 mod mcp;
 mod output;
@@ -42,6 +44,10 @@ enum Command {
     Reply(review::ReplyArgs),
     /// Restore an ADR's text from before the reviser's edits
     Undo(review::UndoArgs),
+    /// Set this repository up for a coding agent, git or CI
+    Init(init::Args),
+    /// Say what is set up and what is missing, and whether the hooks will fire
+    Doctor(doctor::Args),
     /// List the ADRs found
     List(list::Args),
     /// Check ADRs against the rules, with no model
@@ -84,6 +90,8 @@ fn dispatch(command: Command) -> Result<Outcome> {
         Command::Review(args) => review::review(&args),
         Command::Reply(args) => review::reply(&args),
         Command::Undo(args) => review::undo(&args),
+        Command::Init(args) => init::run(args),
+        Command::Doctor(args) => doctor::run(&args),
         Command::List(args) => list::run(&args),
         Command::Check(args) => check::run(&args),
         Command::ReviewPack(args) => review_pack::run(&args),

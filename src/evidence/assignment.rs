@@ -21,7 +21,7 @@ pub struct Assignment {
 
 /// Everything a reviewer is told. The parts run from most to least shared, so
 /// that a provider can cache the start of the prompt.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Brief {
     /// Standing rules, sent as the system prompt.
     pub rules: String,

@@ -18,5 +18,5 @@ pub use journal::{Entry, Journal};
 pub use paging::Page;
 pub use record::{OtherFormat, Predicate, Signed, Subject, seal, subjects_named, unseal};
 pub use schema::{read_answer, schema_of};
-pub use signing::{PublicKey, Signer};
+pub use signing::{PublicKey, Signer, key_path};
 pub use verdict::{Assurance, Outcome};

@@ -89,7 +89,7 @@ impl Signer {
     }
 }
 
-fn key_path() -> Option<PathBuf> {
+pub fn key_path() -> Option<PathBuf> {
     let named = env::var_os(if cfg!(windows) { "APPDATA" } else { "XDG_CONFIG_HOME" }).map(PathBuf::from);
     let folder =
         named.filter(|folder| folder.is_absolute()).or_else(|| Some(env::home_dir()?.join(".config")))?;

@@ -1,6 +1,8 @@
 //! The coding agents that Assize works inside.
 
+pub mod doctor;
 pub mod hook;
+pub mod init;
 pub mod mcp;
 
 use clap::ValueEnum;

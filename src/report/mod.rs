@@ -9,6 +9,7 @@ pub mod progress;
 pub mod review;
 pub mod sarif;
 pub mod seats;
+pub mod setup;
 pub mod snippet;
 
 /// A value as JSON spells it.

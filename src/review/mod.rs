@@ -22,6 +22,7 @@ pub use draft::as_accepted;
 pub use preview::Preview;
 pub use record::Record;
 pub use request::{Request, Seating, reply};
+pub use session::seats;
 pub use settings::Settings;
 pub use status::status;
 pub use subject::Subject;

@@ -3,6 +3,7 @@
 
 mod check;
 mod gate;
+mod init;
 mod list;
 mod mcp;
 mod providers;

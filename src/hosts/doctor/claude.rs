@@ -1,0 +1,69 @@
+//! The switches in Claude Code's own settings that keep hooks or servers from running.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result};
+use serde_json::Value;
+
+use super::host::{json, main_tree};
+use super::{Check, State};
+use crate::repo::Repo;
+
+const MODES_WITHOUT_HOOKS: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
+
+pub fn checks(repo: &Repo) -> Result<Vec<Check>> {
+    let named = env::var_os("CLAUDE_CONFIG_DIR").filter(|it| !it.is_empty()).map(PathBuf::from);
+    let home = env::home_dir().context("there is no home folder")?;
+    let user = named.clone().unwrap_or(home.join(".claude")).join("settings.json");
+    let project = repo.root().join(".claude");
+    // The first that sets a switch decides it. The host skips a file that it cannot read.
+    let layers: Vec<_> = [project.join("settings.local.json"), project.join("settings.json"), user]
+        .into_iter()
+        .filter_map(|file| Some((json(&file).ok()?.value().clone(), file)))
+        .collect();
+
+    let switch =
+        layers.iter().find_map(|(settings, file)| Some((settings["disableAllHooks"].as_bool()?, file)));
+    let mode = MODES_WITHOUT_HOOKS.iter().find(|it| env::var(it).is_ok_and(|it| it == "1" || it == "true"));
+    let mut checks = vec![match (switch, mode) {
+        (Some((true, file)), _) => State::Broken
+            .of("switches", format!("{} turns all hooks off", file.display()))
+            .then("remove disableAllHooks"),
+        (_, Some(mode)) => {
+            State::Broken.of("switches", format!("{mode} turns all hooks off")).then("unset it")
+        }
+        _ => {
+            State::Ok.of("switches", "none turns hooks off. An organisation's managed settings were not read")
+        }
+    }];
+
+    // This file grows with use, past the size that settings may have.
+    let state = std::fs::read(named.unwrap_or(home).join(".claude.json")).unwrap_or_default();
+    let state: Value = serde_json::from_slice(&state).unwrap_or_default();
+    let about = |folder: &Path| &state["projects"][folder.to_string_lossy().replace('\\', "/")];
+    let main = main_tree(repo);
+    let mut folders = repo.root().ancestors().chain([main.as_path()]);
+    checks.push(if folders.any(|folder| about(folder)["hasTrustDialogAccepted"] == true) {
+        State::Ok.of("trust", "you have trusted this folder")
+    } else {
+        State::Missing
+            .of(
+                "trust",
+                "you have not trusted this folder, and an interactive session runs no hook until you do",
+            )
+            .then("start claude here, and accept its question")
+    });
+
+    let choices = || layers.iter().map(|(settings, _)| settings).chain([about(repo.root()), about(&main)]);
+    let lists = |key: &str| {
+        choices().any(|it| it[key].as_array().is_some_and(|names| names.contains(&"assize".into())))
+    };
+    let is_approved =
+        lists("enabledMcpjsonServers") || choices().any(|it| it["enableAllProjectMcpServers"] == true);
+    if !is_approved || lists("disabledMcpjsonServers") || lists("disabledMcpServers") {
+        let detail = "you have not approved the server, or have turned it off. The commands work without it";
+        checks.push(State::Note.of("MCP approval", detail).then("/mcp in Claude Code"));
+    }
+    Ok(checks)
+}

@@ -1,0 +1,138 @@
+//! Whether a host has Assize's hooks, server, skill and reviewer, and would use them.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result};
+
+use super::trial::Program;
+use super::{Check, State, claude, codex};
+use crate::adr::Source;
+use crate::hosts::Host;
+use crate::hosts::hook::wiring;
+use crate::hosts::init::host::{layout, registered, server, server_entry};
+use crate::hosts::init::json::Json;
+use crate::hosts::init::read;
+use crate::hosts::init::stamped::{Author, author};
+use crate::repo::Repo;
+
+pub fn is_set_up(repo: &Repo, host: Host) -> bool {
+    let layout = layout(host);
+    let names_us = |path| Source::read(&repo.root().join(path)).is_ok_and(|it| it.text().contains("assize"));
+    names_us(layout.hooks) || names_us(layout.reviewer)
+}
+
+pub fn checks(repo: &Repo, host: Host, program: Option<&Program>) -> Vec<Check> {
+    let layout = layout(host);
+    let mut checks = Vec::new();
+    let mut add = |name, found: Result<Vec<Check>>| {
+        checks.extend(found.unwrap_or_else(|it| vec![Check::failed(name, &it)]))
+    };
+    add("hooks", hooks(repo, host, program));
+    add("MCP server", mcp(repo, host, program));
+    let switches = match host {
+        Host::Claude => claude::checks(repo),
+        Host::Codex => codex::checks(repo),
+        Host::Cursor => Ok(vec![State::Note.of(
+            "trust",
+            "Cursor runs the hooks only in a workspace that you trust, which cannot be seen from here",
+        )]),
+    };
+    add("settings", switches);
+    for (name, path) in [("skill", layout.skill), ("reviewer", layout.reviewer)] {
+        let check = |file: Option<Source>| match file {
+            None => State::Missing.of(name, format!("there is no {path}")).then(init(host)),
+            Some(file) if author(file.text()) == Author::Other && !file.text().contains("assize") => {
+                State::Missing
+                    .of(name, format!("{path} does not use Assize"))
+                    .then(format!("move it away; {}", init(host)))
+            }
+            Some(_) => State::Ok.of(name, path),
+        };
+        add(name, read(&repo.root().join(path)).map(|file| vec![check(file)]));
+    }
+    checks
+        .into_iter()
+        .map(|check| Check { name: format!("{} {}", layout.flag, check.name), ..check })
+        .collect()
+}
+
+fn init(host: Host) -> String {
+    format!("assize init --host {}", layout(host).flag)
+}
+
+pub(super) fn json(file: &Path) -> Result<Json> {
+    Json::new(read(file)?).with_context(|| format!("{} is not valid", file.display()))
+}
+
+/// The main working tree, which is `repo` itself unless that is a linked one.
+pub(super) fn main_tree(repo: &Repo) -> PathBuf {
+    let common = repo.git(["rev-parse", "--git-common-dir"]).unwrap_or_default();
+    let common = dunce::canonicalize(repo.root().join(String::from_utf8_lossy(&common).trim_end())).ok();
+    let main = common.as_deref().filter(|it| it.ends_with(".git")).and_then(Path::parent);
+    main.unwrap_or(repo.root()).to_owned()
+}
+
+fn strictness(name: &str, host: Host, path: &str, file: &Json) -> Option<Check> {
+    let detail = format!("{path} has comments, trailing commas or a byte-order mark");
+    let check = match host {
+        _ if file.is_strict() => return None,
+        Host::Codex => State::Broken.of(name, format!("{detail}, so Codex ignores it")),
+        _ => State::Note.of(name, format!("{detail}, which the host may refuse")),
+    };
+    Some(check.then("save it as plain JSON in UTF-8"))
+}
+
+fn hooks(repo: &Repo, host: Host, program: Option<&Program>) -> Result<Vec<Check>> {
+    let path = layout(host).hooks;
+    let file = json(&repo.root().join(path))?;
+    let (found, wanted) = (registered(file.value(), host), wiring(host));
+    let absent: Vec<_> =
+        wanted.iter().filter(|it| !found.iter().any(|entry| entry.is(it))).map(|it| it.event).collect();
+    let mut checks = vec![if !absent.is_empty() {
+        State::Missing
+            .of("hooks", format!("{path} has no current entry for {}", absent.join(", ")))
+            .then(init(host))
+    } else if host == Host::Cursor && file.get(&["version"]).is_none() {
+        State::Broken.of("hooks", format!("{path} has no version")).then(init(host))
+    } else if let Some(entry) = found.iter().find(|entry| entry.handler["async"] == true) {
+        State::Broken
+            .of("hooks", format!("the {} hook is async, so it cannot block", entry.event))
+            .then("remove \"async\"")
+    } else {
+        State::Ok.of("hooks", format!("{path} runs Assize on {} events", wanted.len()))
+    }];
+    checks.extend(strictness("hooks", host, path, &file));
+    if found.iter().filter_map(|entry| entry.handler["command"].as_str()).any(|it| it.contains(['/', '\\'])) {
+        checks.push(State::Note.of("hooks", "an entry gives its own path to Assize, which was not tried"));
+    }
+    checks.extend(program.map(|program| match program.try_hook(host) {
+        Ok(()) => State::Ok.of("trial", "the hook allowed a harmless command and refused a waiver"),
+        Err(error) => Check::failed("trial", &error.context("the hook does not work")),
+    }));
+    Ok(checks)
+}
+
+fn mcp(repo: &Repo, host: Host, program: Option<&Program>) -> Result<Vec<Check>> {
+    const NAME: &str = "MCP server";
+    let path = layout(host).mcp;
+    let file = repo.root().join(path);
+    let entry = server(host, read(&file)?).with_context(|| format!("{path} is not valid"))?;
+    let usual = server_entry(host);
+    let mut checks = vec![match program {
+        _ if entry.is_null() => {
+            State::Missing.of(NAME, format!("{path} has no entry for it")).then(init(host))
+        }
+        _ if entry["enabled"] == false => State::Note.of(NAME, format!("{path} turns it off")),
+        Some(program) if ["command", "args"].iter().all(|key| entry[key] == usual[key]) => {
+            match program.try_server() {
+                Ok(()) => State::Ok.of(NAME, format!("{path} names it, and it answers")),
+                Err(error) => Check::failed(NAME, &error),
+            }
+        }
+        _ => State::Note.of(NAME, format!("the entry in {path} was not tried")),
+    }];
+    if host != Host::Codex {
+        checks.extend(strictness(NAME, host, path, &json(&file)?));
+    }
+    Ok(checks)
+}

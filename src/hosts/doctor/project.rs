@@ -1,0 +1,140 @@
+//! The checks that are the same under every host.
+
+use clap::ValueEnum as _;
+
+use super::{Check, State};
+use crate::adr::{Source, content_digest, inside_root};
+use crate::config::{Config, FILE};
+use crate::evidence::{PublicKey, Signer, key_path};
+use crate::gate::Policy;
+use crate::hosts::init::configuration::Survey;
+use crate::hosts::init::git_hook::Site;
+use crate::hosts::init::workflow::{PLACEHOLDER, Workflow};
+use crate::repo::Repo;
+
+pub fn repository(repo: &Repo) -> Check {
+    if !repo.is_git() {
+        let detail = "this folder is not a repository, so nothing can tell which ADRs have changed";
+        return State::Missing.of("git", detail).then("git init");
+    }
+    match repo.git(["rev-parse", "--git-dir"]) {
+        Ok(_) => State::Ok.of("git", repo.root().to_string_lossy()),
+        Err(error) => Check::failed("git", &error),
+    }
+}
+
+pub fn configuration(repo: &Repo) -> Check {
+    let Ok(file) = Source::read(&repo.root().join(FILE)) else {
+        return State::Note.of(FILE, "there is none, so the defaults apply");
+    };
+    let committed = repo.file_at("HEAD", FILE).and_then(|bytes| Source::decode(bytes).ok());
+    if !repo.is_git() || committed.is_some_and(|it| content_digest(it.text()) == content_digest(file.text()))
+    {
+        State::Ok.of(FILE, "valid")
+    } else {
+        State::Note.of(FILE, "valid, but the gate applies its policy only once it is committed")
+    }
+}
+
+pub fn folders(repo: &Repo, config: &Config) -> Vec<Check> {
+    let survey = match Survey::of(repo, config) {
+        Ok(survey) => survey,
+        Err(error) => return vec![Check::failed("ADRs", &error)],
+    };
+    let mut checks = vec![if survey.has_folder {
+        State::Ok.of("ADRs", format!("the gate watches {}", survey.watched))
+    } else {
+        State::Missing
+            .of("ADRs", "no folder of them is watched, so the gate never passes")
+            .then("assize init")
+    }];
+    for folder in config.adr.folders.iter().filter_map(|folder| inside_root(folder)) {
+        if !repo.root().join(&folder).is_dir() {
+            let next = format!("correct adr.folders in {FILE}");
+            checks.push(State::Broken.of("ADRs", format!("there is no folder {folder}")).then(next));
+        }
+    }
+    if !survey.unwatched.is_empty() {
+        let detail = format!("the gate does not watch those in {}", survey.unwatched.join(", "));
+        checks.push(State::Missing.of("ADRs", detail).then("assize init"));
+    }
+    let logs = config.review.log_folder.as_str();
+    let mut ignored = std::process::Command::new("git");
+    // `check-ignore` refuses the literal pathspecs that every other call asks for.
+    ignored
+        .current_dir(repo.root())
+        .args(["check-ignore", "--no-index", "-q"])
+        .arg(format!("./{logs}/ADR-1-record.json"));
+    if repo.is_git() && ignored.output().is_ok_and(|it| it.status.success()) {
+        let detail = format!("git ignores {logs}, so they would not be committed");
+        checks.push(State::Broken.of("records", detail).then("stop ignoring it, or set review.log_folder"));
+    }
+    checks
+}
+
+pub fn key(policy: &Policy) -> (Option<PublicKey>, Check) {
+    const NAME: &str = "signing key";
+    let is_supplied = std::env::var("ASSIZE_SIGNING_KEY").is_ok_and(|key| !key.trim().is_empty());
+    if !is_supplied && !key_path().is_some_and(|path| path.exists()) {
+        let detail = "there is none, and an agent in a sandbox cannot make one";
+        return (None, State::Missing.of(NAME, detail).then("assize init"));
+    }
+    let key = match Signer::load().and_then(|signer| signer.public_key()) {
+        Ok(key) => key,
+        Err(error) => return (None, Check::failed(NAME, &error)),
+    };
+    let pin = format!("list \"{key}\" in policy.trusted_keys");
+    let check = match &policy.trusted_keys {
+        None => State::Note.of(NAME, "policy lists no keys, so anyone's signature counts").then(pin),
+        Some(_) if policy.trusts(&key) => State::Ok.of(NAME, format!("policy trusts {key}")),
+        Some(_) if policy.local_drafts => {
+            State::Note.of(NAME, format!("policy leaves reviews to CI, and does not trust {key}"))
+        }
+        Some(_) => {
+            State::Missing.of(NAME, "policy does not trust it, so reviews made here will not count").then(pin)
+        }
+    };
+    (Some(key), check)
+}
+
+pub fn git_hook(repo: &Repo) -> Check {
+    const NAME: &str = "git hook";
+    let site = match Site::of(repo) {
+        Ok(site) => site,
+        Err(error) => return State::Note.of(NAME, format!("{error:#}")),
+    };
+    let name = |file: &std::path::Path| file.strip_prefix(repo.root()).unwrap_or(file).display().to_string();
+    let check = match &site.covered_by {
+        Some(file) => return State::Ok.of(NAME, format!("{} runs the gate", name(file))),
+        None if !site.has_our_lines() => State::Note.of(NAME, "no pre-commit hook runs the gate"),
+        None if site.would_run() => return State::Ok.of(NAME, format!("{} runs the gate", name(&site.file))),
+        None => {
+            State::Broken.of(NAME, format!("git does not run {}; it may not be executable", name(&site.file)))
+        }
+    };
+    check.then("assize init --git-hook")
+}
+
+pub fn workflows(repo: &Repo, config: &Config) -> Vec<Check> {
+    let check = |&workflow: &Workflow| {
+        let (path, is_review) = (workflow.path(), workflow == Workflow::Review);
+        let file = Source::read(&repo.root().join(path)).ok()?;
+        let lacking =
+            |what: &str, next: String| State::Missing.of("workflow", format!("{path} {what}")).then(next);
+        Some(if file.text().contains(PLACEHOLDER) {
+            let kind = if is_review { "review" } else { "gate" };
+            lacking("names no action", format!("assize init --workflow {kind} --action OWNER/REPO@REF"))
+        } else if is_review && config.models.default.is_none() && config.models.seats.is_empty() {
+            lacking("has no model to call", format!("set models.default in {FILE}"))
+        } else if is_review && config.policy.trusted_keys.is_none() {
+            lacking(
+                "signs with a key that is not pinned",
+                "list its public key in policy.trusted_keys".into(),
+            )
+        } else {
+            State::Ok
+                .of("workflow", format!("{path}. Its secrets and branch rules on GitHub are not checked"))
+        })
+    };
+    Workflow::value_variants().iter().filter_map(check).collect()
+}

@@ -1,0 +1,83 @@
+//! `assize init`: sets a repository up, or takes the set-up out again.
+//!
+//! Every change is planned before any is made, and found again by its content, so a colleague's clone can undo it.
+
+pub mod configuration;
+pub mod git_hook;
+pub mod host;
+pub mod json;
+mod plan;
+pub mod stamped;
+pub mod toml_text;
+pub mod workflow;
+
+use anyhow::Result;
+use clap::ValueEnum as _;
+
+pub use plan::{Action, Plan, read};
+pub use workflow::Workflow;
+
+use super::Host;
+use crate::evidence::Signer;
+use crate::repo::Repo;
+
+#[derive(Debug)]
+pub struct Request {
+    pub hosts: Vec<Host>,
+    pub git_hook: bool,
+    pub workflows: Vec<Workflow>,
+    /// Where workflows get the action, as `OWNER/REPO@REF`.
+    pub action: Option<String>,
+    pub dry_run: bool,
+    pub undo: bool,
+}
+
+pub fn run(repo: &Repo, request: &Request) -> Result<Plan> {
+    let mut plan = Plan::new(repo, request.dry_run);
+    if request.undo { undo(&mut plan, repo, request) } else { install(&mut plan, repo, request) }?;
+    if !request.dry_run {
+        plan.carry_out()?;
+    }
+    if !request.dry_run && !request.undo {
+        // Made now, since an agent's sandbox cannot write outside the repository.
+        match Signer::load().and_then(|signer| signer.public_key()) {
+            Ok(key) => plan.key = Some(key),
+            Err(error) => plan.skip("signing key", format!("{error:#}")),
+        }
+    }
+    Ok(plan)
+}
+
+fn install(plan: &mut Plan, repo: &Repo, request: &Request) -> Result<()> {
+    configuration::install(plan, repo)?;
+    for &host in Host::value_variants().iter().filter(|host| request.hosts.contains(host)) {
+        host::install(plan, host)?;
+    }
+    if request.git_hook {
+        git_hook::install(plan, repo)?;
+    }
+    for &workflow in Workflow::value_variants().iter().filter(|it| request.workflows.contains(it)) {
+        workflow::install(plan, workflow, request.action.as_deref())?;
+    }
+    if request.hosts.is_empty() && !request.git_hook && request.workflows.is_empty() {
+        plan.advise("Choose where the gate runs, with --host, --git-hook or --workflow.");
+    }
+    plan.advise("Run `assize doctor`, and commit these files.");
+    Ok(())
+}
+
+fn undo(plan: &mut Plan, repo: &Repo, request: &Request) -> Result<()> {
+    let everything = request.hosts.is_empty() && !request.git_hook && request.workflows.is_empty();
+    for &host in Host::value_variants().iter().filter(|host| everything || request.hosts.contains(host)) {
+        host::undo(plan, host)?;
+    }
+    if request.git_hook || (everything && repo.is_git()) {
+        git_hook::undo(plan, repo)?;
+    }
+    for &workflow in Workflow::value_variants() {
+        if everything || request.workflows.contains(&workflow) {
+            stamped::undo(plan, workflow.path())?;
+        }
+    }
+    if everything { configuration::undo(plan) } else { Ok(()) }
+}
