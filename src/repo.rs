@@ -83,9 +83,9 @@ impl Repo {
         self.git(["cat-file", "blob", "--end-of-options", &format!("{revision}:{path}")]).ok()
     }
 
-    /// A file's committed contents, newest first, from at most `limit` commits.
-    pub fn versions(&self, path: &str, limit: &str) -> impl Iterator<Item = Vec<u8>> {
-        let commits = self.git(["rev-list", "-n", limit, "HEAD", "--", path]).unwrap_or_default();
+    /// A file's committed contents, newest first, from its last 50 commits.
+    pub fn versions(&self, path: &str) -> impl Iterator<Item = Vec<u8>> {
+        let commits = self.git(["rev-list", "--max-count=50", "HEAD", "--", path]).unwrap_or_default();
         let commits: Vec<_> = String::from_utf8_lossy(&commits).lines().map(str::to_owned).collect();
         commits.into_iter().filter_map(move |commit| self.file_at(&commit, path))
     }

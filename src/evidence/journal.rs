@@ -81,12 +81,8 @@ impl<E: Serialize + DeserializeOwned + PartialEq> Journal<E> {
         file.sync_data()
     }
 
-    /// Catches up with a record made elsewhere. A journal that already goes further is kept,
-    /// so deleting or reverting a record erases nothing. One that went another way is set aside.
-    pub fn adopt(&mut self, recorded: Vec<Entry<E>>) -> Result<()> {
-        if self.entries.starts_with(&recorded) {
-            return Ok(());
-        }
+    /// Takes over the entries of a record. If they do not go on from the present ones, those are set aside.
+    pub fn replace(&mut self, recorded: Vec<Entry<E>>) -> Result<()> {
         if self.lock.is_some() {
             if !recorded.starts_with(&self.entries) {
                 let aside = self.path.with_extension(format!("{}.jsonl", Timestamp::now().as_nanosecond()));
@@ -173,15 +169,12 @@ mod tests {
     }
 
     #[test]
-    fn a_shorter_record_erases_nothing_and_a_different_one_wins() {
+    fn entries_that_a_record_replaces_are_kept_aside() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.jsonl");
         let mut journal = journal_of(&path, &["one", "two"]);
-        journal.adopt(journal.entries()[..1].to_vec()).unwrap();
-        assert_eq!(events(&journal), ["one", "two"]);
-
         let other = journal_of(&folder.path().join("b.jsonl"), &["uno"]);
-        journal.adopt(other.entries().to_vec()).unwrap();
+        journal.replace(other.entries().to_vec()).unwrap();
         journal.append("dos".into()).unwrap();
         assert_eq!(events(&Journal::copy_of(&path).unwrap()), ["uno", "dos"]);
         let kept_aside = fs::read_dir(folder.path())

@@ -115,6 +115,10 @@ impl<'a> Candidates<'a> {
 }
 
 impl Adr {
+    pub fn decode(path: &str, bytes: Vec<u8>) -> Option<Self> {
+        Some(Self::new(path, Source::decode(bytes).ok()?.text()))
+    }
+
     pub fn new(path: &str, text: &str) -> Self {
         Self { doc: Document::parse(path, text), digest: content_digest(text) }
     }

@@ -10,7 +10,7 @@ use super::waiver::Waiver;
 use crate::adr::content_digest;
 use crate::debate::text::unified_diff;
 use crate::debate::{Debate, Standing};
-use crate::evidence::{Assurance, Outcome, Predicate, Signed, unseal};
+use crate::evidence::{Assurance, Outcome, Predicate, Signed, Subject, subjects_named, unseal};
 use crate::report::escape::shell_word;
 use crate::review::{Artifacts, RECORD_SUFFIX, Record, WAIVER_SUFFIX};
 use crate::secrets::Masker;
@@ -20,7 +20,7 @@ pub struct Evidence<'a> {
     pub policy: &'a Policy,
     pub log_folders: &'a [&'a str],
     /// Every file of evidence whose ADR is no longer at the path that it names.
-    orphans: OnceCell<Vec<(String, Vec<crate::evidence::Subject>)>>,
+    orphans: OnceCell<Vec<(String, Vec<Subject>)>>,
 }
 
 /// A file of evidence that has been verified, or what is wrong with it.
@@ -38,14 +38,17 @@ impl<'a> Evidence<'a> {
         Self { tree, policy, log_folders, orphans: OnceCell::new() }
     }
 
-    /// The ADR's evidence under one of its own names, or else under the name that it had before a rename.
+    /// The ADR's evidence under its own name, or else under the name that it had before a rename.
     fn find<P: Predicate>(&self, adr: &Adr, before: Option<&Adr>, suffix: &str) -> Found<P> {
         let names = self.log_folders.iter().flat_map(|folder| {
-            [adr].into_iter().chain(before).flat_map(|adr| Artifacts::possible_stems(folder, &adr.doc))
+            [adr].into_iter().chain(before).map(|adr| Artifacts::stem(folder, &adr.doc.path))
         });
-        let mut found: Vec<_> = names.filter_map(|stem| self.open(adr, &format!("{stem}{suffix}"))).collect();
+        let mut names: Vec<_> = names.collect();
+        names.dedup();
+        let mut found: Vec<_> =
+            names.iter().filter_map(|stem| self.open(adr, &format!("{stem}{suffix}"))).collect();
         let is_about_the_text =
-            |subjects: &[crate::evidence::Subject]| subjects.iter().any(|it| it.digest.sha256 == adr.digest);
+            |subjects: &[Subject]| subjects.iter().any(|it| it.digest.sha256 == adr.digest);
         if let Some(index) =
             found.iter().position(|it| it.as_ref().is_ok_and(|(_, it)| is_about_the_text(&it.subjects)))
         {
@@ -68,21 +71,18 @@ impl<'a> Evidence<'a> {
         if owner == adr.doc.path || !self.tree.files.contains_key(owner) {
             return Some(Ok((file.to_owned(), signed)));
         }
-        // Two ADRs with one number can each have evidence, and this is then the other's.
-        let is_rightly_theirs = crate::adr::Document::parse(owner, "").number == adr.doc.number;
-        (!is_rightly_theirs).then(|| Err(format!("{file} is about another ADR, {owner}")))
+        Some(Err(format!("{file} is about another ADR, {owner}")))
     }
 
-    fn orphans(&self) -> &[(String, Vec<crate::evidence::Subject>)] {
+    fn orphans(&self) -> &[(String, Vec<Subject>)] {
         self.orphans.get_or_init(|| {
             let is_evidence = |file: &str| {
                 self.log_folders.iter().any(|folder| file.starts_with(folder))
                     && (file.ends_with(RECORD_SUFFIX) || file.ends_with(WAIVER_SUFFIX))
             };
             let files = self.tree.files.keys().filter(|file| is_evidence(file));
-            let named = files.filter_map(|file| {
-                Some((file.to_string(), crate::evidence::subjects_named(&self.tree.read(file).ok()??)))
-            });
+            let named = files
+                .filter_map(|file| Some((file.to_string(), subjects_named(&self.tree.read(file).ok()??))));
             named
                 .filter(|(_, subjects)| {
                     subjects.iter().all(|it| !self.tree.files.contains_key(it.name.as_str()))
@@ -206,10 +206,12 @@ impl Replayed {
         (content_digest(&self.debate.text) == self.debate.digest).then(|| Adr::new(path, &self.debate.text))
     }
 
-    /// The same, with its status set if consensus allowed that.
-    pub fn accepted_text(&self, path: &str) -> Option<Adr> {
-        let accepted = Adr::new(path, &crate::review::as_accepted(path, &self.debate.text)?);
-        (self.debate.accepted.as_ref() == Some(&accepted.digest)).then_some(accepted)
+    /// That text, and the same with its status set if consensus allowed that.
+    pub fn texts(&self, path: &str) -> impl Iterator<Item = Adr> {
+        let accepted = crate::review::as_accepted(path, &self.debate.text).map(|text| Adr::new(path, &text));
+        self.text(path)
+            .into_iter()
+            .chain(accepted.filter(|it| self.debate.accepted.as_ref() == Some(&it.digest)))
     }
 }
 

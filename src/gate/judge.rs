@@ -2,98 +2,25 @@
 
 use std::cell::OnceCell;
 
-use anyhow::{Context as _, Result};
-
-use super::changes::{self, Adr, Candidates, Change};
+use super::changes::{Adr, Candidates, Change};
 use super::evidence::{Evidence, Replayed};
 use super::life_cycle::{citations, is_rejection, is_supersession};
-use super::tree::{Scope, Tree, merge_base};
-use super::verdict::{Exemption, Judgement, State, Verdict};
-use crate::adr::{Source, Status, Watched};
-use crate::config::{self, Config};
+use super::tree::{Scope, merge_base};
+use super::verdict::{Exemption, Judgement, State};
+use crate::adr::Status;
 use crate::evidence::{Assurance, Outcome};
 use crate::repo::Repo;
 use crate::report::escape::shell_word;
 
-pub fn run(repo: &Repo, scope: &Scope) -> Result<Verdict> {
-    let (before, after) = Tree::around(repo, scope)?;
-    let proposed = Config::parse(after.read(config::FILE)?)?;
-    // Policy never comes from the change itself, which could otherwise loosen its own gate.
-    let revision = if let Scope::Branch(base) = scope { base } else { "HEAD" };
-    let settled = if repo.is_git() {
-        after.object(&format!("{revision}:{}", config::FILE))?
-    } else {
-        after.read(config::FILE)?
-    };
-    let settled = Config::parse(settled)
-        .with_context(|| format!("cannot read the policy at {revision}; commit a fix alone first"));
-
-    // A change may add places to look, but not take any away.
-    let text = |bytes: Result<Option<Vec<u8>>>| Some(Source::decode(bytes.ok()??).ok()?.text().to_owned());
-    let settled_folders = &settled.as_ref().unwrap_or(&proposed).adr;
-    let mut watched = vec![
-        Watched::new(&proposed.adr, |file| text(after.read(file))),
-        Watched::new(settled_folders, |file| text(before.read(file))),
-    ];
-    if matches!(scope, Scope::Branch(_) | Scope::All) {
-        watched.push(Watched::new(settled_folders, |file| text(after.object(&format!("{revision}:{file}")))));
-    }
-    watched.dedup();
-    let (old, new) = (Candidates::of(&before, &watched)?, Candidates::of(&after, &watched)?);
-    let changes = changes::between(&old, &new);
-
-    let mut verdict = Verdict {
-        schema: "assize-gate/v1",
-        outcome: Outcome::Pass,
-        records: Vec::new(),
-        exempt: Vec::new(),
-        keys_pinned: settled.as_ref().is_ok_and(|settled| settled.policy.trusted_keys.is_some()),
-        searched: Vec::new(),
-    };
-    if changes.is_empty() {
-        let is_named =
-            |folder: &String| repo.root().join(folder).is_dir() || !proposed.adr.folders.is_empty();
-        let has_folder = new.has_folder(&watched) || watched.iter().flat_map(Watched::named).any(is_named);
-        if !has_folder || *scope == Scope::All {
-            verdict.outcome = Outcome::Incomplete;
-            verdict.searched = watched.iter().take(1).flat_map(Watched::describe).collect();
-        }
-        return Ok(verdict);
-    }
-
-    let settled = settled?;
-    let mut log_folders = vec![proposed.review.log_folder.as_str(), settled.review.log_folder.as_str()];
-    log_folders.dedup();
-    let evidence = |tree| Evidence::new(tree, &settled.policy, &log_folders);
-    let judge = Judge {
-        repo,
-        scope,
-        earlier: evidence(&before),
-        evidence: evidence(&after),
-        candidates: &new,
-        all: OnceCell::new(),
-    };
-    for change in &changes {
-        match judge.change(change) {
-            Ok(judgement) => verdict.records.push(judgement),
-            Err(exemption) => verdict.exempt.push(exemption),
-        }
-    }
-    verdict.records.sort_by(|one, other| one.path.cmp(&other.path));
-    verdict.outcome =
-        verdict.records.iter().map(|record| record.state.outcome()).fold(Outcome::Pass, Outcome::and);
-    Ok(verdict)
-}
-
-struct Judge<'a> {
-    repo: &'a Repo,
-    scope: &'a Scope,
+pub struct Judge<'a> {
+    pub repo: &'a Repo,
+    pub scope: &'a Scope,
     /// As it stood before the change.
-    earlier: Evidence<'a>,
-    evidence: Evidence<'a>,
-    candidates: &'a Candidates<'a>,
+    pub earlier: Evidence<'a>,
+    pub evidence: Evidence<'a>,
+    pub candidates: &'a Candidates<'a>,
     /// Every record after the change. Read only for a deletion or a supersession.
-    all: OnceCell<Vec<Adr>>,
+    pub all: OnceCell<Vec<Adr>>,
 }
 
 fn exempt(adr: &Adr, reason: impl Into<String>) -> Result<Judgement, Exemption> {
@@ -101,7 +28,7 @@ fn exempt(adr: &Adr, reason: impl Into<String>) -> Result<Judgement, Exemption> 
 }
 
 impl Judge<'_> {
-    fn change(&self, change: &Change) -> Result<Judgement, Exemption> {
+    pub fn change(&self, change: &Change) -> Result<Judgement, Exemption> {
         match change {
             Change::SameWords { before, after } if before.doc.path == after.doc.path => {
                 exempt(after, "its words are unchanged")
@@ -133,7 +60,9 @@ impl Judge<'_> {
 
         let path = &after.doc.path;
         let record = record.and_then(Result::ok);
-        let debated = record.as_ref().and_then(|record| record.text(path));
+        let is_draft = |adr: &Adr| adr.doc.status() == Some(Status::Proposed);
+        let debated =
+            record.as_ref().filter(|_| before.is_none_or(is_draft)).and_then(|record| record.text(path));
         if before.into_iter().chain(&debated).any(|proposal| is_rejection(&proposal.doc, &after.doc)) {
             return exempt(after, "a proposal was marked rejected");
         }
@@ -146,7 +75,6 @@ impl Judge<'_> {
         {
             return exempt(after, "it comes unchanged from the branch being merged");
         }
-        let is_draft = |adr: &Adr| adr.doc.status() == Some(Status::Proposed);
         if self.evidence.policy.local_drafts
             && self.is_local()
             && is_draft(after)
@@ -154,11 +82,11 @@ impl Judge<'_> {
         {
             return exempt(after, "it is a proposed draft, which policy leaves to the review in CI");
         }
-        Ok(self.with_unstaged_evidence(before, after, judgement))
+        Ok(judgement)
     }
 
     /// A review outranks a waiver, and a waiver outranks a review that did not pass.
-    fn text(
+    pub(super) fn text(
         &self,
         before: Option<&Adr>,
         after: &Adr,
@@ -188,20 +116,27 @@ impl Judge<'_> {
     fn objection(&self, before: Option<&Adr>, after: &Adr, record: &Replayed) -> Option<Judgement> {
         let path = &after.doc.path;
         let earlier = self.earlier.record(before.unwrap_or(after), None).and_then(Result::ok);
-        let is_rewound = earlier.as_ref().is_some_and(|earlier| {
+        let rewound = earlier.as_ref().filter(|earlier| {
             record.debate.covers(&earlier.debate.digest)
                 && earlier.debate.outcome(&earlier.debate.digest, Assurance::Checks) == Outcome::Fail
                 && !record.signed.predicate.journal.starts_with(&earlier.signed.predicate.journal)
         });
-        if is_rewound {
+        if let Some(earlier) = rewound {
             let reason = format!("{} leaves out an earlier debate that blocked this very text", record.file);
             let from = if let Scope::Branch(base) = self.scope { base } else { "HEAD" };
-            let restore = format!("git checkout {} -- {}", shell_word(from), shell_word(&record.file));
+            let removal = if earlier.file == record.file {
+                String::new()
+            } else {
+                format!("git rm -f {} && ", shell_word(&record.file))
+            };
+            let restore =
+                format!("{removal}git checkout {} -- {}", shell_word(from), shell_word(&earlier.file));
             return Some(Judgement::new(path, State::Invalid, reason).cleared_by(restore));
         }
         let unreviewed = record.debate.rests_on.as_ref().filter(|_| *self.scope != Scope::All)?;
         let was_settled = before.is_some_and(|before| before.digest == *unreviewed)
-            || earlier.is_some_and(|earlier| earlier.debate.rests_on.as_ref() == Some(unreviewed));
+            || earlier.is_some_and(|earlier| earlier.debate.rests_on.as_ref() == Some(unreviewed))
+            || self.is_waived(&Adr { doc: after.doc.clone(), digest: unreviewed.clone() });
         (!was_settled).then(|| {
             let base = if let Scope::Branch(base) = self.scope {
                 format!(" --base {}", shell_word(base))
@@ -220,25 +155,36 @@ impl Judge<'_> {
             return None;
         }
         let path = &after.doc.path;
-        let reviewed = record.into_iter().flat_map(|record| {
-            let texts = [record.text(path), record.accepted_text(path)].into_iter().flatten();
-            texts.filter(|text| {
-                self.text(before, text, self.evidence.record(text, before).as_ref()).state == State::Reviewed
-            })
+        let reviewed = record.into_iter().flat_map(|record| record.texts(path)).filter(|text| {
+            self.text(before, text, self.evidence.record(text, before).as_ref()).state == State::Reviewed
         });
-        let cleared: Vec<Adr> = before.cloned().into_iter().chain(reviewed).collect();
+        let has_waiver = self.evidence.by_waiver(after, before, false).is_some();
+        let committed = has_waiver.then(|| self.repo.versions(path)).into_iter().flatten();
+        let waived = committed.filter_map(|bytes| Adr::decode(path, bytes)).find(|text| self.is_waived(text));
+        let cleared: Vec<Adr> = before.cloned().into_iter().chain(reviewed).chain(waived).collect();
         self.all().iter().filter(|successor| successor.doc.path != *path).find_map(|successor| {
-            cleared.iter().find(|old| is_supersession(&old.doc, &after.doc, &successor.doc))?;
-            let theirs = self.evidence.by_record(successor, self.evidence.record(successor, None).as_ref());
+            let replaces = |successor: &Adr| {
+                cleared.iter().any(|old| is_supersession(&old.doc, &after.doc, &successor.doc, self.all()))
+            };
+            let record = replaces(successor).then(|| self.evidence.record(successor, None))??;
+            // The successor may have moved on since its review, which is then its own affair.
+            let reviewed =
+                record.as_ref().ok().and_then(|record| record.text(&successor.doc.path)).filter(replaces);
+            let theirs = self.evidence.by_record(reviewed.as_ref().unwrap_or(successor), Some(&record));
             let reason =
                 format!("it was marked superseded, which the review of {} covers", successor.doc.path);
             theirs.passes().then(|| Judgement { path: path.clone(), reason, ..theirs })
         })
     }
 
+    fn is_waived(&self, text: &Adr) -> bool {
+        self.evidence.by_waiver(text, None, false).is_some_and(|waiver| waiver.passes())
+    }
+
     fn deleted(&self, adr: &Adr) -> Result<Judgement, Exemption> {
         let path = &adr.doc.path;
-        let dependants = self.all().iter().filter(|other| !citations(&other.doc, &adr.doc).is_empty());
+        let dependants =
+            self.all().iter().filter(|other| !citations(&other.doc, &adr.doc, self.all()).is_empty());
         let dependants: Vec<_> = dependants.map(|other| other.doc.path.as_str()).collect();
         // Without a status that says otherwise, a record is taken to be in force.
         let is_in_force = matches!(adr.doc.status(), None | Some(Status::Accepted | Status::Other));
@@ -280,31 +226,6 @@ impl Judge<'_> {
 
     fn at(&self, revision: &str, path: &str) -> Option<Adr> {
         let bytes = self.evidence.tree.object(&format!("{revision}:{path}")).ok()??;
-        Some(Adr::new(path, Source::decode(bytes).ok()?.text()))
-    }
-
-    /// Evidence that is only in the working tree counts for nothing, but adding it is the shortest way on.
-    fn with_unstaged_evidence(&self, before: Option<&Adr>, after: &Adr, judgement: Judgement) -> Judgement {
-        if !matches!(self.scope, Scope::Staged | Scope::Branch(_)) {
-            return judgement;
-        }
-        let disk = self.evidence.tree.on_disk();
-        let (policy, folders) = (self.evidence.policy, self.evidence.log_folders);
-        let on_disk = Evidence::new(&disk, policy, folders);
-        let record = on_disk.record(after, before);
-        let is_reviewed = on_disk.by_record(after, record.as_ref()).passes()
-            && record
-                .and_then(Result::ok)
-                .is_some_and(|record| self.objection(before, after, &record).is_none());
-        let is_cleared = is_reviewed || on_disk.by_waiver(after, before, false).is_some_and(|it| it.passes());
-        let Some(folder) = folders.first().filter(|_| is_cleared) else { return judgement };
-        let (state, commit) =
-            if *self.scope == Scope::Staged { ("staged", "") } else { ("committed", " && git commit") };
-        Judgement {
-            reason: format!("its evidence is in the working tree but is not {state}"),
-            diff: None,
-            ..judgement
-        }
-        .cleared_by(format!("git add --force {}{commit}", shell_word(folder)))
+        Adr::decode(path, bytes)
     }
 }

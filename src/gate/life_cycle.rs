@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
 
-use crate::adr::{Document, Reference, Status, content_digest};
+use super::changes::Adr;
+use crate::adr::{Document, Field, Reference, Status, content_digest, inside_root};
 use crate::debate::text::{changed_ranges, line_starts};
 use crate::evidence::Digest;
 
@@ -37,48 +38,52 @@ fn without_status(doc: &Document) -> Digest {
     content_digest(&(rest + doc.text.get(next..).unwrap_or_default()))
 }
 
-/// Whether `after` is `before` with nothing changed but its status, to superseded, and a backlink to `successor`.
-pub fn is_supersession(before: &Document, after: &Document, successor: &Document) -> bool {
+/// Whether `after` is `before` with nothing changed but its status, to superseded, its date, and a backlink
+/// to `successor`. `all` are the records among which a bare number is looked up.
+pub fn is_supersession(before: &Document, after: &Document, successor: &Document, all: &[Adr]) -> bool {
     let replaces_it =
-        successor.supersedes.iter().any(|it| refers_to(&it.value, after) || refers_to(&it.value, before));
-    let is_live = matches!(successor.status(), None | Some(Status::Proposed | Status::Accepted));
-    if after.status() != Some(Status::Superseded) || !replaces_it || !is_live {
+        |it: &Field<Reference>| [before, after].iter().any(|doc| refers_to(successor, &it.value, doc, all));
+    if after.status() != Some(Status::Superseded)
+        || successor.status() == Some(Status::Rejected)
+        || !successor.supersedes.iter().any(replaces_it)
+        || !after
+            .superseded_by
+            .iter()
+            .all(|it| it.value.number.is_none_or(|number| Some(number) == successor.number))
+    {
         return false;
     }
     let (before, after) = (&without_trailing_space(before), &without_trailing_space(after));
     let (removed, added) = (changed_lines(before, after), changed_lines(after, before));
-    let citations = citations(after, successor);
-    let is_about_status = |doc: &Document, line: &Range<usize>| {
+    let fields = |doc: &Document| -> Vec<Range<usize>> {
+        let statuses = doc.status_statements.iter().map(|statement| statement.span.clone());
+        statuses.chain(doc.date.iter().map(|date| date.span.clone())).collect()
+    };
+    let is_at = |doc: &Document, line: &Range<usize>, spans: &[Range<usize>]| {
         let text = doc.text[line.clone()].to_lowercase();
-        doc.status_statements.iter().any(|statement| overlaps(line, &statement.span))
+        spans.iter().any(|span| overlaps(line, span))
             || text.trim_start_matches(|c: char| !c.is_alphanumeric()).starts_with("superseded")
     };
-    if !removed.iter().all(|line| is_about_status(before, line))
-        || !added
-            .iter()
-            .all(|line| is_about_status(after, line) || citations.iter().any(|it| overlaps(line, it)))
+    let new_fields = [fields(after), citations(after, successor, all)].concat();
+    if !removed.iter().all(|line| is_at(before, line, &fields(before)))
+        || !added.iter().all(|line| is_at(after, line, &new_fields))
     {
         return false;
     }
 
-    let words_at = |doc: &Document, spans: &mut dyn Iterator<Item = Range<usize>>| -> HashSet<String> {
-        spans.flat_map(|span| words(doc.text.get(span).unwrap_or_default())).collect()
+    let words_at = |doc: &Document, spans: Vec<Range<usize>>| -> HashSet<String> {
+        spans.into_iter().flat_map(|span| words(doc.text.get(span).unwrap_or_default())).collect()
     };
-    let status_words =
-        |doc: &Document| words_at(doc, &mut doc.status_statements.iter().map(|it| it.span.clone()));
-    let (lost, gained) =
-        (words_at(before, &mut removed.into_iter()), words_at(after, &mut added.into_iter()));
+    let (lost, gained) = (words_at(before, removed), words_at(after, added));
     let title = successor.title.as_ref().map_or("", |title| &title.value);
-    let date = successor.date.as_ref().map(|date| date.value.to_string()).unwrap_or_default();
-    let name = format!(
-        "{BACKLINK_WORDS} {} {title} {date} {}",
-        successor.path,
-        successor.number.unwrap_or_default()
-    );
-    let may_gain: HashSet<_> = words(&name).into_iter().chain(status_words(after)).collect();
-    let may_lose: HashSet<_> = words(PLACEHOLDER_WORDS).into_iter().chain(status_words(before)).collect();
-    gained.difference(&lost).all(|word| may_gain.contains(word))
-        && lost.difference(&gained).all(|word| may_lose.contains(word))
+    let mut may_gain = words_at(after, fields(after));
+    may_gain.extend(words(&format!("{BACKLINK_WORDS} {} {title}", successor.path)));
+    let mut may_lose = words_at(before, fields(before));
+    may_lose.extend(words(PLACEHOLDER_WORDS));
+    // Numbers on these lines are the successor's, or dates.
+    let is_number = |word: &String| word.chars().all(|c| c.is_ascii_digit());
+    gained.difference(&lost).all(|word| may_gain.contains(word) || is_number(word))
+        && lost.difference(&gained).all(|word| may_lose.contains(word) || is_number(word))
 }
 
 fn without_trailing_space(doc: &Document) -> Document {
@@ -108,27 +113,44 @@ fn overlaps(one: &Range<usize>, other: &Range<usize>) -> bool {
 }
 
 /// Where `from` links to or mentions `to`.
-pub fn citations(from: &Document, to: &Document) -> Vec<Range<usize>> {
-    let links = from.links.iter().filter(|link| names_file(&link.target, to)).map(|link| link.span.clone());
-    let mentions = from.mentions.iter().filter(|it| Some(it.value) == to.number && from.number != to.number);
-    let references = from.supersedes.iter().chain(&from.superseded_by).filter(|it| refers_to(&it.value, to));
+pub fn citations(from: &Document, to: &Document, all: &[Adr]) -> Vec<Range<usize>> {
+    let links =
+        from.links.iter().filter(|link| links_to(from, &link.target, to)).map(|link| link.span.clone());
+    let mentions = from.mentions.iter().filter(|it| is_number_of(from, it.value, to, all));
+    let references =
+        from.supersedes.iter().chain(&from.superseded_by).filter(|it| refers_to(from, &it.value, to, all));
     links.chain(mentions.map(|it| it.span.clone())).chain(references.map(|it| it.span.clone())).collect()
 }
 
-fn refers_to(reference: &Reference, doc: &Document) -> bool {
-    let target = reference.target.as_deref();
-    target.is_some_and(|target| names_file(target, doc))
-        || (doc.number.is_some()
-            && reference.number == doc.number
-            && !target.is_some_and(|it| it.contains("://")))
+/// A link decides where there is one.
+fn refers_to(from: &Document, reference: &Reference, to: &Document, all: &[Adr]) -> bool {
+    match (&reference.target, reference.number) {
+        (Some(target), _) => links_to(from, target, to),
+        (None, number) => number.is_some_and(|number| is_number_of(from, number, to, all)),
+    }
 }
 
-/// By the file's name without its extension, as sites drop or change that.
-fn names_file(target: &str, doc: &Document) -> bool {
-    let stem = |path: &str| {
-        let mut parts = path.rsplit('/').map(|name| name.rsplit_once('.').map_or(name, |(stem, _)| stem));
-        parts.find(|part| !part.is_empty() && *part != "index").map(str::to_owned)
+/// A number means the record in the same folder, or else the only one that has it.
+fn is_number_of(from: &Document, number: u64, to: &Document, all: &[Adr]) -> bool {
+    let folder = |doc: &Document| doc.path.rsplit_once('/').map(|(folder, _)| folder.to_owned());
+    let is_rival = |other: &Adr| other.doc.number == to.number && other.doc.path != to.path;
+    to.number == Some(number)
+        && from.number != to.number
+        && (folder(from) == folder(to) || !all.iter().any(is_rival))
+}
+
+/// Extensions aside, as sites drop or change them, and link from a root of their own.
+fn links_to(from: &Document, target: &str, to: &Document) -> bool {
+    let bare = |path: &str| {
+        let path = path.rsplit_once('.').filter(|(_, end)| !end.contains('/')).map_or(path, |(stem, _)| stem);
+        format!("/{}", path.trim_end_matches("/index").trim_matches('/'))
     };
-    let path = percent_decode_str(target.split(['#', '?']).next().unwrap_or_default()).decode_utf8_lossy();
-    !target.contains("://") && stem(&path) == stem(&doc.path)
+    let written = percent_decode_str(target.split(['#', '?']).next().unwrap_or_default()).decode_utf8_lossy();
+    if written.is_empty() || written.contains("://") {
+        return false;
+    }
+    let is_relative =
+        inside_root(&format!("{}/../{written}", from.path)).is_some_and(|it| bare(&it) == bare(&to.path));
+    is_relative
+        || (written.trim_start_matches('/').contains('/') && bare(&to.path).ends_with(&bare(&written)))
 }

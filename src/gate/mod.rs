@@ -5,12 +5,14 @@ mod evidence;
 mod judge;
 mod life_cycle;
 mod policy;
+mod run;
 mod tree;
+mod unstaged;
 mod verdict;
 mod waiver;
 
-pub use judge::run;
 pub use policy::Policy;
+pub use run::run;
 pub use tree::{Scope, merge_base};
 pub use verdict::{Judgement, Verdict};
 pub use waiver::waive;

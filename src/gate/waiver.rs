@@ -15,8 +15,6 @@ use crate::review::{Artifacts, Subject};
 use crate::secrets::Masker;
 
 const MAX_NOTE_BYTES: usize = 4096;
-/// A deletion's waiver names this many of the file's last versions, as the gate may start from any of them.
-const VERSIONS_WAIVED: &str = "50";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Waiver {
@@ -74,14 +72,14 @@ pub fn waive(repo: Repo, config: &Config, target: &str, by: &str, why: &str) -> 
 }
 
 /// The path and last versions of a file that git has had and the working tree has not.
+/// The waiver names them all, as the gate may start from any.
 fn deleted_versions(repo: &Repo, target: &str) -> Option<(String, Vec<Source>)> {
     if Path::new(target).exists() {
         return None;
     }
     let from_here = crate::adr::inside_root(&format!("./{}/{target}", repo.relative(Path::new(".")).ok()?));
     [from_here, crate::adr::inside_root(target)].into_iter().flatten().find_map(|path| {
-        let versions: Vec<_> =
-            repo.versions(&path, VERSIONS_WAIVED).filter_map(|it| Source::decode(it).ok()).collect();
+        let versions: Vec<_> = repo.versions(&path).filter_map(|it| Source::decode(it).ok()).collect();
         (!versions.is_empty() && !repo.root().join(&path).exists()).then_some((path, versions))
     })
 }

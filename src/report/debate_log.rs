@@ -22,11 +22,10 @@ const TEMPLATES: [(&str, &str); 5] = [
 ];
 
 /// Tells this debate's log from that of another, and from one written by hand.
-pub fn mark(debate: &Debate) -> String {
-    format!(
-        "<!-- Written by Assize from debate {} of the record. Edits here count for nothing. -->",
-        debate.number
-    )
+pub fn mark(conclusion: &Conclusion) -> String {
+    let (number, record) =
+        (conclusion.debate.number, conclusion.record.rsplit('/').next().unwrap_or_default());
+    format!("<!-- Written by Assize from debate {number} of {record}. Edits here count for nothing. -->")
 }
 
 pub fn render(conclusion: &Conclusion) -> Result<String> {
@@ -42,7 +41,7 @@ pub fn render(conclusion: &Conclusion) -> Result<String> {
         "standing": positions(debate.positions()),
         "unresolved": debate.worklist().iter().map(|finding| &finding.id).collect::<Vec<_>>(),
     })))?;
-    Ok(format!("{log}\n{}\n", mark(debate)))
+    Ok(format!("{log}\n{}\n", mark(conclusion)))
 }
 
 /// The closing recommendations alone, for a terminal.

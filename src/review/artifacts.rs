@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::settings::LogFolder;
 use crate::adr::{Collection, Document};
-use crate::evidence::{Digest, subjects_named};
+use crate::evidence::Digest;
 use crate::files::write_atomically;
 use crate::repo::Repo;
 
@@ -14,18 +14,19 @@ use crate::repo::Repo;
 pub const LOCAL_FOLDER: &str = ".assize";
 pub const RECORD_SUFFIX: &str = "-record.json";
 pub const WAIVER_SUFFIX: &str = "-waiver.json";
+const LOG_SUFFIX: &str = "-debate-log";
 pub const DESK_SUFFIX: &str = ".desk.jsonl";
 
 #[derive(Debug, Clone)]
 pub struct Artifacts {
-    /// The log folder and the ADR's short name, such as `.agents/critique/ADR-0005`.
+    /// The log folder and a name that is this path's alone, so that no two branches write the same record.
     stem: String,
-    /// The same in the local folder, named by the ADR's path.
+    /// The same with the short name that people look for, such as `ADR-0005`, if no other ADR could want it.
+    log_stem: String,
     local_stem: String,
 }
 
 impl Artifacts {
-    /// An ADR keeps the name that its record has. Otherwise it gets `ADR-NNN` if nobody else could want that.
     pub fn of(repo: &Repo, folder: &LogFolder, collection: &Collection, doc: &Document) -> Result<Self> {
         let folder = folder.as_str();
         for folder in [folder, LOCAL_FOLDER] {
@@ -34,37 +35,32 @@ impl Artifacts {
                 bail!("{folder} leads out of the repository; make it a plain folder");
             }
         }
-        let local_stem = format!("{LOCAL_FOLDER}/{}", distinct_name(&doc.path));
-        let mut stems = Self::possible_stems(folder, doc).into_iter();
-        let (long, short) = (stems.next().unwrap_or_default(), stems.next());
-        let owner = |stem: &str| {
-            let file = [RECORD_SUFFIX, WAIVER_SUFFIX]
-                .iter()
-                .find_map(|it| fs::read(repo.root().join(format!("{stem}{it}"))).ok());
-            subjects_named(&file?).into_iter().next().map(|subject| subject.name)
+        let (stem, name) = (Self::stem(folder, &doc.path), distinct_name(&doc.path));
+        let is_ours = |short: &String| {
+            let log = fs::read_to_string(repo.root().join(format!("{short}{LOG_SUFFIX}.md")));
+            log.is_ok_and(|log| log.lines().next_back().is_some_and(|mark| mark.contains(&name)))
+                || !collection
+                    .records
+                    .iter()
+                    .any(|other| other.number == doc.number && other.path != doc.path)
         };
-        let is_ours = |short: &String| match owner(short) {
-            Some(owner) if owner == doc.path => true,
-            Some(owner) if repo.root().join(&owner).exists() => false,
-            _ => !collection.records.iter().any(|other| other.number == doc.number && other.path != doc.path),
-        };
-        let stem = short.filter(|short| owner(&long).is_none() && is_ours(short)).unwrap_or(long);
-        Ok(Self { stem, local_stem })
+        let short = doc.number.map(|number| format!("{folder}/ADR-{}", digits(&doc.path, number)));
+        let log_stem = short.filter(is_ours).unwrap_or_else(|| stem.clone());
+        Ok(Self { stem, log_stem, local_stem: Self::stem(LOCAL_FOLDER, &doc.path) })
     }
 
-    /// The name that is this path's alone, and then `ADR-NNN` if it has a number.
-    pub fn possible_stems(folder: &str, doc: &Document) -> Vec<String> {
-        let short = doc.number.map(|number| format!("{folder}/ADR-{}", digits(&doc.path, number)));
-        std::iter::once(format!("{folder}/{}", distinct_name(&doc.path))).chain(short).collect()
+    /// What the names of an ADR's record and waiver start with.
+    pub fn stem(folder: &str, path: &str) -> String {
+        format!("{folder}/{}", distinct_name(path))
     }
 
     pub fn log(&self) -> String {
-        format!("{}-debate-log.md", self.stem)
+        format!("{}{LOG_SUFFIX}.md", self.log_stem)
     }
 
     /// Where a log goes when a newer debate takes its name.
     pub fn earlier_log(&self, serial: usize) -> String {
-        format!("{}-debate-log-{serial}.md", self.stem)
+        format!("{}{LOG_SUFFIX}-{serial}.md", self.log_stem)
     }
 
     pub fn record(&self) -> String {
@@ -76,7 +72,7 @@ impl Artifacts {
     }
 
     pub fn patch(&self) -> String {
-        format!("{}-edits.patch", self.stem)
+        format!("{}-edits.patch", self.log_stem)
     }
 
     /// For a patch that quotes a credential, and so must not be committed.
@@ -107,7 +103,12 @@ impl Artifacts {
 
     /// The starts of the paths that would show a seat the others' answers.
     pub fn private_prefixes(&self) -> Vec<String> {
-        vec![format!("{}-debate-log", self.stem), self.record(), self.patch(), format!("{LOCAL_FOLDER}/")]
+        vec![
+            format!("{}{LOG_SUFFIX}", self.log_stem),
+            self.record(),
+            self.patch(),
+            format!("{LOCAL_FOLDER}/"),
+        ]
     }
 }
 

@@ -65,7 +65,8 @@ impl Session<'_> {
         let now = self.subject.read().ok();
         let digest = now.as_ref().map(|now| content_digest(now.text())).unwrap_or_default();
         let is_unapplied = self.debate.written != self.debate.digest && !self.debate.covers(&digest);
-        let (_, debate) = self.disclosed()?;
+        let (_, mut debate) = self.disclosed()?;
+        debate.path.clone_from(&self.subject.path);
         let outcome = debate.outcome(&digest, minimum);
         let conclusion = Conclusion {
             outcome: if objection.is_some() { outcome.and(Outcome::Incomplete) } else { outcome },
@@ -160,7 +161,7 @@ impl Session<'_> {
     fn write_log(&self, conclusion: &Conclusion) -> Result<()> {
         let (root, artifacts) = (self.subject.repo.root(), &self.subject.artifacts);
         let file = root.join(&conclusion.log);
-        let mark = debate_log::mark(&conclusion.debate);
+        let mark = debate_log::mark(conclusion);
         if fs::read(&file).is_ok_and(|log| !String::from_utf8_lossy(&log).contains(&mark)) {
             let free = (1..).map(|serial| root.join(artifacts.earlier_log(serial))).find(|it| !it.exists());
             let free = free.context("there is no free name for the earlier log")?;

@@ -31,7 +31,11 @@ impl Session<'_> {
                 None => self.commit(Event::Edited(self.version(&self.on_disk)))?,
             }
         }
-        if self.debate.path != self.subject.path {
+        // A rename alone leaves a finished record as it is, since whoever runs this may not hold a trusted key.
+        let is_finished = self.debate.standing() == Standing::Consensus;
+        if self.debate.path != self.subject.path
+            && (!is_finished || self.subject.repo.root().join(&self.debate.path).exists())
+        {
             self.commit(Event::Moved { path: self.subject.path.clone() })?;
         }
         Ok(())
@@ -39,12 +43,8 @@ impl Session<'_> {
 
     fn open_debate(&mut self, is_amended: bool, restart: bool) -> Result<()> {
         let text = self.version(&self.on_disk);
-        // Another ADR may have taken over the number, and with it the record.
-        let is_the_same_adr = self.debate.path == self.subject.path || self.debate.title == text.title;
         let accepted = if self.debate.number == 0 || (restart && self.debate.rests_on.is_some()) {
             self.accepted_in_git().map(|(text, digest)| (text, Some(digest)))
-        } else if !is_the_same_adr {
-            None
         } else if is_amended && !restart {
             Some((self.agreed_text(), self.debate.rests_on.clone()))
         } else if self.debate.standing() == Standing::Consensus {

@@ -5,13 +5,12 @@ use std::fs;
 use anyhow::{Context as _, Result};
 use serde::{Deserialize, Serialize};
 
+use super::artifacts::RECORD_SUFFIX;
+use crate::adr::{Document, content_digest};
 use crate::debate::{Breach, Debate, Event};
-use crate::evidence::{Entry, Predicate, PublicKey, Signed, Subject, unseal};
+use crate::evidence::{Entry, Predicate, PublicKey, Signed, Subject, subjects_named, unseal};
 use crate::gate::Policy;
 use crate::repo::Repo;
-
-/// How many of a record's committed versions are searched for one that counts.
-const VERSIONS_SEARCHED: &str = "50";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Record {
@@ -68,7 +67,7 @@ pub fn inherit(
         }
         opened => opened.and_then(Result::ok),
     };
-    let committed = repo.versions(file, VERSIONS_SEARCHED).filter_map(|bytes| unseal::<Record>(&bytes).ok());
+    let committed = repo.versions(file).filter_map(|bytes| unseal::<Record>(&bytes).ok());
     let mut ours = committed.filter(|record| record.subjects.iter().any(|subject| subject.name == adr));
     let journal = ours.find(counts).map(|record| record.predicate.journal).unwrap_or_default();
     let added =
@@ -78,4 +77,29 @@ pub fn inherit(
         .filter(|event| matches!(event, Event::Replied { .. }))
         .collect();
     Ok(Inheritance { journal, replies, is_discarded: bytes.is_some() })
+}
+
+/// The record that an ADR had under an earlier path: one whose own ADR is gone, and that has its text or title.
+pub fn left_behind(subject: &super::Subject, doc: &Document) -> Option<String> {
+    let (root, own) = (subject.repo.root(), subject.artifacts.record());
+    let folder = own.rsplit_once('/').filter(|_| !root.join(&own).exists())?.0;
+    let names = fs::read_dir(root.join(folder))
+        .ok()?
+        .flatten()
+        .filter_map(|file| file.file_name().into_string().ok());
+    let orphans = names.filter(|name| name.ends_with(RECORD_SUFFIX)).filter_map(|name| {
+        let bytes = fs::read(root.join(folder).join(&name)).ok()?;
+        subjects_named(&bytes).first().filter(|owner| !root.join(&owner.name).exists())?;
+        Some((format!("{folder}/{name}"), unseal::<Record>(&bytes).ok()?.predicate.replay().ok()?))
+    });
+    let has_text = |debate: &Debate, doc: &Document| {
+        let digest = content_digest(&doc.text);
+        debate.covers(&digest) || debate.written == digest
+    };
+    let has_title = |debate: &Debate| {
+        doc.title.as_ref().is_some_and(|title| title.value == debate.title)
+            && !subject.collection.records.iter().any(|other| has_text(debate, other))
+    };
+    let ours = orphans.filter(|(_, debate)| has_text(debate, doc) || has_title(debate));
+    ours.max_by_key(|(file, debate)| (has_text(debate, doc), file.clone())).map(|(file, _)| file)
 }

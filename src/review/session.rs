@@ -14,7 +14,7 @@ use crate::adr::{self, Document, Seat, Source, content_digest};
 use crate::config::Config;
 use crate::debate::text::hunks;
 use crate::debate::{Check, Debate, Event, REVISER, SPLIT, Standing, Terms, Text};
-use crate::evidence::{Desk, Journal, PublicKey, Signer};
+use crate::evidence::{Desk, Entry, Journal, PublicKey, Signer};
 use crate::research::{self, RepoTools};
 use crate::secrets::Masker;
 
@@ -71,17 +71,32 @@ impl<'a> Session<'a> {
         key: Option<PublicKey>,
     ) -> Result<Self> {
         let Subject { repo, path, artifacts, .. } = &subject;
-        let inherited = record::inherit(repo, &artifacts.record(), path, &config.policy, key.as_ref())?;
-        if inherited.is_discarded && key.is_some() {
-            fs::copy(repo.root().join(artifacts.record()), repo.root().join(artifacts.discarded_record()))
-                .with_context(|| {
-                    format!("cannot keep a copy of {}, which does not count", artifacts.record())
-                })?;
-        }
-        journal.adopt(inherited.journal)?;
-        let debate = Debate::replay(journal.entries().iter().map(|entry| &entry.event))
-            .with_context(|| format!("{} is damaged; move it away", artifacts.journal()))?;
         let on_disk = subject.read()?;
+        let mut file = record::left_behind(&subject, &Document::parse(path, on_disk.text()))
+            .unwrap_or(artifacts.record());
+        if file != artifacts.record() && key.is_some() {
+            let former = std::mem::replace(&mut file, artifacts.record());
+            fs::rename(repo.root().join(&former), repo.root().join(&file))
+                .with_context(|| format!("cannot rename {former} after its ADR"))?;
+        }
+        let inherited = record::inherit(repo, &file, path, &config.policy, key.as_ref())?;
+        if inherited.is_discarded && key.is_some() {
+            fs::copy(repo.root().join(&file), repo.root().join(artifacts.discarded_record()))
+                .with_context(|| format!("cannot keep a copy of {file}, which does not count"))?;
+        }
+        // A journal that goes beyond a consensus on this very text, to another text, is another branch's.
+        let digest = content_digest(on_disk.text());
+        let replay = |entries: &[Entry<Event>]| Debate::replay(entries.iter().map(|entry| &entry.event));
+        let is_agreed = replay(&inherited.journal)
+            .is_ok_and(|it| it.standing() == Standing::Consensus && it.covers(&digest));
+        let is_elsewhere = is_agreed
+            && !replay(journal.entries()).is_ok_and(|it| it.covers(&digest) || it.written == digest);
+        // Otherwise a journal that goes further is kept, so deleting or reverting a record erases nothing.
+        if is_elsewhere || !journal.entries().starts_with(&inherited.journal) {
+            journal.replace(inherited.journal)?;
+        }
+        let debate = replay(journal.entries())
+            .with_context(|| format!("{} is damaged; move it away", artifacts.journal()))?;
         if on_disk.text().len() > MAX_ADR_BYTES {
             bail!("{path} is over the {} KB that a debate takes; split it", MAX_ADR_BYTES / 1024);
         }

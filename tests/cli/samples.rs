@@ -6,6 +6,7 @@ use crate::support::Project;
 use crate::support::outside::tickets;
 
 const ADR: &str = "docs/adr/0009-redeliver-payment-events.md";
+const STEM: &str = ".agents/critique/ADR-0009-redeliver-payment-events-85d1dcee";
 const LOCAL: &str = ".assize/ADR-0009-redeliver-payment-events-85d1dcee";
 const DRAFT: &str = include_str!("../samples/v1/draft.md");
 const ACCEPTED: &str = include_str!("../samples/v1/accepted.md");
@@ -19,7 +20,7 @@ fn with_adr(text: &str) -> Project {
 #[test]
 fn a_v1_record_passes_the_gate_and_replays_whole() {
     let project = with_adr(ACCEPTED);
-    project.write(".agents/critique/ADR-0009-record.json", include_str!("../samples/v1/record.json"));
+    project.write(&format!("{STEM}-record.json"), include_str!("../samples/v1/record.json"));
     assert_eq!(project.assize(&["gate", "--json"]).json()["records"][0]["state"], "reviewed");
     let result = project.assize(&["review", ADR, "--json"]).json();
     assert_eq!((&result["outcome"], &result["rounds"]), (&json!("pass"), &json!(2)));
@@ -30,7 +31,7 @@ fn a_v1_record_passes_the_gate_and_replays_whole() {
 #[test]
 fn a_v1_waiver_passes_the_gate() {
     let project = with_adr(&format!("{ACCEPTED}\nA note.\n"));
-    project.write(".agents/critique/ADR-0009-waiver.json", include_str!("../samples/v1/waiver.json"));
+    project.write(&format!("{STEM}-waiver.json"), include_str!("../samples/v1/waiver.json"));
     assert_eq!(
         project.assize(&["gate", "--json"]).json()["records"][0]["reason"],
         "by Wallet team: Adds a note"

@@ -1,6 +1,7 @@
 //! `assize gate` and `waive`.
 
 mod changes;
+mod history;
 mod policy;
 mod records;
 mod situations;

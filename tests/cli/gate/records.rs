@@ -87,7 +87,7 @@ fn a_truncated_record_is_invalid_and_the_next_command_clears_it() {
 fn a_record_copied_from_another_adr_is_invalid_even_for_the_same_text() {
     let project = reviewed().project;
     project.write("docs/adr/0104-copy.md", project.read(ADR));
-    project.write(".agents/critique/ADR-0104-record.json", project.read(RECORD));
+    project.write(".agents/critique/ADR-0104-copy-85f096ef-record.json", project.read(RECORD));
     let records = staged(&project, 2);
     assert_eq!((&records[0]["state"], &records[1]["state"]), (&json!("reviewed"), &json!("invalid")));
 }

@@ -8,7 +8,8 @@ use super::{ModelServer, Project, Reply, Request, Run};
 
 pub const ADR: &str = "docs/adr/0103-record-each-reminder-in-the-database.md";
 pub const LOG: &str = ".agents/critique/ADR-0103-debate-log.md";
-pub const RECORD: &str = ".agents/critique/ADR-0103-record.json";
+pub const RECORD: &str =
+    ".agents/critique/ADR-0103-record-each-reminder-in-the-database-f327c8cc-record.json";
 pub const SOUND: &str =
     include_str!("../../../examples/docs/adr/0103-record-each-reminder-in-the-database.md");
 pub const FLAWED: &str =

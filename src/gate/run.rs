@@ -1,0 +1,85 @@
+//! Gathers the change, the policy and the evidence, and sums up the judgements.
+
+use std::cell::OnceCell;
+
+use anyhow::{Context as _, Result};
+
+use super::changes::{self, Candidates};
+use super::evidence::Evidence;
+use super::judge::Judge;
+use super::tree::{Scope, Tree};
+use super::verdict::Verdict;
+use crate::adr::{Source, Watched};
+use crate::config::{self, Config};
+use crate::evidence::Outcome;
+use crate::repo::Repo;
+
+pub fn run(repo: &Repo, scope: &Scope) -> Result<Verdict> {
+    let (before, after) = Tree::around(repo, scope)?;
+    let proposed = Config::parse(after.read(config::FILE)?)?;
+    // Policy never comes from the change itself, which could otherwise loosen its own gate.
+    let revision = if let Scope::Branch(base) = scope { base } else { "HEAD" };
+    let settled = if repo.is_git() {
+        after.object(&format!("{revision}:{}", config::FILE))?
+    } else {
+        after.read(config::FILE)?
+    };
+    let settled = Config::parse(settled)
+        .with_context(|| format!("cannot read the policy at {revision}; commit a fix alone first"));
+
+    // A change may add places to look, but not take any away.
+    let text = |bytes: Result<Option<Vec<u8>>>| Some(Source::decode(bytes.ok()??).ok()?.text().to_owned());
+    let settled_folders = &settled.as_ref().unwrap_or(&proposed).adr;
+    let mut watched = vec![
+        Watched::new(&proposed.adr, |file| text(after.read(file))),
+        Watched::new(settled_folders, |file| text(before.read(file))),
+    ];
+    if matches!(scope, Scope::Branch(_) | Scope::All) {
+        watched.push(Watched::new(settled_folders, |file| text(after.object(&format!("{revision}:{file}")))));
+    }
+    watched.dedup();
+    let (old, new) = (Candidates::of(&before, &watched)?, Candidates::of(&after, &watched)?);
+    let changes = changes::between(&old, &new);
+
+    let mut verdict = Verdict {
+        schema: "assize-gate/v1",
+        outcome: Outcome::Pass,
+        records: Vec::new(),
+        exempt: Vec::new(),
+        keys_pinned: settled.as_ref().is_ok_and(|settled| settled.policy.trusted_keys.is_some()),
+        searched: Vec::new(),
+    };
+    if changes.is_empty() {
+        let is_named =
+            |folder: &String| repo.root().join(folder).is_dir() || !proposed.adr.folders.is_empty();
+        let has_folder = new.has_folder(&watched) || watched.iter().flat_map(Watched::named).any(is_named);
+        if !has_folder || *scope == Scope::All {
+            verdict.outcome = Outcome::Incomplete;
+            verdict.searched = watched.iter().take(1).flat_map(Watched::describe).collect();
+        }
+        return Ok(verdict);
+    }
+
+    let settled = settled?;
+    let mut log_folders = vec![proposed.review.log_folder.as_str(), settled.review.log_folder.as_str()];
+    log_folders.dedup();
+    let evidence = |tree| Evidence::new(tree, &settled.policy, &log_folders);
+    let judge = Judge {
+        repo,
+        scope,
+        earlier: evidence(&before),
+        evidence: evidence(&after),
+        candidates: &new,
+        all: OnceCell::new(),
+    };
+    for change in &changes {
+        match judge.change(change) {
+            Ok(judgement) => verdict.records.push(judge.with_unstaged_work(change, judgement)),
+            Err(exemption) => verdict.exempt.push(exemption),
+        }
+    }
+    verdict.records.sort_by(|one, other| one.path.cmp(&other.path));
+    verdict.outcome =
+        verdict.records.iter().map(|record| record.state.outcome()).fold(Outcome::Pass, Outcome::and);
+    Ok(verdict)
+}
