@@ -48,8 +48,8 @@ impl Session<'_> {
         conclusion.patch = self.write_patch(is_unapplied.then_some(&self.draft))?;
         self.write_record(signer)?;
         self.write_log(&conclusion)?;
-        written.context("the debate is saved, but the ADR was not updated")?;
-        Ok(conclusion)
+        let edited = written.context("the debate is saved, but the ADR was not updated")?;
+        Ok(Conclusion { edited, ..conclusion })
     }
 
     /// The least assurance that passes, and why policy does not count the reviewers.
