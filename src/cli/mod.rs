@@ -1,6 +1,7 @@
 //! Arguments in, output out.
 
 mod check;
+mod disposition;
 mod doctor;
 mod gate;
 mod init;

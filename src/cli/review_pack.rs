@@ -28,6 +28,8 @@ enum Command {
     Create(CreateArgs),
     /// Capture one tile again from the live page, at a higher density
     Expand(ExpandArgs),
+    /// Confirm a check's hit, or dismiss it with a reason
+    Disposition(super::disposition::Args),
     /// List the packs
     List(RootArgs),
     /// Describe one pack
@@ -188,6 +190,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     match &args.command {
         Command::Create(args) => return create(args),
         Command::Expand(args) => return expand(args),
+        Command::Disposition(args) => super::disposition::run(args)?,
         Command::Show(args) => show(&Summary::read(&args.dir)?, &args.format)?,
         Command::List(args) => list(&pack::list(&args.root()?), "No packs.\n", "", &args.format)?,
         Command::Clean(args) => {

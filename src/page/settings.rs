@@ -19,6 +19,8 @@ pub struct Settings {
     pub hide: Vec<String>,
     /// Selectors of what is painted over in grey, such as a clock.
     pub mask: Vec<String>,
+    /// For each check, or for `all`, the selectors of what it does not report.
+    pub ignore: super::checks::Ignored,
     /// How long to wait for a request to end, for the page to stop changing, or for a step's element.
     pub patience_ms: u32,
     /// The steps that lead to each named state.
@@ -32,6 +34,7 @@ impl Default for Settings {
             contexts: Context::defaults(),
             hide: Vec::new(),
             mask: Vec::new(),
+            ignore: super::checks::Ignored::default(),
             patience_ms: 10_000,
             states: BTreeMap::new(),
         }

@@ -51,7 +51,8 @@ impl<'a> Document<'a> {
     pub fn new(world: World<'a>, settings: &'a Settings, path: &str) -> Result<Self> {
         world.load(SCRIPTS)?;
         let document = Self { world, settings, restless: RefCell::default() };
-        document.check_selectors(settings.hide.iter().chain(&settings.mask))?;
+        document
+            .check_selectors(settings.hide.iter().chain(&settings.mask).chain(settings.ignore.selectors()))?;
         document.call::<()>("begin", (path, &settings.hide, &settings.mask))?;
         Ok(document)
     }

@@ -227,13 +227,7 @@ impl<'a> Sweeper<'a> {
 
     fn inspect(&mut self, pass: &Pass, sight: &Sight, pixels: &Pixels) {
         if pass.inspect {
-            let place = pass.place(sight.shown);
-            self.inspection.view(&View {
-                document: pass.surface.document,
-                client: sight.client,
-                place,
-                pixels,
-            });
+            self.inspection.view(&View { document: pass.surface.document, client: sight.client, pixels });
         }
     }
 
@@ -248,9 +242,6 @@ impl<'a> Sweeper<'a> {
 
     fn keep(&mut self, pass: &Pass, (rect, pixels): (Rect, Pixels)) -> Result<()> {
         let place = pass.place(rect);
-        if pass.inspect {
-            self.inspection.tile(&place, &pixels);
-        }
         self.tiles.add(pass.source, place, &pixels)
     }
 }

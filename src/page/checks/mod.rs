@@ -2,30 +2,26 @@
 //!
 //! # The seam
 //!
-//! Capture makes one `Inspection` for each context and calls it at three moments. A `Check` overrides the
-//! ones that it needs, and is listed in `all`.
+//! Capture makes one `Inspection` for each context and calls it at two moments.
 //!
 //! | Moment | When | The page then |
 //! |---|---|---|
 //! | `settled` | Once for each document: the page, then each frame | Scrolled through once and back at its top, with lazy content loaded and fixed and sticky elements as a visitor has them |
 //! | `view` | After each screenshot of the page, a scroller or a frame | Exactly as the pixels show it. Sticky elements are back in the flow, and a fixed one is in one view only |
-//! | `tile` | When a tile is cut, which is after the views that it is made of | Possibly scrolled on, so there is no script access |
 //!
-//! Rows of a virtual list exist only in their `view`. A long page has hundreds of views, so a script that runs
-//! there must not walk the whole document each time: `survey.version` changes only when the DOM has.
-//!
-//! `Check::script` is loaded into each document, after the scripts in `capture/scripts/`, and shares one global
-//! scope with them that the page cannot see. `World::call` calls its functions with JSON. Of those scripts'
-//! helpers, these are for checks: `walk`, `parentOf`, `holds`, `isShown` (false for what is masked or set aside),
-//! `isFixed`, `isScroller`, `selectorOf`, `framePath` and `placeOf`.
+//! A check is one script, listed in `CHECKS`, which adds itself to `registry` and calls `hit` or `question`. All
+//! of them run in one call for each view, on a `Scene` that holds only what is near that view, so a long page
+//! costs no more for each view than a short one. The scripts in `shared/` build the scene. They see the helpers in
+//! `capture/scripts/`, and capture sees none of theirs.
 //!
 //! Positions are `Place`s: a surface (the page, a scroller or a frame) and a rectangle in its content, which
-//! scrolling does not change. `placeOf(element, clientRect)` makes one. A check adds `Finding`s to its `Found`, as
-//! hits or as questions for the tile's reviewer, and may repeat itself. Capture maps each to the tiles that show
-//! it. Every check gives the manifest one gate for each context: `failed` if it has a hit, else `unknown` if it
-//! returned an error, else `passed`.
+//! scrolling does not change. Capture maps each to the tiles that show it. Every check gives the manifest one
+//! gate for each context: `failed` if it has a hit, else `unknown` if it met an error, else `passed`.
 
-mod overflow;
+mod contrast;
+mod ignored;
+
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -35,29 +31,28 @@ use super::context::Context;
 use super::geometry::{Place, Rect};
 use super::pixels::Pixels;
 use super::settings::Settings;
+pub use ignored::Ignored;
 
-fn all(_context: &Context, _settings: &Settings) -> Vec<Box<dyn Check>> {
-    vec![Box::new(overflow::Overflow)]
-}
-
-pub trait Check {
-    /// The gate's `check_id`.
-    fn id(&self) -> &'static str;
-
-    fn script(&self) -> &'static str;
-
-    fn settled(&mut self, _document: &World, _found: &mut Found) -> Result<()> {
-        Ok(())
-    }
-
-    fn view(&mut self, _view: &View, _found: &mut Found) -> Result<()> {
-        Ok(())
-    }
-
-    fn tile(&mut self, _place: &Place, _pixels: &Pixels, _found: &mut Found) -> Result<()> {
-        Ok(())
-    }
-}
+/// Each gate's `check_id`, and its script.
+const CHECKS: [(&str, &str); 10] = [
+    ("overflow", include_str!("overflow.js")),
+    ("overlap", include_str!("overlap.js")),
+    ("clip", include_str!("clip.js")),
+    ("spill", include_str!("spill.js")),
+    ("contrast", include_str!("contrast.js")),
+    ("image", include_str!("image.js")),
+    ("font", include_str!("font.js")),
+    ("placeholder", include_str!("placeholder.js")),
+    ("cover", include_str!("cover.js")),
+    (TOUCH_ONLY, include_str!("target.js")),
+];
+const SHARED: &str = concat!(
+    include_str!("shared/run.js"),
+    include_str!("shared/atlas.js"),
+    include_str!("shared/scene.js"),
+    include_str!("shared/paint.js"),
+);
+const TOUCH_ONLY: &str = "target";
 
 /// The part of one surface that is on screen.
 pub struct View<'a> {
@@ -65,8 +60,6 @@ pub struct View<'a> {
     pub document: &'a World<'a>,
     /// Where the pixels are in that document's window, as `getBoundingClientRect` counts.
     pub client: Rect,
-    /// Where they are in the surface.
-    pub place: Place,
     pub pixels: &'a Pixels,
 }
 
@@ -88,44 +81,94 @@ pub struct Found {
 pub struct Report {
     pub check: &'static str,
     pub found: Found,
-    /// Why the check stopped early.
+    /// Why the check missed part of the page.
     pub error: Option<String>,
+}
+
+/// What the scripts say at one moment.
+#[derive(Deserialize)]
+struct Answer {
+    raised: Vec<Raised>,
+    errors: HashMap<String, String>,
+    #[serde(default)]
+    samples: Vec<contrast::Sample>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Raised {
+    check: String,
+    is_question: bool,
+    kind: String,
+    /// None once enough of its kind are listed.
+    finding: Option<Finding>,
 }
 
 /// All checks, in one context.
 pub struct Inspection {
-    checks: Vec<(Box<dyn Check>, Report)>,
+    /// The checks that run, each with the selectors that it ignores.
+    enabled: BTreeMap<&'static str, Vec<String>>,
+    listed: Vec<Raised>,
+    /// How many findings of each kind are only counted.
+    unlisted: HashMap<String, usize>,
+    errors: HashMap<String, String>,
 }
 
 impl Inspection {
     pub fn new(context: &Context, settings: &Settings) -> Self {
-        let start = |check: Box<dyn Check>| {
-            let report = Report { check: check.id(), found: Found::default(), error: None };
-            (check, report)
-        };
-        Self { checks: all(context, settings).into_iter().map(start).collect() }
+        let ids = CHECKS.iter().map(|check| check.0).filter(|&id| context.is_touch() || id != TOUCH_ONLY);
+        let enabled = ids.map(|id| (id, settings.ignore.by(id))).collect();
+        Self { enabled, listed: Vec::new(), unlisted: HashMap::new(), errors: HashMap::new() }
     }
 
     pub fn settled(&mut self, document: &World) {
-        self.each(|check, _| document.load(check.script()));
-        self.each(|check, found| check.settled(document, found));
+        let scripts = CHECKS.map(|check| check.1).concat();
+        let loaded =
+            document.load(&format!("var checks = (() => {{\n{SHARED}{scripts}return entryPoints;\n}})();"));
+        let answer = loaded.and_then(|()| document.call("checks.settled", [&self.enabled]));
+        self.take(answer);
     }
 
     pub fn view(&mut self, view: &View) {
-        self.each(|check, found| check.view(view, found));
-    }
-
-    pub fn tile(&mut self, place: &Place, pixels: &Pixels) {
-        self.each(|check, found| check.tile(place, pixels, found));
-    }
-
-    pub fn finish(self) -> Vec<Report> {
-        self.checks.into_iter().map(|(_, report)| report).collect()
-    }
-
-    fn each(&mut self, mut step: impl FnMut(&mut dyn Check, &mut Found) -> Result<()>) {
-        for (check, report) in self.checks.iter_mut().filter(|(_, report)| report.error.is_none()) {
-            report.error = step(check.as_mut(), &mut report.found).err().map(|error| format!("{error:#}"));
+        let samples = self.take(view.document.call("checks.view", [view.client]));
+        let shortfalls = contrast::shortfalls(&samples, view.pixels, view.client);
+        if !shortfalls.is_empty() {
+            self.take(view.document.call("checks.shortfalls", [shortfalls]));
         }
+    }
+
+    pub fn finish(mut self) -> Vec<Report> {
+        for Raised { kind, finding, .. } in self.listed.iter_mut().rev() {
+            if let (Some(finding), Some(count)) = (finding, self.unlisted.remove(kind)) {
+                finding.message += &format!(" (and {count} more like it)");
+            }
+        }
+        let report = |check: &'static str| {
+            let findings = |is_question: bool| {
+                let own = self.listed.iter().filter(|it| it.check == check && it.is_question == is_question);
+                own.filter_map(|it| it.finding.clone()).collect()
+            };
+            let found = Found { hits: findings(false), questions: findings(true) };
+            Report { check, found, error: self.errors.get(check).cloned() }
+        };
+        CHECKS.iter().map(|check| check.0).filter(|id| self.enabled.contains_key(id)).map(report).collect()
+    }
+
+    /// Keeps the findings and errors, and gives the texts whose contrast is to be measured.
+    fn take(&mut self, answer: Result<Answer>) -> Vec<contrast::Sample> {
+        let answer = answer.unwrap_or_else(|error| {
+            let errors = self.enabled.keys().map(|&id| (id.to_owned(), format!("{error:#}"))).collect();
+            Answer { raised: Vec::new(), errors, samples: Vec::new() }
+        });
+        for (check, error) in answer.errors {
+            self.errors.entry(check).or_insert(error);
+        }
+        for raised in answer.raised {
+            match raised.finding {
+                Some(_) => self.listed.push(raised),
+                None => *self.unlisted.entry(raised.kind).or_default() += 1,
+            }
+        }
+        answer.samples
     }
 }

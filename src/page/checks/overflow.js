@@ -1,15 +1,38 @@
-/** The outermost elements that make the page scroll sideways. */
-function findOverflow() {
-  const page = extentOf(surfaceAt(0));
-  if (framePath || page.width <= innerWidth + 1) return [];
-  /** @type {{selector: string, place: Place, message: string}[]} */
-  const hits = [];
-  const message = `makes the page ${page.width} px wide in a window of ${innerWidth} px`;
+// A page that is wider than its window.
+
+registry.set('overflow', {
+  settled() {
+    const page = extentOf(surfaceAt(0));
+    if (framePath || page.width <= innerWidth + 1) return;
+    const message = `makes the page ${page.width} px wide in a window of ${innerWidth} px`;
+    const culprits = overflowCulprits(page.x < 0);
+    for (const { element, rect } of culprits) hit(element, rect, message);
+    if (!culprits.length) hit(document.documentElement, viewportRect(), message);
+  },
+});
+
+/** The outermost boxes and texts that stick out of the window. @param {boolean} leftwards */
+function overflowCulprits(leftwards) {
+  /** @type {{element: Element, rect: Rect}[]} */
+  const culprits = [];
+  const sticksOut = (/** @type {Rect} */ rect) => rect.width > 0 && (leftwards ? rect.x < -1 : rightOf(rect) > innerWidth + 1);
   walk(document.documentElement, element => {
+    if (survey.fixed.has(element) && isFixed(element)) return false;
     const rect = element.getBoundingClientRect();
-    const sticksOut = page.x < 0 ? rect.left < -1 : rect.right > innerWidth + 1;
-    if (sticksOut && !isFixed(element)) hits.push({ selector: selectorOf(element), place: placeOf(element), message });
-    return !sticksOut && !(survey.ports.has(element) && element !== document.documentElement && element !== overflowSource());
+    if (sticksOut(rect)) {
+      culprits.push({ element, rect });
+      return false;
+    }
+    const isPage = element === document.documentElement || element === overflowSource();
+    if (!isPage && survey.ports.has(element) && getComputedStyle(element).overflowX !== 'visible') return false;
+    if (!isPage && element.clientWidth && element.scrollWidth <= element.clientWidth) return true;
+    for (const node of element.childNodes) {
+      if (!(node instanceof Text)) continue;
+      textRange.selectNodeContents(node);
+      const text = textRange.getBoundingClientRect();
+      if (sticksOut(text)) culprits.push({ element, rect: text });
+    }
+    return true;
   });
-  return hits.length ? hits : [{ selector: 'html', place: placeOf(document.documentElement, viewportRect()), message }];
+  return culprits;
 }

@@ -56,8 +56,9 @@ pub fn make(browser: &Browser, job: &Job, context: &Context, pack: &Path) -> Res
     let origins: Vec<TileOrigin> = shots.iter().zip(1..).map(origin).collect();
     let layout = Layout { boxes: &boxes, tiles: &origins };
     let tiles = name_tiles(&shots, &layout, pack, &folder)?;
-    let (gates, questions): (Vec<_>, Vec<_>) =
+    let (mut gates, questions): (Vec<_>, Vec<_>) =
         captured.reports.iter().map(|report| gates::of(&id, report, &layout, job.login)).unzip();
+    super::disposition::name_hits(&mut gates);
     if captured.capped {
         captured
             .gaps

@@ -159,9 +159,10 @@ fn empty_manifest(request: &Request) -> Result<Manifest> {
         contexts: Vec::new(),
         gates: Vec::new(),
         critique: None,
-        not_checked: not_checked
-            .map(|(check, reason)| NotChecked { check: check.into(), reason: reason.into() })
-            .into(),
+        not_checked: (not_checked.map(|(check, reason)| (check, reason.to_owned())).into_iter())
+            .chain(request.settings.ignore.described())
+            .map(|(check, reason)| NotChecked { check: check.into(), reason })
+            .collect(),
         warnings: Vec::new(),
         retention: Some(Retention { expires_at, managed: request.managed }),
         size_bytes: None,

@@ -52,6 +52,7 @@ pub fn of(context_id: &str, report: &Report, layout: &Layout, login: &Login) -> 
             rect: layout.on_page(&found.place),
             selector: Some(login.redact(&found.selector)),
             tiles: layout.tiles_of(&found.place),
+            target: None,
         })
         .collect();
     let questions = distinct(&report.found.questions).map(|found| Question {

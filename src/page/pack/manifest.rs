@@ -185,6 +185,9 @@ pub struct Hit {
     /// Empty in Harnery's packs, where the rectangle alone tells.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tiles: Vec<String>,
+    /// Its name in a disposition. Absent from Harnery's packs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
 }
 
 /// Harnery writes a rectangle as the browser measured it, with fractions.

@@ -2,6 +2,7 @@
 
 mod context;
 mod create;
+mod disposition;
 mod expand;
 mod gates;
 mod guide;
@@ -21,6 +22,7 @@ use serde::de::DeserializeOwned;
 
 use crate::files::write_atomically;
 pub use create::{MAX_TILES, Request, create};
+pub use disposition::{Ruling, dispose};
 pub use expand::{Expansion, expand};
 pub use manifest::Manifest;
 pub use record::CaptureRecord;

@@ -133,6 +133,7 @@ pub struct Summary {
 impl Summary {
     pub fn of(pack: &Pack) -> Self {
         let manifest = &pack.manifest;
+        let dismissed = super::disposition::dismissed(pack).unwrap_or_default();
         let expires_at = manifest.retention.as_ref().map(|it| it.expires_at.clone());
         let failed = manifest.gates.iter().filter(|gate| gate.outcome == GateOutcome::Failed);
         Self {
@@ -149,7 +150,10 @@ impl Summary {
             expires_at,
             managed: manifest.retention.as_ref().is_some_and(|it| it.managed),
             deleted: false,
-            failed_checks: failed.map(|gate| format!("{}: {}", gate.context_id, gate.check_id)).collect(),
+            failed_checks: failed
+                .filter(|gate| !gate.is_dismissed(&dismissed))
+                .map(|gate| format!("{}: {}", gate.context_id, gate.check_id))
+                .collect(),
             not_captured: pack.not_captured(),
             warnings: manifest.warnings.clone(),
         }

@@ -1,0 +1,94 @@
+// Colours, and what is painted over what. Hit tests are slow on a large page, so they only confirm a suspicion.
+
+/** @type {Map<string, number[]>} */
+const colourCache = new Map();
+const palette = new OffscreenCanvas(1, 1).getContext('2d', { willReadFrequently: true });
+const PICTURES = 'img, video, canvas, iframe, object, embed, svg, svg *';
+/** What is opened over the page on purpose. */
+const POPUPS = 'dialog, [popover], [aria-modal=true], [role=dialog], [role=alertdialog], [role=menu], [role=listbox], [role=tooltip]';
+
+/** Red, green and blue up to 255 and opacity up to 1, from a computed colour in any space. @param {string} css */
+function rgbaOf(css) {
+  let colour = colourCache.get(css);
+  if (colour) return colour;
+  if (css.startsWith('rgb') || !palette) {
+    colour = [...(css.match(/[\d.]+/g) ?? []).map(Number), 1].slice(0, 4);
+  } else {
+    palette.clearRect(0, 0, 1, 1);
+    palette.fillStyle = css;
+    palette.fillRect(0, 0, 1, 1);
+    colour = [...palette.getImageData(0, 0, 1, 1).data].map((it, i) => i === 3 ? it / 255 : it);
+  }
+  colourCache.set(css, colour);
+  return colour;
+}
+
+/** @param {string} css */
+function alphaOf(css) {
+  return rgbaOf(css)[3] ?? 1;
+}
+
+/** Whether a background shows through the letters, as in gradient text. @param {Traits} traits */
+function isStencil(traits) {
+  for (let at = /** @type {Traits | null} */ (traits); at; at = at.parent) if (at.style.backgroundClip.includes('text')) return true;
+  return false;
+}
+
+/** How opaque a run's letters are. @param {Run} run */
+function inkAlpha({ traits }) {
+  const fill = alphaOf(traits.style.webkitTextFillColor);
+  return traits.alpha * (fill === 0 && isStencil(traits) ? 1 : fill);
+}
+
+/** How much of what is behind it a box hides. @param {CSSStyleDeclaration} style */
+function fillOf(style) {
+  if (style.backgroundClip.includes('text')) return 0;
+  return style.backgroundImage !== 'none' || style.backdropFilter !== 'none' ? 1 : alphaOf(style.backgroundColor);
+}
+
+/** The styles of an element's `::before` and `::after`, where they are laid over it. @param {Element} element */
+function overlaidPseudos(element) {
+  return ['::before', '::after'].map(it => getComputedStyle(element, it)).filter(it => it.content !== 'none' && it.position === 'absolute');
+}
+
+/**
+ * The elements at a point, from the top down.
+ * @param {{x: number, y: number}} point
+ * @param {Element[]} wanted are found even if they let the pointer through
+ */
+function stackAt({ x, y }, wanted) {
+  const shy = wanted.filter(it => getComputedStyle(it).pointerEvents === 'none');
+  for (const element of shy) impose(element, 'pointer-events: auto');
+  const inShadow = wanted.map(it => it.getRootNode()).find(it => it instanceof ShadowRoot);
+  const stack = (inShadow ?? document).elementsFromPoint(x, y);
+  for (const element of shy) impose(element, 'pointer-events: auto', false);
+  return stack;
+}
+
+/**
+ * What lies over an element at a point, from the top down, or null if the element is not there.
+ * @param {Element} element
+ * @param {{x: number, y: number}} point
+ * @param {Scene} scene
+ */
+function elementsOver(element, point, scene) {
+  const floats = scene.boxes.filter(it => hasPoint(it.rect, point) && (survey.floating.has(it.element) || survey.fixed.has(it.element)));
+  let own = traitsOf(element);
+  while (own.parent && own.style.display === 'contents') own = own.parent;
+  const stack = stackAt(point, [own.element, ...floats.map(it => it.element)]);
+  const depth = stack.indexOf(own.element);
+  return depth < 0 ? null : stack.slice(0, depth).filter(it => !holds(own.element, it));
+}
+
+/** How much of `below` an element that lies over it hides. @param {Element} cover @param {Element} below */
+function opacityOver(cover, below) {
+  const { style, alpha } = traitsOf(cover);
+  // An ancestor is on top only by its pseudo-elements.
+  const own = holds(cover, below) ? 0 : cover.matches(PICTURES) ? 1 : fillOf(style);
+  return alpha * Math.max(own, ...overlaidPseudos(cover).map(it => fillOf(it) * Number(it.opacity)));
+}
+
+/** How much of an element gets through what lies over it at a point. @param {Element} element @param {{x: number, y: number}} point @param {Scene} scene */
+function exposureAt(element, point, scene) {
+  return elementsOver(element, point, scene)?.reduce((left, cover) => left * (1 - opacityOver(cover, element)), 1) ?? 0;
+}

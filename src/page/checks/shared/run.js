@@ -1,0 +1,108 @@
+// Runs the checks in one document, and collects what they raise.
+
+/** How many findings of one kind are listed. The rest are counted. */
+const LISTED_OF_A_KIND = 5;
+/** Each check's file adds itself under its id. @type {Map<string, Check>} */
+const registry = new Map();
+/** The checks that run here, each with the selectors that it ignores. @type {Record<string, string[]>} */
+let enabled = {};
+let running = '';
+/** @type {Raised[]} */
+let raised = [];
+/** @type {Map<string, number>} */
+const kindCounts = new Map();
+/** @type {WeakMap<Element, Set<string>>} */
+const raisedAbout = new WeakMap();
+
+/**
+ * Reports a defect in the element, once.
+ * @param {Element} element
+ * @param {Rect} rect in the window's coordinates
+ * @param {string} message
+ * @param {string} cause tells apart findings in elements that look alike
+ */
+function hit(element, rect, message, cause = '') {
+  raise(false, element, rect, message, cause);
+}
+
+/** Asks the tile's reviewer. @param {Element} element @param {Rect} rect @param {string} message */
+function question(element, rect, message, cause = '') {
+  raise(true, element, rect, message, cause);
+}
+
+/** @param {boolean} isQuestion @param {Element} element @param {Rect} rect @param {string} message @param {string} cause */
+function raise(isQuestion, element, rect, message, cause) {
+  // A virtual list shows other rows in the same elements.
+  const key = `${running} ${isQuestion} ${excerptOf(element)}`;
+  const before = raisedAbout.get(element) ?? new Set();
+  if (before.has(key) || isIgnored(element)) return;
+  raisedAbout.set(element, before.add(key));
+  const names = [parentOf(element), element].map(it => `${it?.localName}.${it?.getAttribute('class') ?? ''}`);
+  const kind = [running, isQuestion, framePath, ...names, cause].join(' ');
+  const count = (kindCounts.get(kind) ?? 0) + 1;
+  kindCounts.set(kind, count);
+  const finding = count > LISTED_OF_A_KIND ? null : { selector: selectorOf(element), place: placeOf(element, rect, true), message };
+  raised.push({ check: running, isQuestion, kind, finding });
+}
+
+/** @param {Element} element */
+function isIgnored(element) {
+  return (enabled[running] ?? []).some(selector => within(element, selector));
+}
+
+/** The element or its nearest rendered ancestor that matches. @param {Element | null} element @param {string} selector */
+function within(element, selector) {
+  while (element && !element.matches(selector)) element = parentOf(element);
+  return element;
+}
+
+/** @param {string} text */
+function quoted(text) {
+  const plain = text.trim().slice(0, 400).replace(/\s+/g, ' ');
+  return `"${plain.length > 40 ? `${plain.slice(0, 39)}…` : plain}"`;
+}
+
+/** The start of an element's text, without reading all of it. @param {Element} element */
+function excerptOf(element) {
+  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  let text = '';
+  while (text.trim().length <= 40 && texts.nextNode()) text += texts.currentNode.nodeValue;
+  return text.trim().slice(0, 100);
+}
+
+/** One check that throws does not stop the others. @param {(check: Check) => void | Promise<void>} step */
+async function runEach(step) {
+  /** @type {Record<string, string>} */
+  const errors = {};
+  raised = [];
+  for (const [id, check] of registry) {
+    if (!(id in enabled)) continue;
+    running = id;
+    try {
+      await step(check);
+    } catch (error) {
+      errors[id] = String(error);
+    }
+  }
+  return { raised, errors };
+}
+
+/** What mod.rs calls. */
+const entryPoints = {
+  /** @param {Record<string, string[]>} checks */
+  settled(checks) {
+    enabled = checks;
+    return runEach(check => check.settled?.());
+  },
+  /** @param {Rect} client */
+  async view(client) {
+    const scene = sceneIn(client);
+    return { ...await runEach(check => check.view?.(scene)), samples: contrastSamples.map(it => it.sample) };
+  },
+  /** @param {Shortfall[]} shortfalls */
+  shortfalls(shortfalls) {
+    return runEach(() => {
+      if (running === 'contrast') shortfalls.forEach(raiseShortfall);
+    });
+  },
+};

@@ -1,0 +1,73 @@
+// Shapes that the checks share.
+
+/** What an element inherits from all that is around it, in the present view. */
+interface Traits {
+  element: Element;
+  style: CSSStyleDeclaration;
+  parent: Traits | null;
+  /** Its opacity times that of each ancestor. */
+  alpha: number;
+  /** Masked, set aside for this view, or shrunk to nothing for screen readers. */
+  unseen: boolean;
+  /** Rotated or skewed, so that its rectangles are larger than what is drawn. */
+  turned: boolean;
+  /** The fixed element that it is part of. */
+  layer: Element | null;
+  /** What clips its box, innermost first. */
+  outer: Clip | null;
+  /** What clips its content, innermost first. */
+  inner: Clip | null;
+}
+
+interface Clip {
+  element: Element;
+  /** Endless along an axis that is not clipped. */
+  rect: Rect;
+  /** What is left by this clip and those around it. */
+  left: Rect;
+  next: Clip | null;
+}
+
+/** One text node. */
+interface Run {
+  node: Text;
+  element: Element;
+  traits: Traits;
+  /** The font size as drawn. */
+  em: number;
+  /** For each line, the band that its letters fill, before any clipping. */
+  lines: Rect[];
+  /** Whether no earlier view had this text. */
+  isNew: boolean;
+}
+
+interface Box { element: Element; traits: Traits; rect: Rect; isNew: boolean }
+
+/** What is in or near one view. Rectangles are in the window's coordinates. */
+interface Scene {
+  client: Rect;
+  runs: Run[];
+  boxes: Box[];
+  /** Positioned boxes that are wholly transparent. */
+  ghosts: Box[];
+}
+
+interface Check {
+  /** Once for each document, at its top. */
+  settled?(): void;
+  view?(scene: Scene): void | Promise<void>;
+}
+
+interface Raised {
+  check: string;
+  isQuestion: boolean;
+  /** The same for findings that one change to a style sheet would mend. */
+  kind: string;
+  /** Null once enough of the kind are listed. */
+  finding: { selector: string; place: Place; message: string } | null;
+}
+
+/** The twin of `Sample` in contrast.rs. */
+interface Sample { colour: number[]; needed: number; em: number; trusted: boolean; shadowed: boolean; lines: Rect[] }
+/** The twin of `Shortfall` in contrast.rs. */
+interface Shortfall { sample: number; rect: Rect; ratio: number; certain: boolean }
