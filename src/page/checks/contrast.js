@@ -15,7 +15,7 @@ registry.set('contrast', {
       filtered.set(traits, result);
       return result;
     };
-    for (const run of scene.runs) {
+    for (const run of [...scene.runs, ...scene.boxes.flatMap(fieldRun)]) {
       if (!(run.element instanceof HTMLElement) || !/[\p{L}\p{N}]/u.test(run.node.data)) continue;
       const lines = run.lines.map(line => partInView(line, run, scene.client)).filter(it => it !== null);
       const alpha = lines.length ? inkAlpha(run) : 0;
@@ -35,6 +35,21 @@ registry.set('contrast', {
     }
   },
 });
+
+/** The value of a text field, which is in no text node. @param {Box} box @returns {Run[]} */
+function fieldRun({ element, traits, rect }) {
+  if (!(element instanceof HTMLInputElement) || !element.value || !fieldText(element) || !palette) return [];
+  const { style } = traits;
+  const em = parseFloat(style.fontSize);
+  const left = rect.x + element.clientLeft + parseFloat(style.paddingLeft);
+  const room = element.clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight);
+  palette.font = `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
+  const width = Math.min(room, palette.measureText(element.value).width);
+  const isAtRight = style.textAlign === 'right' || (style.textAlign === 'start' && style.direction === 'rtl');
+  const x = left + (room - width) * (style.textAlign === 'center' ? 0.5 : Number(isAtRight));
+  const lines = [{ x, y: centreOf(rect).y - 0.4 * em, width, height: 0.8 * em }];
+  return [{ node: new Text(element.value), element, traits, em, lines, isNew: false }];
+}
 
 /** Whether text in the element is drawn in another colour than its styles state. @param {Traits} traits */
 function changesColours({ style, alpha }) {

@@ -18,7 +18,7 @@ registry.set('cover', {
       return result;
     };
     for (const { element, traits, rect: whole } of controls) {
-      const rect = unclipped(traits.style.display === 'inline' ? element.getClientRects()[0] ?? whole : whole, traits.outer);
+      const rect = unclipped(traits.style.display === 'inline' ? plainRect(element.getClientRects()[0] ?? whole) : whole, traits.outer);
       if (Math.min(rect.width, rect.height) < 6 || !hasPoint(scene.client, centreOf(rect))) continue;
       if (!traits.layer && !traits.outer) judgeUnderBars(traits, rect, bars);
       const isNeighbour = (/** @type {Box} */ it) => it.rect.y < bottomOf(rect) && bottomOf(it.rect) > rect.y

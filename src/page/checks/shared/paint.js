@@ -76,8 +76,10 @@ function elementsOver(element, point, scene) {
   let own = traitsOf(element);
   while (own.parent && own.style.display === 'contents') own = own.parent;
   const stack = stackAt(point, [own.element, ...floats.map(it => it.element)]);
+  // Text that has left its box is found only while it is on top, so the nearest box around the point stands for it.
+  while (own.parent && !stack.includes(own.element) && !hasPoint(own.element.getBoundingClientRect(), point)) own = own.parent;
   const depth = stack.indexOf(own.element);
-  return depth < 0 ? null : stack.slice(0, depth).filter(it => !holds(own.element, it));
+  return depth < 0 ? null : stack.slice(0, depth).filter(it => !holds(element, it));
 }
 
 /** How much of `below` an element that lies over it hides. @param {Element} cover @param {Element} below */
