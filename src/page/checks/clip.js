@@ -32,7 +32,7 @@ function lossOf(line, box, free) {
 function judgeCut(run, clip, free) {
   const lines = inkedLines(run);
   const lost = lines.find(line => lossOf(line, clip.rect, free));
-  if (!lost || inkAlpha(run) < LEGIBLE_ALPHA || !isReachable(clip.rect, clip.next)) return;
+  if (!lost || !hasWords(run) || inkAlpha(run) < LEGIBLE_ALPHA || !isReachable(clip.rect, clip.next)) return;
   const sideways = lossOf(lost, clip.rect, free) === 'x';
   /** From the text's element out to the box that cuts it. */
   const path = [run.traits];

@@ -16,7 +16,7 @@ registry.set('contrast', {
       return result;
     };
     for (const run of [...scene.runs, ...scene.boxes.flatMap(fieldRun)]) {
-      if (!(run.element instanceof HTMLElement) || !/[\p{L}\p{N}]/u.test(run.node.data)) continue;
+      if (!(run.element instanceof HTMLElement) || !hasWords(run)) continue;
       const lines = run.lines.map(line => partInView(line, run, scene.client)).filter(it => it !== null);
       const alpha = lines.length ? inkAlpha(run) : 0;
       if (alpha <= 0.02) continue;

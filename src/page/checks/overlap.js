@@ -38,7 +38,7 @@ function collision(a, b) {
 function judgeOverlap(a, b, shared, scene) {
   const pair = [a, b];
   if (pair.some(it => inkAlpha(it) < LEGIBLE_ALPHA || within(it.element, STACKED_NOTATION) || isIgnored(it.element))) return false;
-  if (pair.some(it => !/[\p{L}\p{N}]/u.test(it.node.data))) return false;
+  if (!pair.every(hasWords)) return false;
   const [first, other] = [a.lines[0], b.lines[0]];
   // A copy of the text makes its shadow, outline or fill.
   const isCopy = a !== b && a.node.data.trim() === b.node.data.trim() && first && other && Math.hypot(first.x - other.x, first.y - other.y) < 0.3 * a.em;

@@ -19,7 +19,7 @@ function judgeSpill(run, rectOf) {
     if (at.inner !== at.outer || !(at.element instanceof HTMLElement)) return;
     const box = rectOf(at.element);
     if (run.lines.some(line => sideLeft(line, box)) && raiseSpill(run, at, box)) return;
-    if (survey.floating.has(at.element) || survey.fixed.has(at.element)) return;
+    if (survey.floating.has(at.element) || survey.fixed.has(at.element) || survey.sticky.has(at.element)) return;
   }
 }
 
@@ -34,7 +34,8 @@ function sideLeft(line, box) {
 
 /** @param {Run} run @param {Traits} around @param {Rect} box @returns {boolean} whether the run is dealt with */
 function raiseSpill(run, around, box) {
-  if (Math.min(box.width, box.height) < 6) return false;
+  // A separator or an arrow may hang over an edge without loss.
+  if (Math.min(box.width, box.height) < 6 || !hasWords(run)) return false;
   for (const line of inkedLines(run).map(it => unclipped(it, run.traits.inner)).filter(areaOf)) {
     const side = sideLeft(line, box);
     if (!side || !hasVisibleEdge(around, side)) continue;

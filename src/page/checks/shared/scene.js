@@ -101,6 +101,11 @@ function inkedLines({ node, em, lines, traits }) {
   return [...node.data.matchAll(/\S+/g)].flatMap(word => letterBands(node, em, word.index, word.index + word[0].length));
 }
 
+/** Whether there is more to a run than punctuation and symbols. @param {Run} run */
+function hasWords({ node }) {
+  return /[\p{L}\p{N}]/u.test(node.data);
+}
+
 /** @param {Traits} traits */
 function isDrawn({ element, style, alpha, unseen }) {
   return !unseen && alpha > 0.02 && style.visibility === 'visible' && (element.checkVisibility() || style.display === 'contents');
