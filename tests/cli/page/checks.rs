@@ -75,7 +75,8 @@ fn a_row_that_exists_only_while_in_view_is_checked() {
          }</script>",
     );
     let manifest = whole(&project, "page.html", &DESKTOP);
-    let found: Vec<_> = hits(&manifest).iter().map(|hit| (text(hit, "rule"), text(hit, "selector"))).collect();
+    let found: Vec<_> =
+        hits(&manifest).iter().map(|hit| (text(hit, "rule"), text(hit, "selector"))).collect();
     assert_eq!(found, [("placeholder", "#row")]);
 }
 
@@ -95,12 +96,16 @@ fn an_ignored_selector_spares_only_its_check_and_is_recorded() {
     project.write("assize.toml", "[page.ignore]\ncontrast = ['.logo']\nclip = ['#a']\n");
     let manifest = whole(&project, "page.html", &DESKTOP);
     assert_eq!(hits(&manifest).iter().map(|hit| text(hit, "selector")).collect::<Vec<_>>(), ["#a"]);
-    assert!(items(&manifest["not_checked"]).any(|it| it["check"] == "contrast" && text(it, "reason").contains(".logo")));
+    assert!(
+        items(&manifest["not_checked"])
+            .any(|it| it["check"] == "contrast" && text(it, "reason").contains(".logo"))
+    );
 }
 
 #[test]
 fn a_mistake_in_the_ignore_table_is_named() {
-    for (entry, complaint) in [("contrats = ['p']", "no check is named"), ("all = ['p!']", "not a valid CSS")] {
+    for (entry, complaint) in [("contrats = ['p']", "no check is named"), ("all = ['p!']", "not a valid CSS")]
+    {
         let project = with_page(FAINT);
         project.write("assize.toml", format!("[page.ignore]\n{entry}\n"));
         let run = create(&project, "page.html", &DESKTOP);
@@ -114,8 +119,10 @@ fn a_hit_is_dismissed_only_with_a_reason_and_a_check_only_with_all_its_hits() {
     let manifest = whole(&project, "page.html", &DESKTOP);
     let [first, second] = [0, 1].map(|n| format!("desktop-light-default/T001#{n}"));
     assert_eq!(hits(&manifest).iter().map(|hit| text(hit, "target")).collect::<Vec<_>>(), [&first, &second]);
-    let dispose = |args: &[&str]| -> Run { project.assize(&[&["review-pack", "disposition", "pack"], args].concat()) };
-    let failed = || items(&project.assize(&["review-pack", "show", "pack", "--json"]).json()["failed_checks"]).count();
+    let dispose =
+        |args: &[&str]| -> Run { project.assize(&[&["review-pack", "disposition", "pack"], args].concat()) };
+    let failed =
+        || items(&project.assize(&["review-pack", "show", "pack", "--json"]).json()["failed_checks"]).count();
     let recorded = || json(&project, "pack/findings.json")["dispositions"].clone();
 
     let with_unknown = format!("{first},desktop-light-default/T001#2");
