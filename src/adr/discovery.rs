@@ -143,7 +143,9 @@ pub fn is_record(doc: &Document, place: Place) -> bool {
         return has_status && has(Meaning::Decision) && has_setting;
     }
     let has_serial = name::serial(name::stem(&doc.path)) != Serial::None || doc.number.is_some();
+    let is_argued = has(Meaning::Decision) && (has(Meaning::Consequences) || has(Meaning::Options));
     match place {
+        _ if place != Place::Given && !is_argued && name::is_review_of_a_record(&doc.path) => false,
         _ if is_record_by_name(&doc.path, place) => true,
         Place::Dedicated => has_serial || doc.status.is_some() || has(Meaning::Decision) || has_setting,
         Place::Shared if name::is_labelled(&doc.path) => doc.status.is_some() || has(Meaning::Decision),

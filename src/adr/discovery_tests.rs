@@ -102,6 +102,12 @@ fn the_place_decides_how_much_a_file_must_look_like_a_record() {
             false,
         ),
         ("architecture/DESIGN-REVIEW-queues.md", WHOLE, Place::Shared, false),
+        ("architecture/reviews/ADR-041-code-scans-review.md", WHOLE, Place::Shared, false),
+        ("architecture/ADR-041-code-scans-REVIEW.md", WHOLE, Place::Shared, false),
+        ("adr/0041-critique.md", WHOLE, Place::Dedicated, false),
+        ("adr/0041-critique.md", WHOLE, Place::Given, true),
+        ("adr/0042-code-review.md", PROSE, Place::Dedicated, true),
+        ("adr/reviews/0042-code-review.md", "# T\n## Decision\n## Consequences\n", Place::Dedicated, true),
         ("analysis/ADR-001-x.md", PROSE, Place::Elsewhere, false),
     ];
     for (path, text, place, expected) in cases {

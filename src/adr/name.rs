@@ -138,6 +138,17 @@ pub fn is_review(path: &str) -> bool {
     matches!(words(&name).collect::<Vec<_>>()[..], ["review", ..] | ["design" | "architecture", "review", ..])
 }
 
+/// Whether the name is a record's with "review" added. `ADR-12-code-review` is a record about reviews.
+pub fn is_review_of_a_record(path: &str) -> bool {
+    let topic: Vec<_> = words(around_digits(stem(path)).2).collect();
+    let Some((last, others)) = topic.split_last() else { return false };
+    let is_in_reviews =
+        path.rsplit('/').nth(1).is_some_and(|folder| is_any(folder, &["reviews", "critiques"]));
+    let is_set_off =
+        !last.contains(char::is_lowercase) && others.iter().any(|word| word.contains(char::is_lowercase));
+    is_any(last, &["review", "critique"]) && (is_in_reviews || is_set_off || others.is_empty())
+}
+
 /// Whether the name is plainly that of an index, a template or a debate log.
 pub fn is_supporting(path: &str) -> bool {
     let stem = stem(path).to_lowercase();
