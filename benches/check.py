@@ -16,7 +16,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-RECORD = """\
+NYGARD = """\
 # {n}. Keep the orders of region {n} in one store
 
 Date: 2024-03-18
@@ -29,6 +29,7 @@ Accepted
 
 The orders of region {n} are spread over three stores, and each report has to join them by hand.
 {context}
+{details}
 
 ## Decision
 
@@ -38,6 +39,60 @@ We will keep the orders in one store, and move the older ones there in the night
 
 Reports become simple, but the move needs a weekend and the store has to grow.
 """
+MADR = """\
+---
+number: {n}
+title: Keep the orders of region {n} in one store
+status: accepted
+date: 2024-03-18
+decision-makers:
+  - Orders team
+---
+
+# Keep the orders of region {n} in one store
+
+## Context and Problem Statement
+
+The orders of region {n} are spread over three stores, and each report has to join them by hand.
+{context}
+
+## Decision Drivers
+
+* Reports must be ready by morning.
+* The move may take one weekend at most.
+
+## Considered Options
+
+* One store
+* A nightly copy
+
+## Decision Outcome
+
+Chosen option: "One store", because a copy is always a day behind.
+{details}
+
+### Consequences
+
+* Good, because reports become simple.
+* Bad, because the move needs a weekend and the store has to grow.
+
+### Confirmation
+
+A test compares the totals before and after the move.
+
+## Pros and Cons of the Options
+
+### One store
+
+* Good, because each order has one home.
+* Bad, because one fault stops every report.
+
+### A nightly copy
+
+* Good, because nothing has to move.
+* Bad, because it is a day behind.
+"""
+SHAPES = {"Nygard": NYGARD, "MADR": MADR}
 CITATIONS = """\
 Today `total_{n}` in `src/m{folder}/f{n}.py` adds them up, as `f{n}.py:2` shows.
 The existing `merge_orders_{n}` and `src/gone/f{n}_old.py` do the rest."""
@@ -62,15 +117,15 @@ def write(path: Path, text: str) -> None:
     path.write_text(text, encoding="utf-8")
 
 
-def generate(root: Path, records: int, files: int, size: int) -> None:
+def generate(root: Path, shape: str, records: int, files: int, size: int) -> None:
     """With files, each record also cites code, some of which is absent, so that every file must be read."""
     write(root / ".adr-dir", "doc/adr\n")
-    details = "".join(DETAIL.format(k=k) for k in range((size - len(RECORD)) // len(DETAIL)))
+    details = "".join(DETAIL.format(k=k) for k in range((size - len(SHAPES[shape])) // len(DETAIL)))
     for n in range(1, records + 1):
         context = f"This follows [the last region]({max(n - 1, 1):04}-keep-orders.md)."
         if files:
             context += "\n" + CITATIONS.format(n=n, folder=n // FILES_PER_FOLDER)
-        write(root / f"doc/adr/{n:04}-keep-orders.md", RECORD.format(n=n, context=context + "\n" + details))
+        write(root / f"doc/adr/{n:04}-keep-orders.md", SHAPES[shape].format(n=n, context=context, details=details))
     for n in range(1, files + 1):
         write(root / f"src/m{n // FILES_PER_FOLDER}/f{n}.py", f"def total_{n}(orders):\n    return sum(orders)\n")
     settings = ["-c", "user.name=Bench", "-c", "user.email=bench@example.org", "-c", "gc.auto=0"]
@@ -128,16 +183,18 @@ def main() -> None:
     assize, adrs = program(args.assize), args.adrs and program(args.adrs)
     program("time")
 
-    print("| ADRs | Other files | `assize check` | `adrs doctor` | Times faster |\n|---|---|---|---|---|")
-    for records, files in [(n, 0) for n in args.records] + [(max(n // 100, 1), n) for n in args.files]:
+    cases = [(shape, n, 0) for shape in SHAPES for n in args.records]
+    cases += [("Nygard", max(n // 100, 1), n) for n in args.files]
+    print("| Shape | ADRs | Other files | `assize check` | `adrs doctor` | Times faster |\n|---|---|---|---|---|---|")
+    for shape, records, files in cases:
         with tempfile.TemporaryDirectory() as folder:
             root = Path(folder)
-            generate(root, records, files, args.bytes)
+            generate(root, shape, records, files, args.bytes)
             verify(assize, root, records, files)
             ours = measure([assize, "check"], root, args.runs)
             theirs = measure([adrs, "doctor"], root, args.runs) if adrs and not files else None
         ratio = f"{theirs.seconds / ours.seconds:.1f}" if theirs else ""
-        print(f"| {records:,} | {files:,} | {ours} | {theirs or ''} | {ratio} |", flush=True)
+        print(f"| {shape} | {records:,} | {files:,} | {ours} | {theirs or ''} | {ratio} |", flush=True)
 
 
 if __name__ == "__main__":
