@@ -58,6 +58,7 @@ impl Collection {
         let Search { files, mut unreadable, .. } = search;
         let (records, unread): (Vec<_>, Vec<_>) = Vec::from_iter(files)
             .into_par_iter()
+            .filter(|(path, place)| discovery::may_be_record(path, *place))
             .filter_map(|(path, place)| read_record(repo.root(), path, place))
             .partition_map(|read| read.map_or_else(Either::Right, Either::Left));
         unreadable.extend(unread);
@@ -102,10 +103,8 @@ impl<'a> Search<'a> {
     }
 
     fn add(&mut self, path: String, place: Place) {
-        if discovery::may_be_record(&path, place) {
-            let known = self.files.entry(path).or_insert(place);
-            *known = place.max(*known);
-        }
+        let known = self.files.entry(path).or_insert(place);
+        *known = place.max(*known);
     }
 
     fn place_of_files_in(&self, folder: &str) -> Option<Place> {
@@ -178,5 +177,5 @@ impl<'a> Search<'a> {
 }
 
 fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
+    if folder.is_empty() { name.to_owned() } else { [folder, name].join("/") }
 }

@@ -26,7 +26,7 @@ impl Encoding {
             [0xfe, 0xff, ..] | [0, 1..0x80, 0, 1..0x80, ..] => {
                 (Self::Utf16Be, utf16(bytes, u16::from_be_bytes)?)
             }
-            _ if bytes.contains(&0) => return Err(Unreadable::Binary),
+            _ if memchr::memchr(0, bytes).is_some() => return Err(Unreadable::Binary),
             _ => match std::str::from_utf8(bytes) {
                 Ok(text) => return Ok((Self::Utf8, text.into())),
                 Err(_) => (Self::Windows1252, windows_1252(bytes)?),

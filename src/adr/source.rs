@@ -150,12 +150,16 @@ pub fn content_digest(text: &str) -> Digest {
 const BOM: char = '\u{feff}';
 
 fn with_line_feeds(text: &str) -> Cow<'_, str> {
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
+    match memchr::memchr(b'\r', text.as_bytes()) {
+        Some(_) => text.replace("\r\n", "\n").replace('\r', "\n").into(),
+        None => text.into(),
+    }
 }
 
 /// Reading one side of a conflict as the record would be a guess. Markers shown in a code block are an example.
 fn has_conflict(text: &str) -> bool {
-    let Some((before, after)) = text.split_once("<<<<<<< ") else { return false };
+    let Some(at) = memchr::memmem::find(text.as_bytes(), b"<<<<<<< ") else { return false };
+    let (before, after) = text.split_at(at);
     let fences = before.lines().filter(|line| line.starts_with("```") || *line == "----").count();
     (before.is_empty() || before.ends_with('\n')) && fences % 2 == 0 && after.contains("\n>>>>>>> ")
 }

@@ -63,5 +63,8 @@ pub fn run(args: &Args) -> Result<Outcome> {
     if report.outcome() == Outcome::Incomplete {
         list::explain_none_found("check", &report.checked.searched);
     }
-    Ok(report.outcome())
+    let outcome = report.outcome();
+    // The process is about to end, and freeing thousands of records one by one would delay that.
+    std::mem::forget((findings, collection));
+    Ok(outcome)
 }

@@ -35,7 +35,11 @@ impl Masker {
     pub fn spans(&self, text: &str) -> Vec<Range<usize>> {
         let mut spans: Vec<_> = find(text).into_iter().map(|secret| secret.span).collect();
         let mut own = Self::default();
-        own.remember(spans.iter().map(|span| &text[span.clone()]));
+        let values: BTreeSet<_> = spans.iter().map(|span| &text[span.clone()]).filter(is_telling).collect();
+        // A masker is often asked about the very text that it was made for.
+        if !values.iter().copied().eq(&self.values) {
+            own.remember(values.into_iter());
+        }
         spans.extend(self.recurrences(text).chain(own.recurrences(text)));
         spans.sort_by_key(|span| span.start);
         spans.dedup_by(|next, kept| absorb(kept, next));
@@ -64,9 +68,7 @@ impl Masker {
 
     fn remember<'a>(&mut self, values: impl Iterator<Item = &'a str>) {
         let known = self.values.len();
-        // The last line of a key may be two or three letters, which are no secret elsewhere.
-        self.values
-            .extend(values.filter(|value| value.len() > 3 && !MASK.contains(value)).map(str::to_owned));
+        self.values.extend(values.filter(is_telling).map(str::to_owned));
         if self.values.len() > known {
             self.searcher =
                 AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&self.values).ok();
@@ -81,6 +83,11 @@ impl Masker {
                     || text[span.end..].starts_with(|c: char| c.is_ascii_alphanumeric()))
         })
     }
+}
+
+/// The last line of a key may be two or three letters, which are no secret elsewhere.
+fn is_telling(value: &&str) -> bool {
+    value.len() > 3 && !MASK.contains(value)
 }
 
 /// Shows a count, so that no log gets the values.

@@ -3,6 +3,7 @@
 //! One pass looks for short anchors (`://`, `password`, `ghp_`), and a small reader runs at each.
 //! A find blocks a record, so every reader leaves a doubtful value alone.
 
+mod anchors;
 mod commands;
 mod formats;
 mod masker;
@@ -16,8 +17,7 @@ mod value;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
-
+use anchors::Anchors;
 pub use masker::Masker;
 
 /// What stands in place of a credential.
@@ -35,12 +35,7 @@ pub struct Secret {
 /// Reads the credentials, if any, that the anchor at this range announces.
 type Reader = fn(&str, Range<usize>, &mut Vec<Secret>);
 
-struct Anchors {
-    searcher: Option<AhoCorasick>,
-    readers: Vec<Reader>,
-}
-
-static ANCHORS: LazyLock<Anchors> = LazyLock::new(|| {
+static ANCHORS: LazyLock<Anchors<Reader>> = LazyLock::new(|| {
     let mut anchors: Vec<(&str, Reader)> = vec![
         ("://", formats::url_password),
         ("@", formats::address_password),
@@ -52,19 +47,15 @@ static ANCHORS: LazyLock<Anchors> = LazyLock::new(|| {
     anchors.extend(formats::prefixes().map(|prefix| (prefix, formats::prefixed_token as Reader)));
     anchors.extend(named::anchors().map(|noun| (noun, named::read as Reader)));
     anchors.extend(commands::programs().map(|program| (program, commands::read as Reader)));
-    let searcher = AhoCorasick::builder()
-        .ascii_case_insensitive(true)
-        .match_kind(MatchKind::LeftmostLongest)
-        .build(anchors.iter().map(|(anchor, _)| anchor));
-    Anchors { searcher: searcher.ok(), readers: anchors.into_iter().map(|(_, reader)| reader).collect() }
+    Anchors::new(anchors)
 });
 
 /// The credentials in `text`, sorted and not overlapping.
 pub fn find(text: &str) -> Vec<Secret> {
     let mut found: Vec<Secret> = Vec::new();
-    for anchor in ANCHORS.searcher.iter().flat_map(|searcher| searcher.find_iter(text)) {
-        if !found.last().is_some_and(|secret| secret.span.contains(&anchor.start())) {
-            ANCHORS.readers[anchor.pattern().as_usize()](text, anchor.range(), &mut found);
+    for (anchor, read) in ANCHORS.find_all(text) {
+        if !found.last().is_some_and(|secret| secret.span.contains(&anchor.start)) {
+            read(text, anchor, &mut found);
         }
     }
     found.sort_by_key(|secret| secret.span.start);

@@ -129,14 +129,60 @@ fn is_plainly_valid(content: Piece) -> bool {
             .is_some_and(|inner| !inner.contains(banned))
     };
     let mut keys = Vec::new();
-    content.lines().filter(|line| !line.is_blank() && !line.text.starts_with('#')).all(|line| {
-        entry(line, ": ").is_some_and(|(key, Piece { text: value, .. })| {
-            let is_new = keys.len() < 64 && !keys.contains(&key);
-            keys.push(key);
-            is_new
-                && (is_plain(value)
-                    || within(value, '"', '"', &['"', '\\'])
-                    || within(value, '[', ']', &['[', ']', '{', '}', '"', '\'', ':', '#', '@', '*', '&']))
-        })
-    })
+    let mut lines = content.lines().filter(|line| !line.is_blank() && !line.text.starts_with('#')).peekable();
+    while let Some(line) = lines.next() {
+        let is_name_alone = line.text.find(':').is_some_and(|at| at + 1 == line.text.len());
+        if is_name_alone {
+            // A list may follow, with all its dashes in one column.
+            let indent = lines.peek().map_or(0, |first| first.indent());
+            let is_item = |item: &Piece| {
+                item.indent() == indent
+                    && item.text.trim_start_matches(' ').strip_prefix("- ").is_some_and(is_word_like)
+            };
+            while lines.next_if(is_item).is_some() {}
+        }
+        let is_valid = entry(line, if is_name_alone { ":" } else { ": " }).is_some_and(
+            |(key, Piece { text: value, .. })| {
+                let is_new = keys.len() < 64 && !keys.contains(&key);
+                keys.push(key);
+                is_new
+                    && (is_plain(value)
+                        || within(value, '"', '"', &['"', '\\'])
+                        || within(value, '[', ']', &['[', ']', '{', '}', '"', '\'', ':', '#', '@', '*', '&']))
+            },
+        );
+        if !is_valid {
+            return false;
+        }
+    }
+    true
+}
+
+fn is_word_like(value: &str) -> bool {
+    value.starts_with(char::is_alphabetic)
+        && value.chars().all(|c| c.is_alphanumeric() || " -_./@".contains(c))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn a_plain_list_needs_no_parser() {
+        assert!(is_plainly_valid(Piece::whole("tags:\n  - a b\n  - c\nconsulted:\nstatus: accepted\n")));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2000, ..ProptestConfig::default() })]
+
+        #[test]
+        fn the_parser_accepts_what_is_plainly_valid(text in "(([a-d]:( x)?|(| |  |\t)- (x|x y|x:|'x)|  x|# x)\n){1,5}") {
+            if is_plainly_valid(Piece::whole(&text)) {
+                prop_assert!(serde_saphyr::from_str::<serde_json::Value>(&text).is_ok());
+            }
+        }
+    }
 }

@@ -179,10 +179,8 @@ fn cited(at: Piece) -> Option<(u64, Range<usize>)> {
 
 /// Every `ADR-12` in `prose` that is not inline code, or part of a path or of a link's destination.
 pub fn mentions(prose: &str, code: &[Field<String>], links: &[Link]) -> Vec<Field<u64>> {
-    let starts =
-        prose.as_bytes().windows(3).enumerate().filter(|(_, three)| three.eq_ignore_ascii_case(b"adr"));
-    starts
-        .filter_map(|(at, _)| {
+    memchr::memmem::find_iter(prose.to_ascii_lowercase().as_bytes(), "adr")
+        .filter_map(|at| {
             let (value, span) = cited(Piece::whole(prose).skip(at))?;
             let before = &prose[..at];
             let follows_mention =

@@ -103,7 +103,11 @@ impl<'a> Piece<'a> {
     }
 
     pub fn lines(self) -> impl Iterator<Item = Self> + Clone {
-        self.split('\n')
+        let ends = memchr::memchr_iter(b'\n', self.text.as_bytes()).chain([self.text.len()]);
+        ends.scan(0, move |next, end| {
+            let start = std::mem::replace(next, end + 1);
+            Some(Self { text: &self.text[start..end], start: self.start + start })
+        })
     }
 
     /// Without the colour codes that a line pasted from a terminal has around it.

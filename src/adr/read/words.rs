@@ -1,9 +1,11 @@
 //! The reader's vocabulary. The lists are in `words/`.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use crate::adr::document::{Meaning, Section, Status};
+
+/// Folded phrases, and what each stands for.
+type Index<T> = std::collections::HashMap<String, T, foldhash::fast::RandomState>;
 
 /// No listed phrase is longer, in bytes, so longer text needs no look-up.
 const LONGEST_PHRASE: usize = 64;
@@ -55,13 +57,13 @@ const MEANING_NAMES: [(&str, Meaning); 13] = [
 const STATUS_LIST: &str = include_str!("words/statuses.txt");
 const HEADING_LIST: &str = include_str!("words/headings.txt");
 
-static KEYS: LazyLock<HashMap<String, Key>> =
+static KEYS: LazyLock<Index<Key>> =
     LazyLock::new(|| index(include_str!("words/labels.txt"), |name| named(&KEY_NAMES, name)));
-static MONTHS: LazyLock<HashMap<String, i8>> =
+static MONTHS: LazyLock<Index<i8>> =
     LazyLock::new(|| index(include_str!("words/months.txt"), |name| name.parse().ok()));
-static STATUSES: LazyLock<HashMap<String, Status>> =
+static STATUSES: LazyLock<Index<Status>> =
     LazyLock::new(|| index(STATUS_LIST, |row| Some(language_and_status(row)?.1)));
-static HEADINGS: LazyLock<HashMap<String, Meaning>> =
+static HEADINGS: LazyLock<Index<Meaning>> =
     LazyLock::new(|| index(HEADING_LIST, |name| named(&MEANING_NAMES, name)));
 static PATTERNS: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
     let patterns = entries(HEADING_LIST).filter(|(_, phrase)| phrase.contains('*'));
@@ -89,8 +91,8 @@ fn entries(list: &'static str) -> impl Iterator<Item = (&'static str, &'static s
 }
 
 /// Of two rows that list a phrase, the first has it.
-fn index<T>(list: &'static str, value: impl Fn(&'static str) -> Option<T>) -> HashMap<String, T> {
-    let mut index = HashMap::new();
+fn index<T>(list: &'static str, value: impl Fn(&'static str) -> Option<T>) -> Index<T> {
+    let mut index = Index::default();
     for (name, phrase) in entries(list).filter(|(_, phrase)| !phrase.contains('*')) {
         if let Some(value) = value(name) {
             index.entry(fold(phrase)).or_insert(value);
@@ -116,10 +118,13 @@ pub fn fold(text: &str) -> String {
     folded
 }
 
+#[inline]
 fn push_folded(folded: &mut String, c: char) {
-    if c.is_ascii_alphanumeric() {
-        folded.push(c.to_ascii_lowercase());
-    } else if c == '&' && folded.ends_with(' ') {
+    if c.is_ascii_alphanumeric() { folded.push(c.to_ascii_lowercase()) } else { push_other(folded, c) }
+}
+
+fn push_other(folded: &mut String, c: char) {
+    if c == '&' && folded.ends_with(' ') {
         folded.push_str("and");
     } else if !c.is_ascii() && c.is_alphanumeric() && !is_accent(c) {
         folded.extend(c.to_lowercase().map(unaccented));
@@ -151,8 +156,8 @@ fn unaccented(c: char) -> char {
 }
 
 /// The longest listed phrase that `text` begins with, and its length there.
-fn leading<T: Copy>(index: &HashMap<String, T>, text: &str) -> Option<(T, usize)> {
-    let (mut folded, mut found, mut words) = (String::new(), None, 0);
+fn leading<T: Copy>(index: &Index<T>, text: &str) -> Option<(T, usize)> {
+    let (mut folded, mut found, mut words) = (String::with_capacity(LONGEST_PHRASE), None, 0);
     let mut chars = text.char_indices().peekable();
     while let Some((at, c)) = chars.next().filter(|(at, _)| *at < LONGEST_PHRASE && words < 3) {
         let is_letter = c.is_alphanumeric() || is_accent(c);

@@ -20,6 +20,7 @@ mod tests;
 use std::ops::Range;
 
 pub use rule::Rule;
+use rule::Text;
 pub use run::{Scope, check, first_pass};
 pub use settings::Settings;
 
@@ -36,8 +37,8 @@ pub struct Finding {
     pub span: Range<usize>,
     pub line: usize,
     /// Holds no line number of the record itself, so that it stays the same across revisions.
-    pub message: String,
-    pub fix: String,
+    pub message: Text,
+    pub fix: Text,
 }
 
 const GROUPS: [(&str, &[Rule]); 6] = [

@@ -1,5 +1,6 @@
 //! What a rule is, and what it hands back.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::reading::Record;
@@ -25,17 +26,20 @@ pub struct Rule {
     pub(super) check: fn(&Record, &Surroundings) -> Vec<Hit>,
 }
 
+/// Most messages and fixes are constants, which a large collection would copy many thousands of times.
+pub type Text = Cow<'static, str>;
+
 /// A finding before it is ranked.
 #[derive(Debug)]
 pub struct Hit {
     pub span: Range<usize>,
     /// Whatever it repeats of the record has been through `Record::show`.
-    pub message: String,
+    pub message: Text,
     /// Replaces the rule's own.
-    pub fix: Option<String>,
+    pub fix: Option<Text>,
     /// A lesser case, or one that the rule cannot be sure of. Always P2.
     pub is_advice: bool,
-    pub condition: Option<Condition>,
+    pub condition: Option<Box<Condition>>,
 }
 
 /// What must hold of the repository's code for a hit to stand. One search settles all of a run's conditions.
@@ -46,15 +50,15 @@ pub struct Condition {
 }
 
 impl Hit {
-    pub fn at(span: &Range<usize>, message: impl Into<String>) -> Self {
+    pub fn at(span: &Range<usize>, message: impl Into<Text>) -> Self {
         Self { span: span.clone(), message: message.into(), fix: None, is_advice: false, condition: None }
     }
 
-    pub fn omission(message: impl Into<String>) -> Self {
+    pub fn omission(message: impl Into<Text>) -> Self {
         Self::at(&(0..0), message)
     }
 
-    pub fn fix(self, fix: impl Into<String>) -> Self {
+    pub fn fix(self, fix: impl Into<Text>) -> Self {
         Self { fix: Some(fix.into()), ..self }
     }
 
@@ -67,10 +71,10 @@ impl Hit {
     }
 
     pub fn if_code_has(self, symbol: &str) -> Self {
-        Self { condition: Some(Condition { symbol: symbol.to_owned(), is_present: true }), ..self }
+        Self { condition: Some(Box::new(Condition { symbol: symbol.to_owned(), is_present: true })), ..self }
     }
 
     pub fn unless_code_has(self, symbol: &str) -> Self {
-        Self { condition: Some(Condition { symbol: symbol.to_owned(), is_present: false }), ..self }
+        Self { condition: Some(Box::new(Condition { symbol: symbol.to_owned(), is_present: false })), ..self }
     }
 }

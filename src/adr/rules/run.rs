@@ -1,6 +1,8 @@
 //! Runs the rules over records, and ranks what they find.
 
 use std::collections::HashSet;
+use std::panic::resume_unwind;
+use std::thread;
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -73,15 +75,13 @@ pub fn check(
     let named = scope.only.map_or(&[][..], |only| &only.records);
     let neighbours = neighbours(repo, collection, named);
     let new_on_base = changes.new_on_base()?;
-    let (raised, unchanged) = rayon::join(
-        || {
-            let surroundings =
-                Surroundings::new(repo, collection, named.iter().chain(&neighbours), &new_on_base);
-            examine(&surroundings, settings, &subjects.records)
-        },
-        || changes.unchanged(),
-    );
-    let unchanged = unchanged?;
+    let (raised, unchanged) = thread::scope(|threads| {
+        // Waiting for git on a thread of the pool would leave a core idle.
+        let unchanged = threads.spawn(|| changes.unchanged());
+        let surroundings = Surroundings::new(repo, collection, named.iter().chain(&neighbours), &new_on_base);
+        (examine(&surroundings, settings, &subjects.records), unchanged.join())
+    });
+    let unchanged = unchanged.unwrap_or_else(|panic| resume_unwind(panic))?;
     let standing = |doc: &Document| match doc.status() {
         _ if scope.strict => Standing::Open,
         Some(Status::Proposed) => Standing::Open,
@@ -91,8 +91,9 @@ pub fn check(
         _ => Standing::Settled,
     };
     let mut all = Ranked::default();
-    let ranked = raised.into_par_iter().zip(&subjects.records);
-    for ranked in ranked.map(|(raised, doc)| rank(settings, doc, raised, standing(doc))).collect::<Vec<_>>() {
+    all.findings.reserve(raised.iter().map(|raised| raised.hits.len()).sum());
+    for (raised, doc) in raised.into_iter().zip(&subjects.records) {
+        let ranked = rank(settings, doc, raised, standing(doc));
         all.findings.extend(ranked.findings);
         all.overridden.extend(ranked.overridden);
     }
@@ -105,7 +106,10 @@ pub fn check(
             all.add(settings, &exemptions::RULE, config::FILE, hit, Standing::Open);
         }
     }
-    all.findings.sort_by(|a, b| a.path.cmp(&b.path));
+    // Sorting would take as much memory again, and usually the records have given the order.
+    if !all.findings.is_sorted_by(|a, b| a.path <= b.path) {
+        all.findings.sort_by(|a, b| a.path.cmp(&b.path));
+    }
     Ok(all.findings)
 }
 
@@ -126,7 +130,9 @@ fn neighbours(repo: &Repo, collection: &Collection, named: &[Document]) -> Vec<D
 }
 
 fn examine(surroundings: &Surroundings, settings: &Settings, subjects: &[Document]) -> Vec<Raised> {
-    let mut raised: Vec<_> = subjects.par_iter().map(|doc| raise(surroundings, settings, doc)).collect();
+    let Some((first, rest)) = subjects.split_first() else { return Vec::new() };
+    let mut raised = vec![raise(surroundings, settings, first, true)];
+    raised.par_extend(rest.par_iter().map(|doc| raise(surroundings, settings, doc, false)));
     let conditions =
         raised.iter().flat_map(|raised| &raised.hits).filter_map(|(_, hit)| hit.condition.as_ref());
     let present =
@@ -137,21 +143,26 @@ fn examine(surroundings: &Surroundings, settings: &Settings, subjects: &[Documen
     raised
 }
 
-fn raise(surroundings: &Surroundings, settings: &Settings, doc: &Document) -> Raised {
+fn raise(surroundings: &Surroundings, settings: &Settings, doc: &Document, is_first: bool) -> Raised {
     let record = Record::new(doc);
     // A rule that an override turns off still runs, to learn whether the override is needed.
     let running =
         super::all().filter(|rule| settings.level(rule.name, &doc.path) != Some((Level::Off, None)));
-    let mut hits = Vec::new();
-    for rule in running {
-        hits.extend((rule.check)(&record, surroundings).into_iter().map(|hit| (rule, hit)));
-    }
+    let run =
+        |rule: &'static Rule| (rule.check)(&record, surroundings).into_iter().map(move |hit| (rule, hit));
+    // A rule compiles its cues on first use. Threads that all began with the same rule would wait for each other.
+    let mut hits: Vec<_> = if is_first {
+        Vec::from_iter(running).into_par_iter().with_max_len(1).flat_map_iter(run).collect()
+    } else {
+        running.flat_map(run).collect()
+    };
+    hits.shrink_to_fit();
     Raised { hits, exemptions: Exemptions::of(&record) }
 }
 
 fn rank(settings: &Settings, doc: &Document, raised: Raised, standing: Standing) -> Ranked {
     let Raised { hits, mut exemptions } = raised;
-    let mut ranked = Ranked::default();
+    let mut ranked = Ranked { findings: Vec::with_capacity(hits.len()), ..Ranked::default() };
     for (rule, hit) in hits {
         let Some(reason) = exemptions.silence(rule.name, &hit) else {
             ranked.add(settings, rule, &doc.path, hit, standing);
@@ -160,7 +171,7 @@ fn rank(settings: &Settings, doc: &Document, raised: Raised, standing: Standing)
         // The author wrote the exemption, so the reviewers get to see it.
         let is_serious = ranked.priority(settings, rule, &doc.path, &hit).is_some_and(Priority::is_serious);
         if standing == Standing::UnderReview && is_serious {
-            let message = format!("{} (silenced in the record: {reason})", hit.message);
+            let message = format!("{} (silenced in the record: {reason})", hit.message).into();
             ranked.add(settings, rule, &doc.path, Hit { message, ..hit }.advice(), standing);
         }
     }
@@ -195,7 +206,7 @@ impl Ranked {
             span: hit.span,
             line: 1,
             message: hit.message,
-            fix: hit.fix.unwrap_or_else(|| rule.fix.to_owned()),
+            fix: hit.fix.unwrap_or(rule.fix.into()),
         });
     }
 }
@@ -213,7 +224,7 @@ fn number_lines(text: &str, findings: &mut [Finding]) {
     let (mut offset, mut line) = (0, 1);
     for finding in findings {
         let passed = text.as_bytes().get(offset..finding.span.start).unwrap_or_default();
-        line += passed.iter().filter(|&&byte| byte == b'\n').count();
+        line += memchr::memchr_iter(b'\n', passed).count();
         (offset, finding.line) = (finding.span.start, line);
     }
 }

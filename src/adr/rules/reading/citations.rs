@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::{Claim, Cue, Record};
-use crate::adr::rules::surroundings::Target;
+use crate::adr::rules::surroundings::{Target, name_of};
 
 /// Without a folder, only these endings tell a file's name from a host, a product or a member access.
 const ENDINGS: &str = "adoc bash c cc cfg conf cpp cs csproj css csv dart ex exs go gradle graphql \
@@ -34,6 +34,7 @@ static IDENTIFIER: Cue = Cue::new(r"^[A-Za-z_]\w*((\.|::|#)[A-Za-z_]\w*)*(\([^()
 #[derive(Debug)]
 pub struct Citation {
     pub span: Range<usize>,
+    sentence: Range<usize>,
     /// As written in the text, or a link's destination from the repository's root.
     pub path: String,
     pub is_link: bool,
@@ -46,25 +47,40 @@ pub struct Citation {
 /// In the order of the text.
 pub fn of(record: &Record) -> Vec<Citation> {
     let doc = record.doc;
-    let bare = BARE_PATH.regex().captures_iter(if record.prose.contains('/') { &record.prose } else { "" });
-    let bare = bare.filter_map(|found| found.get(1)).map(|path| (record.text(&path.range()), path.range()));
+    let bare = bare_paths(&record.prose).map(|span| (record.text(&span), span));
     let written = doc.code_spans.iter().map(|code| (code.value.as_str(), code.span.clone())).chain(bare);
     let mut citations: Vec<_> = written
         .filter(|(_, span)| record.link_at(span).is_none())
-        .filter_map(|(text, span)| in_text(text.trim(), span))
+        .filter_map(|(text, span)| in_text(record, text.trim(), span))
         .collect();
     for link in &doc.links {
         if let Some(Target { path: Some(path), fragment, .. }) = Target::of(doc, &link.target) {
             let line = fragment.and_then(|fragment| fragment.rsplit_once('L')?.1.parse().ok());
-            let span = link.span.clone();
-            citations.push(Citation { span, path, is_link: true, line, symbol: None, claim: Claim::Unclear });
+            let (span, sentence) = (link.span.clone(), record.sentence_around(&link.span));
+            citations.push(Citation {
+                span,
+                sentence,
+                path,
+                is_link: true,
+                line,
+                symbol: None,
+                claim: Claim::Unclear,
+            });
         }
     }
     citations.sort_by_key(|citation| citation.span.start);
-    citations.iter_mut().for_each(|citation| read_sentence(record, citation));
+    citations.iter_mut().for_each(|citation| read_line_and_symbol(record, citation));
+
+    // A plain link is left to the rule on links, unless what is said of it bears on another citation.
+    let name = |citation: &Citation| name_of(&citation.path).to_owned();
+    let is_plain_link = |c: &&Citation| c.is_link && c.line.is_none() && c.symbol.is_none();
+    let cited: HashSet<_> = citations.iter().filter(|c| !is_plain_link(c)).map(name).collect();
+    citations.retain(|citation| cited.contains(name_of(&citation.path)));
+    for citation in &mut citations {
+        citation.claim = Claim::about(record, &citation.span, &citation.sentence);
+    }
 
     // A file that the record proposes in one place may be spoken of as a fact in the others.
-    let name = |citation: &Citation| citation.path.rsplit('/').next().unwrap_or_default().to_owned();
     let proposed: HashSet<_> = citations.iter().filter(|c| c.claim == Claim::Proposed).map(name).collect();
     for citation in citations.iter_mut().filter(|citation| citation.claim != Claim::Stated) {
         if !proposed.is_empty() && proposed.contains(&name(citation)) {
@@ -74,7 +90,23 @@ pub fn of(record: &Record) -> Vec<Citation> {
     citations
 }
 
-fn in_text(text: &str, span: Range<usize>) -> Option<Citation> {
+/// The paths outside inline code. Only the words with a slash in them are searched.
+fn bare_paths(prose: &str) -> impl Iterator<Item = Range<usize>> {
+    const SPACES: [char; 3] = [' ', '\t', '\n'];
+    let mut from = 0;
+    let words = std::iter::from_fn(move || {
+        let slash = from + memchr::memchr(b'/', prose.as_bytes().get(from..)?)?;
+        let start = prose.get(..slash)?.trim_end_matches(|c| !SPACES.contains(&c)).len();
+        from = prose.get(slash..)?.find(SPACES).map_or(prose.len(), |at| slash + at);
+        Some((start, prose.get(start..from)?))
+    });
+    words.filter(|(_, word)| word.contains('.')).flat_map(|(start, word)| {
+        let paths = BARE_PATH.regex().captures_iter(word).filter_map(|found| found.get(1));
+        paths.map(move |path| start + path.start()..start + path.end())
+    })
+}
+
+fn in_text(record: &Record, text: &str, span: Range<usize>) -> Option<Citation> {
     let found = PATH.regex().captures(Some(text).filter(|text| text.contains(['.', '/']))?)?;
     let path = found.name("path")?.as_str().trim_start_matches("./");
     let is_folder = path.ends_with('/');
@@ -87,6 +119,7 @@ fn in_text(text: &str, span: Range<usize>) -> Option<Citation> {
         line: found.name("last").or(found.name("line")).and_then(|line| line.as_str().parse().ok()),
         symbol: found.name("symbol").and_then(|symbol| Some((is_identifier(symbol.as_str())?, span.clone()))),
         claim: Claim::Unclear,
+        sentence: record.sentence_around(&span),
         span,
     })
 }
@@ -103,12 +136,14 @@ pub fn is_identifier(code: &str) -> Option<String> {
     (IDENTIFIER.is_in(code) && !has_known_ending(code) && name.len() > 2).then(|| name.to_owned())
 }
 
-fn read_sentence(record: &Record, citation: &mut Citation) {
-    let span = citation.span.clone();
-    let sentence = record.sentence_around(&span);
-    citation.claim = Claim::about(record, &span, &sentence);
-    let line = LINE_AFTER.regex().captures(record.said(&(span.end..sentence.end)));
-    let line = line.or_else(|| LINE_BEFORE.regex().captures(record.said(&(sentence.start..span.start))));
+fn read_line_and_symbol(record: &Record, citation: &mut Citation) {
+    let (span, sentence) = (citation.span.clone(), citation.sentence.clone());
+    let line_in = |cue: &Cue, part: Range<usize>| {
+        let said = Some(record.said(&part)).filter(|said| said.contains("line"))?;
+        cue.regex().captures(said)
+    };
+    let line = line_in(&LINE_AFTER, span.end..sentence.end);
+    let line = line.or_else(|| line_in(&LINE_BEFORE, sentence.start..span.start));
     citation.line = citation.line.or_else(|| line?.name("line")?.as_str().parse().ok());
 
     let code = &record.doc.code_spans;

@@ -5,22 +5,28 @@ use std::sync::OnceLock;
 
 use regex::Regex;
 
+const CLONES: usize = 8;
+
 /// A regular expression, compiled on first use. A space stands for any run of white space, and `\b`, `\w`,
 /// `\d` and `\s` are ASCII, which keeps both compiling and searching fast.
 #[derive(Debug)]
 pub struct Cue {
     pattern: &'static str,
-    regex: OnceLock<Regex>,
+    compiled: OnceLock<Regex>,
+    /// Threads that share a `Regex` take a lock for each search. A clone shares only the compiled program.
+    clones: [OnceLock<Regex>; CLONES],
 }
 
 impl Cue {
     pub const fn new(pattern: &'static str) -> Self {
-        Self { pattern, regex: OnceLock::new() }
+        Self { pattern, compiled: OnceLock::new(), clones: [const { OnceLock::new() }; CLONES] }
     }
 
     #[expect(clippy::expect_used, reason = "the patterns are constants, and a test compiles each one")]
     pub fn regex(&self) -> &Regex {
-        self.regex.get_or_init(|| Regex::new(&expand(self.pattern)).expect("a valid pattern"))
+        let compile = || Regex::new(&expand(self.pattern)).expect("a valid pattern");
+        let thread = rayon::current_thread_index().unwrap_or(0);
+        self.clones[thread % CLONES].get_or_init(|| self.compiled.get_or_init(compile).clone())
     }
 
     pub fn is_in(&self, text: &str) -> bool {
@@ -33,6 +39,21 @@ impl Cue {
 
     pub fn find_all<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
         self.regex().find_iter(text).map(|found| found.range())
+    }
+
+    /// The matches inside a span. `^` is still the start of the whole text.
+    pub fn find_within<'a>(
+        &'a self,
+        text: &'a str,
+        span: Range<usize>,
+    ) -> impl Iterator<Item = Range<usize>> {
+        let text = text.get(..span.end).unwrap_or_default();
+        let mut from = span.start;
+        std::iter::from_fn(move || {
+            let found = (from < text.len()).then(|| self.regex().find_at(text, from))??.range();
+            from = found.end.max(from + 1);
+            Some(found)
+        })
     }
 }
 
@@ -73,6 +94,13 @@ mod tests {
         );
         assert!(["rollback", "we roll\n  back", "größer exit-plan"].iter().all(|text| CUE.is_in(text)));
         assert!(!CUE.is_in("scrollback") && !CUE.is_in("exit\nplan"));
+    }
+
+    #[test]
+    fn a_span_is_searched_in_its_context() {
+        static CUE: Cue = Cue::new(r"^one|\btwo");
+        let found: Vec<_> = CUE.find_within("one one two two two", 4..15).collect();
+        assert_eq!(found, [8..11, 12..15]);
     }
 
     #[test]

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use memchr::memmem;
+
 use super::passages::{Line, Passage, lines};
 use super::{Cue, Record};
 use crate::adr::Meaning;
@@ -25,35 +27,45 @@ static CHOSEN: Cue = Cue::new(
 static CRITERION: Cue = Cue::new(r"^[ *]*(criteri|aspect|factor|dimension|feature|driver|requirement|\|)");
 
 /// A part of the record that lists options.
-pub struct Listing<'a> {
-    pub passage: &'a Passage,
+pub struct Listing {
+    pub passage: Passage,
     /// The options' names. Empty if the passage is prose.
     pub names: Vec<Range<usize>>,
     /// It lists the options that were not taken, perhaps without the one that was.
     pub is_of_others: bool,
 }
 
-pub struct Choice<'a> {
-    pub listings: Vec<Listing<'a>>,
+pub struct Choice {
+    pub listings: Vec<Listing>,
     /// The name after "Chosen option".
     pub chosen: Option<Range<usize>>,
 }
 
-impl<'a> Choice<'a> {
-    pub fn of(record: &'a Record) -> Self {
+impl Choice {
+    pub(super) fn of(record: &Record) -> Self {
         let mut listings: Vec<Listing> = Vec::new();
         for passage in record.passages_on(&[Meaning::Options, Meaning::ProsAndCons], &OPTIONS_NAME) {
             // A subsection such as "Option 1" is one entry of its parent's listing.
             if listings.last().is_none_or(|last| last.passage.body.end <= passage.name.start) {
                 let is_of_others = OTHERS_NAME.is_in(record.said(&passage.name));
-                listings.push(Listing { passage, names: names_in(record, &passage.body), is_of_others });
+                listings.push(Listing {
+                    passage: passage.clone(),
+                    names: names_in(record, &passage.body),
+                    is_of_others,
+                });
             }
         }
-        let chosen = CHOSEN.regex().captures(&record.prose).and_then(|found| {
-            ["a", "b", "c"].into_iter().find_map(|group| found.name(group)).map(|name| name.range())
-        });
-        Self { listings, chosen }
+        Self { listings, chosen: chosen(&record.prose) }
     }
+}
+
+fn chosen(prose: &str) -> Option<Range<usize>> {
+    // The pattern opens with no word to look for, so a search from the top would be slow.
+    let words =
+        ["chosen", "selected"].into_iter().filter_map(|word| memmem::find(prose.as_bytes(), word.as_bytes()));
+    let before = prose.get(..words.min()?)?.trim_end_matches(|c| " \t\n.*_>-the".contains(c));
+    let found = CHOSEN.regex().captures_at(prose, before.len())?;
+    ["a", "b", "c"].into_iter().find_map(|group| found.name(group)).map(|name| name.range())
 }
 
 /// Options are subsections, list items, table rows or paragraphs with a bold lead.

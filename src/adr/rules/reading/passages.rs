@@ -32,7 +32,10 @@ impl Line<'_> {
 
 pub fn lines<'a>(prose: &'a str, span: &Range<usize>) -> impl Iterator<Item = Line<'a>> + use<'a> {
     let mut start = span.start;
-    prose.get(span.clone()).unwrap_or_default().split('\n').map(move |line| {
+    let text = prose.get(span.clone()).unwrap_or_default();
+    let offset = span.start;
+    memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]).map(move |end| {
+        let line = text.get(start - offset..end).unwrap_or_default();
         let span = start..start + line.len();
         start = span.end + 1;
         let bare = line.trim_start_matches([' ', '\t', '>']);
@@ -140,9 +143,12 @@ fn label_of(line: &Line) -> Option<(Range<usize>, Range<usize>)> {
     let end = if is_row {
         head.find('|')?
     } else {
-        let mark =
-            head.find(|c| matches!(c, ':' | '：' | '—' | '–' | '\t') || (is_bold && matches!(c, '*' | '_')));
-        mark.or_else(|| head.find(" - ").filter(|_| line.is_item))?
+        let is_mark = |c| matches!(c, ':' | '：' | '—' | '–' | '\t') || (is_bold && matches!(c, '*' | '_'));
+        // Most lines hold no mark, which their bytes show much sooner than their characters.
+        let may_have_mark =
+            is_bold || !head.is_ascii() || memchr::memchr2(b':', b'\t', head.as_bytes()).is_some();
+        let mark = may_have_mark.then(|| head.find(is_mark)).flatten();
+        mark.or_else(|| (line.is_item && head.contains(" - ")).then(|| head.find(" - "))?)?
     };
     let (label, rest) = name.split_at_checked(end)?;
     if rest.starts_with("://") || label.trim().is_empty() || label.split_whitespace().count() > 7 {

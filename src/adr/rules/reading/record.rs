@@ -1,11 +1,14 @@
 //! A document with the views of it that several rules need.
 
-use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::OnceLock;
+
+use memchr::memmem;
 
 use super::citations::{self, Citation};
 use super::passages::{self, Passage};
-use super::{Cue, word_count};
+use super::words::total_words;
+use super::{Choice, Cue};
 use crate::adr::{Document, Link, Meaning, Section};
 use crate::report::escape;
 use crate::secrets::{self, Masker, Secret};
@@ -27,9 +30,11 @@ pub struct Record<'a> {
     pub prose: String,
     pub secrets: Vec<Secret>,
     pub passages: Vec<Passage>,
-    citations: OnceCell<Vec<Citation>>,
-    is_english: OnceCell<bool>,
-    masker: OnceCell<Masker>,
+    citations: OnceLock<Vec<Citation>>,
+    choice: OnceLock<Choice>,
+    about_the_decision: OnceLock<Vec<Range<usize>>>,
+    is_english: OnceLock<bool>,
+    masker: OnceLock<Masker>,
 }
 
 impl<'a> Record<'a> {
@@ -38,9 +43,11 @@ impl<'a> Record<'a> {
         Self {
             passages: passages::of(doc, &prose),
             secrets: secrets::find(&doc.text),
-            citations: OnceCell::new(),
-            is_english: OnceCell::new(),
-            masker: OnceCell::new(),
+            citations: OnceLock::new(),
+            choice: OnceLock::new(),
+            about_the_decision: OnceLock::new(),
+            is_english: OnceLock::new(),
+            masker: OnceLock::new(),
             prose,
             doc,
         }
@@ -58,12 +65,16 @@ impl<'a> Record<'a> {
         self.citations.get_or_init(|| citations::of(self))
     }
 
+    pub fn choice(&self) -> &Choice {
+        self.choice.get_or_init(|| Choice::of(self))
+    }
+
     /// Most cues are English, so their absence from another language proves nothing.
     pub fn is_english(&self) -> bool {
         *self.is_english.get_or_init(|| {
             let sample = self.said(&(0..self.prose.floor_char_boundary(3 * REACH)));
-            (ENGLISH.find_all(sample).count() + usize::from(sample.is_ascii())) * 30
-                >= word_count(sample, usize::MAX)
+            let needed = total_words(sample).div_ceil(30).saturating_sub(usize::from(sample.is_ascii()));
+            ENGLISH.find_all(sample).take(needed).count() == needed
         })
     }
 
@@ -116,28 +127,49 @@ impl<'a> Record<'a> {
         self.sections_around(offset).find_map(|section| section.meaning)
     }
 
+    /// The matches that lie in what the record says of its decision.
+    pub fn find_about_the_decision<'b>(&'b self, cue: &'b Cue) -> impl Iterator<Item = Range<usize>> {
+        let stretches = self.about_the_decision.get_or_init(|| {
+            let bodies = self.doc.sections.iter().flat_map(|section| [section.body.start, section.body.end]);
+            let mut bounds: Vec<_> = bodies.chain([0, self.prose.len()]).collect();
+            bounds.sort_unstable();
+            bounds.dedup();
+            let parts = bounds.iter().zip(bounds.iter().skip(1)).map(|(&start, &end)| start..end);
+            let mut stretches: Vec<_> = parts.filter(|part| self.is_about_the_decision(part.start)).collect();
+            stretches.dedup_by(|next, kept| {
+                let adjoins = kept.end == next.start;
+                if adjoins {
+                    kept.end = next.end;
+                }
+                adjoins
+            });
+            stretches
+        });
+        stretches.iter().flat_map(|stretch| cue.find_within(&self.prose, stretch.clone()))
+    }
+
     /// The context, the options and the references speak of other things.
-    pub fn is_about_the_decision(&self, offset: usize) -> bool {
+    fn is_about_the_decision(&self, offset: usize) -> bool {
         use Meaning::{Context, Drivers, Options, ProsAndCons, References};
         !matches!(self.meaning_at(offset), Some(Context | Drivers | Options | ProsAndCons | References))
     }
 
     pub fn line_around(&self, offset: usize) -> Range<usize> {
-        self.between(offset, "\n")
+        self.between(offset, b"\n")
     }
 
     pub fn paragraph_around(&self, offset: usize) -> Range<usize> {
-        self.between(offset, "\n\n")
+        self.between(offset, b"\n\n")
     }
 
-    fn between(&self, offset: usize, separator: &str) -> Range<usize> {
+    fn between(&self, offset: usize, separator: &[u8]) -> Range<usize> {
         let text = &self.doc.text;
         let offset = text.floor_char_boundary(offset);
         let from = text.floor_char_boundary(offset.saturating_sub(REACH));
         let to = text.floor_char_boundary(offset + REACH);
-        let start =
-            self.text(&(from..offset)).rfind(separator).map_or(from, |at| from + at + separator.len());
-        start..self.text(&(offset..to)).find(separator).map_or(to, |at| offset + at)
+        let (before, after) = (self.text(&(from..offset)).as_bytes(), self.text(&(offset..to)).as_bytes());
+        let start = memmem::rfind(before, separator).map_or(from, |at| from + at + separator.len());
+        start..memmem::find(after, separator).map_or(to, |at| offset + at)
     }
 
     /// The sentence, list item or table row that holds a span.
@@ -209,9 +241,16 @@ fn prose_of(doc: &Document) -> String {
 
 /// Lower case wherever that keeps the offsets.
 fn lower_case(text: &str) -> String {
-    if text.is_ascii() {
-        return text.to_ascii_lowercase();
+    let mut lowered = text.to_ascii_lowercase();
+    if !text.is_ascii() {
+        let leading_bytes = text.bytes().enumerate().filter(|(_, byte)| *byte >= 0xc0);
+        for (at, c) in leading_bytes.filter_map(|(at, _)| Some((at, text.get(at..)?.chars().next()?))) {
+            if let Some(lower) =
+                c.to_lowercase().next().filter(|&it| it != c && it.len_utf8() == c.len_utf8())
+            {
+                lowered.replace_range(at..at + c.len_utf8(), lower.encode_utf8(&mut [0; 4]));
+            }
+        }
     }
-    let lower = |c: char| c.to_lowercase().next().filter(|lower| lower.len_utf8() == c.len_utf8());
-    text.chars().map(|c| lower(c).unwrap_or(c)).collect()
+    lowered
 }

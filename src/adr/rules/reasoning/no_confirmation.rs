@@ -43,10 +43,10 @@ fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
     {
         return Vec::new();
     }
-    if COMMITMENT.find_all(&record.prose).any(|span| record.is_about_the_decision(span.start)) {
+    if record.find_about_the_decision(&COMMITMENT).next().is_some() {
         return Vec::new();
     }
-    let mentions_tests = TESTS.find_all(&record.prose).any(|span| record.is_about_the_decision(span.start));
+    let mentions_tests = record.find_about_the_decision(&TESTS).next().is_some();
     let span = record.doc.section(Meaning::Confirmation).map_or(0..0, |section| section.heading.span.clone());
     vec![
         Hit::at(&span, "the record gives no way to confirm the decision")

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use crate::adr::rules::reading::{Choice, Cue, Passage, Record, Words, lines, word_count};
+use crate::adr::rules::reading::{Cue, Passage, Record, Words, lines, word_count};
 use crate::adr::rules::rule::{Hit, Rule};
 use crate::adr::rules::surroundings::Surroundings;
 use crate::adr::{Meaning, Priority, Seat, Section};
@@ -64,7 +64,7 @@ fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
 
 /// The cons of an option that lost do not count.
 fn states_a_downside(record: &Record) -> bool {
-    let choice = Choice::of(record);
+    let choice = record.choice();
     let is_about_options =
         |offset| choice.listings.iter().any(|listing| listing.passage.body.contains(&offset));
     let is_stated = |passage: &Passage| {

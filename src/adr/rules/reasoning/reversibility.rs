@@ -196,8 +196,7 @@ fn by_term(record: &Record, point: &Point) -> Option<Treatment> {
         let is_list = word_count(sentence, 4) < 4 || (terms.len() > 2 && stretch < 22 * (terms.len() - 1));
         if is_list || sentence.starts_with("[ ]") { Treatment::Named } else { Treatment::Assessed }
     };
-    let terms = point.term.find_all(&record.prose).filter(|span| record.is_about_the_decision(span.start));
-    terms.take(20).map(treatment).max()
+    record.find_about_the_decision(&point.term).take(20).map(treatment).max()
 }
 
 /// The clauses of the assessments that name no point, those that could mean the fewest first.

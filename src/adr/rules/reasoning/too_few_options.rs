@@ -45,9 +45,9 @@ static NUMBERED: Cue =
 const OPENING: usize = 20;
 
 fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
-    let choice = Choice::of(record);
+    let choice = record.choice();
     let is_numbered = |passage: &Passage| NUMBERED.is_in(record.said(&passage.name));
-    if choice.listings.iter().any(|listing| compares(record, &choice, listing))
+    if choice.listings.iter().any(|listing| compares(record, choice, listing))
         || record.passages.iter().any(is_numbered)
     {
         return Vec::new();

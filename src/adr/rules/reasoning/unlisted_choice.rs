@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use crate::adr::rules::reading::{Choice, Cue, Record, Words};
+use crate::adr::rules::reading::{Cue, Record, Words};
 use crate::adr::rules::rule::{Hit, Rule};
 use crate::adr::rules::surroundings::Surroundings;
 use crate::adr::{Priority, Seat};
@@ -29,7 +29,7 @@ static MIXTURE: Cue = Cue::new(
 );
 
 fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
-    let choice = Choice::of(record);
+    let choice = record.choice();
     let full_listings = choice.listings.iter().filter(|listing| !listing.is_of_others);
     let (Some(chosen), Some(count @ 1..)) =
         (&choice.chosen, full_listings.map(|listing| listing.names.len()).max())

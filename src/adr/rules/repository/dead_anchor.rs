@@ -40,8 +40,8 @@ fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
             .into_iter()
             .flatten()
             .any(|name| known.contains(&letters(name)));
-        let message = format!("the link's target has no heading or anchor `#{}`", record.show(&fragment));
-        (!is_known).then(|| Hit::at(&link.span, message))
+        let message = || format!("the link's target has no heading or anchor `#{}`", record.show(&fragment));
+        (!is_known).then(|| Hit::at(&link.span, message()))
     };
     record.doc.links.iter().filter_map(dead).collect()
 }

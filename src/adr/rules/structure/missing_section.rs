@@ -47,37 +47,35 @@ fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
     let is_unsure =
         || !record.is_english() && (headings().next().is_none() || headings().any(|h| h.meaning.is_none()));
     let mut hits = Vec::new();
-    let mut lacks = |what: &str, fix: &str, is_optional: bool| {
-        hits.push(
-            Hit::omission(format!("the record has no {what}")).fix(fix).advice_if(is_optional || is_unsure()),
-        );
+    let mut lacks = |message: &'static str, fix: &'static str, is_optional: bool| {
+        hits.push(Hit::omission(message).fix(fix).advice_if(is_optional || is_unsure()));
     };
 
     if doc.title.is_none() {
-        lacks("title", "Begin with a heading that names the decision.", true);
+        lacks("the record has no title", "Begin with a heading that names the decision.", true);
     }
     if !has(&[Meaning::Context], &CONTEXT) && word_count(record.said(&opening), INTRODUCTION) < INTRODUCTION {
         lacks(
-            "context",
+            "the record has no context",
             "Add a \"Context and Problem Statement\" section: what forces a decision now?",
             false,
         );
     }
     if !has(&[Meaning::Decision], &DECISION) {
         let fix = "Add a \"Decision Outcome\" section that names the chosen option and the reason.";
-        lacks("decision section", fix, DECIDES.is_in(&record.prose));
+        lacks("the record has no decision section", fix, DECIDES.is_in(&record.prose));
     }
     if !has(&[Meaning::Consequences, Meaning::Upsides, Meaning::Downsides], &CONSEQUENCES) {
         let fix = "Add a \"Consequences\" section: what gets better, and what gets worse?";
         lacks(
-            "consequences section",
+            "the record has no consequences section",
             fix,
             ACCEPTS.is_in(&record.prose) || doc.section(Meaning::ProsAndCons).is_some(),
         );
     }
     if !has(&[Meaning::Drivers, Meaning::Rationale], &DRIVERS) {
         lacks(
-            "decision drivers",
+            "the record has no decision drivers",
             "Add a \"Decision Drivers\" section: what must a good option achieve?",
             true,
         );
@@ -86,7 +84,11 @@ fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
     if doc.section(Meaning::ProsAndCons).is_none()
         && doc.section(Meaning::Options).is_some_and(|s| !is_weighed(s))
     {
-        lacks("pros and cons of its options", "Say what speaks for and against each option.", true);
+        lacks(
+            "the record has no pros and cons of its options",
+            "Say what speaks for and against each option.",
+            true,
+        );
     }
     hits
 }

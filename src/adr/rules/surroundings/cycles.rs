@@ -2,6 +2,9 @@
 
 /// `edges[n]` lists the nodes that `n` points at, each of which must be an index of `edges`.
 pub fn members(edges: &[Vec<usize>]) -> Vec<bool> {
+    if edges.iter().all(Vec::is_empty) {
+        return vec![false; edges.len()];
+    }
     let mut reversed = vec![Vec::new(); edges.len()];
     for (from, targets) in edges.iter().enumerate() {
         targets.iter().for_each(|&to| reversed[to].push(from));

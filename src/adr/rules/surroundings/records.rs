@@ -1,10 +1,12 @@
 //! The records of a repository, indexed so that each question about them takes constant time.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::{Target, cycles, folder_of, name_of};
 use crate::adr::rules::reading::Cue;
 use crate::adr::{Document, Reference, Status};
+
+type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
 
 static FILE_NAME: Cue = Cue::new(r"^(?<prefix>[^0-9]*)\d+(?<part>[a-zA-Z]\b|-[A-Z]\b|\.\d+)?");
 /// A file that goes with a record and shares its number on purpose.
@@ -38,13 +40,13 @@ pub struct Records<'a> {
     by_path: HashMap<&'a str, usize>,
     by_number: HashMap<u64, Vec<usize>>,
     by_folder_and_number: HashMap<(&'a str, u64), Vec<usize>>,
-    /// With whether each is on the base branch only.
+    /// The records that share a folder and a number, with whether each is on the base branch only.
     by_series: HashMap<(Series<'a>, u64), Vec<(&'a Document, bool)>>,
     /// Numbers whose record could not be read, or is on the base branch only.
     out_of_sight: HashSet<u64>,
     /// For each record, those that replace it by its word or by theirs.
     successors: Vec<Vec<usize>>,
-    in_cycle: Vec<bool>,
+    in_cycle: HashSet<&'a str>,
 }
 
 impl<'a> Records<'a> {
@@ -56,12 +58,12 @@ impl<'a> Records<'a> {
         let unread = unreadable.filter_map(|path| Document::parse(path, "").number);
         let mut records = Self {
             by_path: all.iter().enumerate().map(|(index, doc)| (doc.path.as_str(), index)).collect(),
-            by_number: HashMap::new(),
-            by_folder_and_number: HashMap::new(),
-            by_series: HashMap::new(),
+            by_number: HashMap::default(),
+            by_folder_and_number: HashMap::default(),
+            by_series: HashMap::default(),
             out_of_sight: new_on_base.iter().filter_map(|doc| doc.number).chain(unread).collect(),
             successors: Vec::new(),
-            in_cycle: Vec::new(),
+            in_cycle: HashSet::new(),
             all,
         };
         for (index, doc) in records.all.iter().enumerate() {
@@ -71,15 +73,16 @@ impl<'a> Records<'a> {
             }
         }
         let on_base = new_on_base.iter().filter(|doc| !records.by_path.contains_key(doc.path.as_str()));
-        for (doc, is_on_base) in
-            records.all.iter().map(|doc| (*doc, false)).chain(on_base.map(|doc| (doc, true)))
-        {
+        let shared = records.all.iter().filter(|doc| records.may_have_rival(doc)).map(|doc| (*doc, false));
+        for (doc, is_on_base) in shared.chain(on_base.map(|doc| (doc, true))).collect::<Vec<_>>() {
             if let Some(key) = Series::of(doc) {
                 records.by_series.entry(key).or_default().push((doc, is_on_base));
             }
         }
         records.successors = records.find_successors();
-        records.in_cycle = cycles::members(&records.successors);
+        let members = records.all.iter().zip(cycles::members(&records.successors));
+        records.in_cycle =
+            members.filter(|(_, is_member)| *is_member).map(|(doc, _)| doc.path.as_str()).collect();
         records
     }
 
@@ -134,12 +137,21 @@ impl<'a> Records<'a> {
     }
 
     pub fn is_in_cycle(&self, doc: &Document) -> bool {
-        self.by_path.get(doc.path.as_str()).and_then(|index| self.in_cycle.get(*index)) == Some(&true)
+        self.in_cycle.contains(doc.path.as_str())
+    }
+
+    /// Nearly every record has its number to itself, and then its series need not be worked out.
+    fn may_have_rival(&self, doc: &Document) -> bool {
+        doc.number.is_some_and(|number| {
+            let namesakes = self.by_folder_and_number.get(&(folder_of(&doc.path), number));
+            namesakes.is_some_and(|all| all.len() > 1) || self.out_of_sight.contains(&number)
+        })
     }
 
     /// Another record with the same number in the same series, and whether it is on the base branch only.
     pub fn rival(&self, doc: &Document) -> Option<(&'a Document, bool)> {
-        let rivals = self.by_series.get(&Series::of(self.at(&doc.path)?)?)?;
+        let rivals =
+            self.by_series.get(&Series::of(self.at(&doc.path).filter(|doc| self.may_have_rival(doc))?)?)?;
         rivals.iter().find(|(other, _)| other.path != doc.path).copied()
     }
 }

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, MatchKind};
 use ignore::gitignore::Gitignore;
 use rayon::prelude::*;
 
@@ -170,7 +170,9 @@ impl<'a> Tree<'a> {
         is_wanted: impl Fn(&str) -> bool + Sync,
     ) -> HashSet<String> {
         let symbols: Vec<_> = symbols.iter().collect();
-        let Some(searcher) = AhoCorasick::new(&symbols).ok().filter(|_| !symbols.is_empty()) else {
+        // A whole identifier is the longest match at its start. Unlike overlapping search, this one can use vectors.
+        let searcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&symbols);
+        let Some(searcher) = searcher.ok().filter(|_| !symbols.is_empty()) else {
             return HashSet::new();
         };
         let found = Mutex::new(HashSet::new());
@@ -178,7 +180,7 @@ impl<'a> Tree<'a> {
         self.repo.files().par_iter().filter(|path| is_wanted(path)).any(|path| {
             let bytes = read_regular(&self.repo.root().join(path)).unwrap_or_default();
             let is_in_name = |at: usize| bytes.get(at).is_some_and(|&byte| is_in_identifier(byte.into()));
-            let matches = searcher.find_overlapping_iter(&bytes);
+            let matches = searcher.find_iter(&bytes);
             let whole = matches.filter(|at| !is_in_name(at.start().wrapping_sub(1)) && !is_in_name(at.end()));
             let here: HashSet<_> = whole.filter_map(|at| symbols.get(at.pattern().as_usize())).collect();
             let mut found = found.lock().unwrap_or_else(PoisonError::into_inner);
