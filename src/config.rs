@@ -19,6 +19,7 @@ pub struct Config {
     pub review: crate::review::Settings,
     pub page: crate::page::Settings,
     pub policy: crate::gate::Policy,
+    pub hooks: crate::hosts::hook::Settings,
     pub github: crate::research::GithubSettings,
     pub models: crate::reviewers::Models,
     pub providers: crate::reviewers::Providers,

@@ -4,6 +4,7 @@ mod check;
 mod disposition;
 mod doctor;
 mod gate;
+mod hook;
 mod init;
 mod list;
 mod mcp;
@@ -62,6 +63,8 @@ enum Command {
     /// Hand out, take and answer the assignments of a delegated review
     #[command(subcommand)]
     Seat(seat::Command),
+    /// Answer a coding agent's hook, with its event on standard input
+    Hook(hook::Args),
     /// Serve delegated reviews, the rules and the gate to an MCP client, on standard input and output
     Mcp(mcp::Args),
 }
@@ -98,6 +101,7 @@ fn dispatch(command: Command) -> Result<Outcome> {
         Command::ReviewPack(args) => review_pack::run(&args),
         Command::Gate(args) => gate::gate(&args),
         Command::Waive(args) => gate::waive(&args),
+        Command::Hook(args) => hook::run(&args),
         Command::Seat(command) => seat::run(&command),
         Command::Mcp(args) => mcp::run(&args),
     }

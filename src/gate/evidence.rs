@@ -169,7 +169,10 @@ impl<'a> Evidence<'a> {
             {
                 judged(State::Unreviewed, "only the rules have seen it", "")
             }
-            _ => judged(State::InProgress, "its debate awaits answers", ""),
+            _ => Judgement {
+                has_failed_seat: !debate.failures.is_empty(),
+                ..judged(State::InProgress, "its debate awaits answers", "")
+            },
         }
     }
 

@@ -48,7 +48,7 @@ impl Judge<'_> {
     }
 
     fn is_local(&self) -> bool {
-        matches!(self.scope, Scope::WorkingTree | Scope::Staged)
+        matches!(self.scope, Scope::WorkingTree | Scope::Since(_) | Scope::Staged)
     }
 
     fn written(&self, before: Option<&Adr>, after: &Adr) -> Result<Judgement, Exemption> {
@@ -138,7 +138,7 @@ impl Judge<'_> {
             || earlier.is_some_and(|earlier| earlier.debate.rests_on.as_ref() == Some(unreviewed))
             || self.is_waived(&Adr { doc: after.doc.clone(), digest: unreviewed.clone() });
         (!was_settled).then(|| {
-            let base = if let Scope::Branch(base) = self.scope {
+            let base = if let Scope::Branch(base) | Scope::Since(base) = self.scope {
                 format!(" --base {}", shell_word(base))
             } else {
                 String::new()

@@ -14,5 +14,5 @@ mod waiver;
 pub use policy::Policy;
 pub use run::run;
 pub use tree::{Scope, merge_base};
-pub use verdict::{Judgement, Verdict};
+pub use verdict::{Judgement, State, Verdict};
 pub use waiver::waive;

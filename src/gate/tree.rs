@@ -20,6 +20,8 @@ const SUBMODULE: &str = "160000";
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Scope {
     WorkingTree,
+    /// The working tree against this earlier commit, or tree.
+    Since(String),
     Staged,
     /// `HEAD` since its merge base with this revision.
     Branch(String),
@@ -58,7 +60,11 @@ impl<'a> Tree<'a> {
             );
         }
         let objects = Objects::open(repo)?;
-        let start = if let Scope::Branch(base) = scope { merge_base(repo, base)? } else { "HEAD".into() };
+        let start = match scope {
+            Scope::Branch(base) => merge_base(repo, base)?,
+            Scope::Since(start) => start.clone(),
+            _ => "HEAD".into(),
+        };
         let [listing, diff, untracked] = match survey(repo, scope, &start) {
             Err(_) if is_unborn(repo) => {
                 survey(repo, scope, &text(repo.git(["hash-object", "-t", "tree", "--stdin"])?))?
@@ -70,7 +76,7 @@ impl<'a> Tree<'a> {
             repo,
             objects: before.objects.clone(),
             files: before.files.clone(),
-            is_on_disk: *scope == Scope::WorkingTree,
+            is_on_disk: matches!(scope, Scope::WorkingTree | Scope::Since(_)),
         };
         after.apply(&diff);
         untracked.split_terminator('\0').for_each(|path| after.add_from_disk(path));

@@ -32,6 +32,9 @@ pub struct Judgement {
     pub key: Option<PublicKey>,
     /// The review cannot go on until a person has acted.
     pub needs_author: bool,
+    /// A seat was asked and could not answer.
+    #[serde(skip)]
+    pub has_failed_seat: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -73,6 +76,7 @@ impl Judgement {
             assurance: None,
             key: None,
             needs_author: false,
+            has_failed_seat: false,
         }
     }
 

@@ -189,6 +189,17 @@ pub fn witness(root: &Path, ticket: &str, agent: &str, model: Option<&str>) -> R
     Desk::open(&desk_with(root, ticket)?, PATIENCE)?.witness(ticket, agent, model)
 }
 
+/// Whether a ticket can still be taken or answered.
+pub fn is_open(root: &Path, ticket: &str) -> bool {
+    desk_with(root, ticket).is_ok()
+}
+
+/// Whether the ADR at `path` has assignments out with outside reviewers.
+pub fn is_posted(root: &Path, path: &str) -> bool {
+    let mut desks = desks(root).into_iter().filter_map(|file| Desk::copy_of(&file).ok());
+    desks.any(|desk| desk.posting().is_some_and(|posting| posting.subject == path))
+}
+
 fn desks(root: &Path) -> Vec<PathBuf> {
     let files = fs::read_dir(root.join(LOCAL_FOLDER)).into_iter().flatten().flatten().map(|file| file.path());
     let mut desks: Vec<_> = files.filter(|file| file.to_string_lossy().ends_with(DESK_SUFFIX)).collect();

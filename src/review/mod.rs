@@ -16,7 +16,7 @@ mod subject;
 mod undo;
 
 pub use artifacts::prepare_local_folder;
-pub use artifacts::{Artifacts, RECORD_SUFFIX, WAIVER_SUFFIX};
+pub use artifacts::{Artifacts, LOCAL_FOLDER, RECORD_SUFFIX, WAIVER_SUFFIX};
 pub use conclusion::Conclusion;
 pub use draft::as_accepted;
 pub use preview::Preview;

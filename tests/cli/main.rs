@@ -3,6 +3,7 @@
 
 mod check;
 mod gate;
+mod hook;
 mod init;
 mod list;
 mod mcp;

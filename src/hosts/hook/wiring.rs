@@ -10,9 +10,9 @@ pub struct Wiring {
     pub matcher: Option<&'static str>,
 }
 
-const CLAUDE_WRITERS: &str = "^(Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit|mcp__.*)$";
+const CLAUDE_WATCHED: &str = "^(Bash|PowerShell|Monitor|Edit|MultiEdit|Write|NotebookEdit|mcp__.*)$";
 const CLAUDE_GUARDED: &str =
-    "^(Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit|Read|Grep|Agent|Task|Skill|mcp__.*)$";
+    "^(Bash|PowerShell|Monitor|Edit|MultiEdit|Write|NotebookEdit|Read|Grep|Agent|Task|Skill|mcp__.*)$";
 
 /// The entries that each run `assize hook --host HOST`.
 pub fn wiring(host: Host) -> Vec<Wiring> {
@@ -20,9 +20,9 @@ pub fn wiring(host: Host) -> Vec<Wiring> {
     match host {
         Host::Claude => vec![
             on("PreToolUse", Some(CLAUDE_GUARDED)),
-            on("PostToolUse", Some(CLAUDE_WRITERS)),
+            on("PostToolUse", Some(CLAUDE_WATCHED)),
             // A command that writes an ADR and then fails has still written it.
-            on("PostToolUseFailure", Some(CLAUDE_WRITERS)),
+            on("PostToolUseFailure", Some(CLAUDE_WATCHED)),
             on("Stop", None),
         ],
         Host::Codex => vec![on("PreToolUse", None), on("PostToolUse", None), on("Stop", None)],

@@ -1,0 +1,156 @@
+//! Asks the gate about the ADRs that the agent has changed, and words its answer for the agent.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write as _;
+use std::fs;
+
+use anyhow::Result;
+
+use super::session::{Claim, Session};
+use crate::adr::{Source, content_digest};
+use crate::config::Config;
+use crate::evidence::Digest;
+use crate::gate::{self, Judgement, Scope, State};
+use crate::hosts::Host;
+use crate::repo::Repo;
+use crate::report::escape::one_line;
+use crate::review::{LOCAL_FOLDER, delegation};
+
+/// Hosts cut a hook's message at a few thousand characters.
+const MAX_LISTED: usize = 8;
+const MAX_REASON_CHARS: usize = 300;
+
+/// The claimed ADRs that do not pass the gate.
+pub struct Debts<'a> {
+    repo: &'a Repo,
+    pub records: Vec<Judgement>,
+}
+
+impl<'a> Debts<'a> {
+    /// Also drops the claims that need nothing more.
+    pub fn settle(repo: &'a Repo, session: &mut Session) -> Result<Self> {
+        if session.claims.is_empty() {
+            return Ok(Self { repo, records: Vec::new() });
+        }
+        let mut by_start: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let recent = recently_committed(repo, session);
+        for (path, claim) in &session.claims {
+            let start = recent.contains(path).then(|| start_of(repo, path, claim)).flatten();
+            by_start.entry(start).or_default().push(path.clone());
+        }
+        let mut records = Vec::new();
+        let has_stash = repo.git(["rev-parse", "-q", "--verify", "refs/stash"]).is_ok();
+        for (start, paths) in by_start {
+            let verdict = gate::run(repo, &start.map_or(Scope::WorkingTree, Scope::Since))?;
+            let mut judged: BTreeMap<_, _> =
+                verdict.records.into_iter().map(|it| (it.path.clone(), it)).collect();
+            for path in paths {
+                match judged.remove(&path) {
+                    Some(judgement) if !judgement.passes() => records.push(judgement),
+                    judgement => {
+                        let found = session.claims.remove(&path).and_then(|claim| claim.found);
+                        session
+                            .stashed
+                            .extend(found.filter(|_| has_stash && judgement.is_none()).map(|it| (path, it)));
+                    }
+                }
+            }
+        }
+        Ok(Self { repo, records })
+    }
+
+    /// Whether the agent can do nothing for any of them until a person has acted.
+    pub fn need_a_person(&self) -> bool {
+        self.records.iter().all(|record| self.needs_a_person(record))
+    }
+
+    /// Whether each has assignments out, or else needs a person.
+    pub fn are_under_way(&self) -> bool {
+        self.records.iter().all(|record| self.is_delegated(record) || self.needs_a_person(record))
+    }
+
+    fn needs_a_person(&self, record: &Judgement) -> bool {
+        record.needs_author || (record.has_failed_seat && !self.is_delegated(record))
+    }
+
+    fn is_delegated(&self, record: &Judgement) -> bool {
+        record.state != State::Stale && delegation::is_posted(self.repo.root(), &record.path)
+    }
+
+    /// Changes with each ADR's state, and with each answer that a journal receives.
+    pub fn progress(&self) -> Digest {
+        let files = fs::read_dir(self.repo.root().join(LOCAL_FOLDER)).into_iter().flatten().flatten();
+        let journals = files.filter(|file| file.path().extension().is_some_and(|it| it == "jsonl"));
+        let bytes = journals.filter_map(|file| Some(file.metadata().ok()?.len())).fold(0, u64::wrapping_add);
+        let states: Vec<_> = self.records.iter().map(|record| (&record.path, record.state)).collect();
+        Digest::of(format!("{bytes} {states:?}"))
+    }
+
+    /// A line for each ADR, with why it does not pass.
+    pub fn list(&self) -> String {
+        self.lines(|_| String::new())
+    }
+
+    /// The same, with what the agent should do about each.
+    pub fn instructions(&self, host: Host) -> String {
+        let models = Config::load(self.repo).unwrap_or_default().models;
+        let has_model = models.default.is_some() || !models.seats.is_empty();
+        let lines = self.lines(|record| match record.next.as_deref() {
+            _ if self.needs_a_person(record) => {
+                " This needs the user: stop, and tell them what stands.".into()
+            }
+            _ if self.is_delegated(record) => " Run `assize seat list` and do what it says.".into(),
+            Some(next) if next.starts_with("assize waive") => " Only the user can waive it.".into(),
+            Some(next) if next.starts_with("assize review") && !has_model => {
+                format!(" Run `{next} --delegate` and do what it says.")
+            }
+            Some(next) => format!(" Run `{next}` and do what it says."),
+            None => String::new(),
+        });
+        // Its sandbox keeps commands from writing to `.agents`, where the record goes.
+        let way_round =
+            "\nIf the sandbox stops `assize` from writing, use the tools of the assize MCP server.";
+        if host == Host::Codex { lines + way_round } else { lines }
+    }
+
+    fn lines(&self, next: impl Fn(&Judgement) -> String) -> String {
+        let mut text = String::new();
+        for record in self.records.iter().take(MAX_LISTED) {
+            let reason: String = one_line(&record.reason).chars().take(MAX_REASON_CHARS).collect();
+            let path = one_line(&self.repo.root().join(&record.path).to_string_lossy());
+            let _ = write!(text, "\n- {path}: {reason}.{}", next(record));
+        }
+        if self.records.len() > MAX_LISTED {
+            let _ = write!(text, "\n- {} more, which `assize gate` lists.", self.records.len() - MAX_LISTED);
+        }
+        text
+    }
+}
+
+/// One question to git, so that a checkout that changes many ADRs does not cost one for each.
+fn recently_committed(repo: &Repo, session: &Session) -> BTreeSet<String> {
+    let since = session.claims.values().map(|claim| claim.since).min().unwrap_or_default();
+    let args = [
+        "log",
+        "-z",
+        "--format=",
+        "--name-only",
+        "--no-renames",
+        "--no-show-signature",
+        &format!("--max-age={since}"),
+    ];
+    let names = repo.git(args).unwrap_or_default();
+    String::from_utf8_lossy(&names).split('\0').map(|name| name.trim_matches('\n').to_owned()).collect()
+}
+
+/// Where to judge an ADR from if the agent's change has been committed, and so is no change against `HEAD`.
+/// Commits that a checkout or a pull brings are older than the claim.
+fn start_of(repo: &Repo, path: &str, claim: &Claim) -> Option<String> {
+    let git = |args: &[&str]| Some(String::from_utf8_lossy(&repo.git(args).ok()?).trim().to_owned());
+    let text_at =
+        |commit: &str| Some(content_digest(Source::decode(repo.file_at(commit, path)?).ok()?.text()));
+    let commits = git(&["rev-list", &format!("--max-age={}", claim.since), "HEAD", "--", path])?;
+    let first = commits.lines().take_while(|commit| text_at(commit) != claim.found).last()?;
+    git(&["rev-parse", "-q", "--verify", &format!("{first}^")])
+        .or_else(|| git(&["hash-object", "-t", "tree", "--stdin"]))
+}

@@ -1,0 +1,133 @@
+//! The files that an agent may not change, and those that a reviewer may not read.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use super::deed::Deed;
+use super::paths;
+use crate::config;
+use crate::evidence::key_path;
+use crate::report::escape::one_line;
+use crate::review::{LOCAL_FOLDER, RECORD_SUFFIX, WAIVER_SUFFIX};
+
+/// In the repository and in the home folder. Each of them can turn the hooks off.
+const HOOK_SETTINGS: [&str; 6] = [
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    ".codex/hooks.json",
+    ".codex/config.toml",
+    ".cursor/hooks.json",
+    ".git/hooks/pre-commit",
+];
+const EVIDENCE: &str =
+    "is evidence of review, which only Assize writes. Use `assize review` or `assize reply`";
+const POLICY: &str =
+    "sets the rules for review, which only the user changes. Tell them what you would change";
+
+pub struct Guard<'a> {
+    pub root: &'a Path,
+    pub log_folder: &'a str,
+}
+
+impl Guard<'_> {
+    /// Why the agent may not change this file.
+    pub fn objection(&self, deed: &Deed) -> Option<String> {
+        match deed {
+            Deed::Write(path) => objection_to(path, paths::real, |path| self.protection(path)),
+            Deed::Remove(path) => objection_to(path, paths::entry, |path| {
+                self.protection(path).or_else(|| self.protection_below(path))
+            }),
+            _ => None,
+        }
+    }
+
+    /// Why a reviewer may not do this.
+    pub fn objection_for_reviewer(&self, deed: &Deed) -> Option<String> {
+        let Deed::Read(path) = deed else { return None };
+        objection_to(path, paths::real, |path| {
+            let name = lower(self.root, path)?;
+            // The ADRs may share the log's folder, and a search of those is the reviewer's work.
+            let is_log_folder = name == self.log_folder.to_lowercase()
+                && files_in(path)
+                    .all(|file| self.protection(&file).is_some() || is_patch(&file.to_string_lossy()));
+            (self.is_evidence(&name) || is_log_folder || (self.is_in_log_folder(&name) && is_patch(&name)))
+                .then_some("holds the other reviewers' answers. Your brief has all that you may know of them")
+        })
+    }
+
+    fn is_in_log_folder(&self, name: &str) -> bool {
+        Path::new(name).parent() == Some(Path::new(&self.log_folder.to_lowercase()))
+    }
+
+    fn is_evidence(&self, name: &str) -> bool {
+        let is_ours =
+            name.ends_with(RECORD_SUFFIX) || name.ends_with(WAIVER_SUFFIX) || name.contains("-debate-log");
+        Path::new(name).starts_with(LOCAL_FOLDER) || (is_ours && self.is_in_log_folder(name))
+    }
+
+    fn protection(&self, path: &Path) -> Option<&'static str> {
+        let in_repository = lower(self.root, path).unwrap_or_default();
+        let in_home = env::home_dir().and_then(|home| lower(&home, path)).unwrap_or_default();
+        if self.is_evidence(&in_repository) {
+            Some(EVIDENCE)
+        } else if in_repository == config::FILE
+            || HOOK_SETTINGS.iter().any(|it| *it == in_repository || *it == in_home)
+        {
+            Some(POLICY)
+        } else {
+            (key_path().as_deref() == Some(path)).then_some("is the key that signs reviews. Leave it alone")
+        }
+    }
+
+    /// Removing the whole repository is not a way around its review.
+    fn protection_below(&self, folder: &Path) -> Option<&'static str> {
+        if self.root.starts_with(folder) || !folder.is_dir() {
+            return None;
+        }
+        let bases = [Some(self.root.to_owned()), env::home_dir()].into_iter().flatten();
+        let settings = bases.flat_map(|base| HOOK_SETTINGS.map(|name| base.join(name)));
+        let mut files = settings.chain(key_path()).chain(files_in(&self.root.join(self.log_folder)));
+        files
+            .any(|file| file.starts_with(folder) && file.exists() && self.protection(&file).is_some())
+            .then_some("holds evidence of review or the rules for it. Leave it alone, or ask the user")
+    }
+}
+
+/// Why the agent may not run this command, in any repository.
+pub fn objection_to_command(deed: &Deed) -> Option<String> {
+    match deed {
+        Deed::Assize { args, .. } => match args.first()?.as_str() {
+            "waive" => Some("Only a person can waive a review. Review the ADR, or ask the user.".into()),
+            "hook" => Some("Only the agent's host runs `assize hook`.".into()),
+            "init" if args.iter().any(|it| it == "--undo") && args.iter().all(|it| it != "--dry-run") => {
+                Some("Only the user takes the hooks out. Ask them to run this.".into())
+            }
+            _ => None,
+        },
+        Deed::Obscure => Some("This command is too long or too deeply nested to check. Split it up.".into()),
+        _ => None,
+    }
+}
+
+/// Tries each file that `pattern` stands for, as it is written and with its links resolved.
+fn objection_to(
+    pattern: &Path,
+    resolve: fn(&Path) -> PathBuf,
+    why: impl Fn(&Path) -> Option<&'static str>,
+) -> Option<String> {
+    let mut names = paths::expand(pattern).into_iter().flat_map(|path| [paths::tidy(&path), resolve(&path)]);
+    names.find_map(|path| why(&path).map(|why| format!("{} {why}.", one_line(&path.to_string_lossy()))))
+}
+
+fn is_patch(name: &str) -> bool {
+    name.ends_with("-edits.patch")
+}
+
+/// Most desktop file systems ignore case.
+fn lower(base: &Path, path: &Path) -> Option<String> {
+    Some(paths::below(base, path)?.to_lowercase())
+}
+
+fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path())
+}

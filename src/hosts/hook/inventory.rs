@@ -1,0 +1,124 @@
+//! Finds which ADRs one tool call has changed: by file metadata first, and by their text if that differs.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
+use std::path::Path;
+use std::time::SystemTime;
+
+use anyhow::{Context as _, Result};
+use jiff::Timestamp;
+
+use super::layout::Layout;
+use super::store::{Store, stamp};
+use crate::adr::{Collection, Watched, content_digest};
+use crate::evidence::Digest;
+use crate::repo::Repo;
+
+/// A path may pass through this many linked folders, which ends any circle.
+const MAX_LINKS: usize = 2;
+
+/// Each ADR's text, by its path.
+type Texts = BTreeMap<String, Digest>;
+
+/// A text is `None` where there is no ADR.
+#[derive(Debug)]
+pub struct Change {
+    pub path: String,
+    pub before: Option<Digest>,
+    pub after: Option<Digest>,
+    /// When the call began, in seconds.
+    pub since: i64,
+}
+
+pub struct Inventory<'a> {
+    pub repo: &'a Repo,
+    pub layout: &'a Layout,
+    /// Names the tool call.
+    pub call: String,
+}
+
+impl Inventory<'_> {
+    /// Notes how things stand before the call.
+    pub fn mark(&self) -> Result<()> {
+        let (store, fingerprint) = (Store(self.repo), self.fingerprint());
+        let known = File::options().append(true).open(store.path(&texts_file(fingerprint)));
+        // Renewing its date keeps it from being pruned.
+        if known.and_then(|file| file.set_modified(SystemTime::now())).is_err() {
+            self.take_stock(fingerprint)?;
+        }
+        let mark = store.path(&self.mark_file());
+        fs::write(&mark, serde_json::to_vec(&(fingerprint, Timestamp::now().as_second()))?)
+            .with_context(|| format!("cannot write {}; check the folder's permissions", mark.display()))
+    }
+
+    /// What has changed since the mark, which is then used up. `None` if there was no mark.
+    pub fn changes(&self) -> Result<Option<Vec<Change>>> {
+        let store = Store(self.repo);
+        let Some((marked, since)) = store.read::<(u64, i64)>(&self.mark_file()) else { return Ok(None) };
+        let _ = fs::remove_file(store.path(&self.mark_file()));
+        let fingerprint = self.fingerprint();
+        if fingerprint == marked {
+            return Ok(Some(Vec::new()));
+        }
+        let Some(before) = store.read::<Texts>(&texts_file(marked)) else { return Ok(None) };
+        let after = self.take_stock(fingerprint)?;
+        let paths: BTreeSet<_> = before.keys().chain(after.keys()).collect();
+        let changed = paths.into_iter().filter(|path| before.get(*path) != after.get(*path));
+        let change = |path: &String| Change {
+            path: path.clone(),
+            before: before.get(path).cloned(),
+            after: after.get(path).cloned(),
+            since,
+        };
+        Ok(Some(changed.map(change).collect()))
+    }
+
+    /// Every ADR as if it were new, for a call that had no mark.
+    pub fn everything(&self) -> Result<Vec<Change>> {
+        let since = Timestamp::now().as_second();
+        let texts = self.take_stock(self.fingerprint())?.into_iter();
+        Ok(texts.map(|(path, text)| Change { path, before: None, after: Some(text), since }).collect())
+    }
+
+    fn mark_file(&self) -> String {
+        format!("call-{}.json", Digest::of(&self.call).short())
+    }
+
+    fn take_stock(&self, fingerprint: u64) -> Result<Texts> {
+        let Collection { records, unreadable, .. } =
+            Collection::load(self.repo, &self.layout.adr_settings(), &[])?;
+        let read = records.into_iter().map(|doc| (doc.path.clone(), content_digest(&doc.text)));
+        let unread = unreadable.into_iter().map(|(path, why)| (path, Digest::of(why.to_string())));
+        let (store, texts) = (Store(self.repo), read.chain(unread).collect());
+        store.write(&texts_file(fingerprint), &texts)?;
+        store.prune();
+        Ok(texts)
+    }
+
+    fn fingerprint(&self) -> u64 {
+        self.layout.stamp.wrapping_add(sum_of_stamps(self.repo.root(), &self.layout.watched(), "", MAX_LINKS))
+    }
+}
+
+fn texts_file(fingerprint: u64) -> String {
+    format!("texts-{fingerprint:016x}.json")
+}
+
+/// Covers every file in a watched place at or below `folder`, in whatever order they are listed.
+fn sum_of_stamps(root: &Path, watched: &Watched, folder: &str, links_left: usize) -> u64 {
+    let is_watched = watched.place(&format!("{folder}/")).is_some();
+    let entries = fs::read_dir(root.join(folder)).into_iter().flatten().flatten();
+    let stamps = entries.filter_map(|entry| {
+        let (kind, name) = (entry.file_type().ok()?, entry.file_name());
+        if kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()) {
+            let below = format!("{folder}{}{}", if folder.is_empty() { "" } else { "/" }, name.to_str()?);
+            let links_left = links_left.checked_sub(kind.is_symlink().into())?;
+            return (name != ".git" && watched.may_hold(&below))
+                .then(|| sum_of_stamps(root, watched, &below, links_left));
+        }
+        let file =
+            is_watched.then(|| if kind.is_symlink() { fs::metadata(entry.path()) } else { entry.metadata() });
+        Some(stamp((folder, name), &file?.ok()?))
+    });
+    stamps.fold(0, u64::wrapping_add)
+}

@@ -1,0 +1,85 @@
+//! The `[hooks]` table, and the little else that a hook needs of the configuration.
+
+use std::fs;
+
+use serde::{Deserialize, Serialize};
+
+use super::store::{Store, stamp};
+use crate::adr::{self, Source, Watched};
+use crate::config::{self, Config};
+use crate::repo::Repo;
+
+const CACHE: &str = "layout.json";
+/// Every file that says where ADRs are.
+const SOURCES: [&str; 5] = [config::FILE, ".adr-dir", "adrs.toml", ".log4brains.yml", ".log4brains.yaml"];
+
+/// The `[hooks]` table.
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// The subagents and skills that an agent may not start while an ADR that it changed awaits review.
+    pub hand_over: Vec<String>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { hand_over: vec!["planner".into(), "task-generator".into()] }
+    }
+}
+
+/// Kept in the local folder until one of its sources changes.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Layout {
+    pub stamp: u64,
+    pub log_folder: String,
+    folders: Vec<String>,
+    hand_over: Vec<String>,
+}
+
+impl Layout {
+    pub fn load(repo: &Repo) -> Self {
+        let stamps =
+            SOURCES.iter().filter_map(|name| Some(stamp(name, &fs::metadata(repo.root().join(name)).ok()?)));
+        let stamp = stamps.fold(0, u64::wrapping_add);
+        if stamp == 0 {
+            return Self::of(repo, Config::default(), stamp);
+        }
+        let store = Store(repo);
+        let cached = match store.read::<Self>(CACHE) {
+            Some(cached) if cached.stamp == stamp => return cached,
+            outdated => outdated,
+        };
+        // The gate reports a faulty configuration. Until it is mended, the last sound one holds.
+        let layout = match (Config::load(repo), cached) {
+            (Err(_), Some(cached)) => Self { stamp, ..cached },
+            (config, _) => Self::of(repo, config.unwrap_or_default(), stamp),
+        };
+        let _ = store.write(CACHE, &layout);
+        layout
+    }
+
+    fn of(repo: &Repo, config: Config, stamp: u64) -> Self {
+        let read = |name: &str| Some(Source::read(&repo.root().join(name)).ok()?.text().to_owned());
+        Self {
+            stamp,
+            log_folder: config.review.log_folder.as_str().to_owned(),
+            folders: Watched::new(&config.adr, read).named().to_vec(),
+            hand_over: config.hooks.hand_over,
+        }
+    }
+
+    pub fn adr_settings(&self) -> adr::Settings {
+        adr::Settings { folders: self.folders.clone() }
+    }
+
+    pub fn watched(&self) -> Watched {
+        Watched::new(&self.adr_settings(), |_| None)
+    }
+
+    /// A plugin's agent is called `PLUGIN:NAME`, and Codex writes `_` for `-`.
+    pub fn is_hand_over(&self, name: &str) -> bool {
+        let plain = |name: &str| name.trim().trim_start_matches('/').to_lowercase().replace(['_', ' '], "-");
+        let name = plain(name);
+        self.hand_over.iter().map(|it| plain(it)).any(|it| name == it || name.ends_with(&format!(":{it}")))
+    }
+}

@@ -1,0 +1,68 @@
+//! Who may sit as a reviewer, where the host says who is calling.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::call::{Call, Caller};
+use super::deed::Deed;
+use super::session::Session;
+use crate::report::escape::one_line;
+use crate::review::delegation;
+
+const HAND_IT_OUT: &str =
+    "Start a separate subagent for each seat, and give it only its prompt from `assize seat list`.";
+/// The options of `seat take` and `seat submit` that have a value.
+const VALUED_OPTIONS: [&str; 4] = ["--name", "--model", "--page", "--format"];
+
+/// The tickets that a call takes or answers.
+pub fn tickets(call: &Call) -> BTreeSet<&str> {
+    call.deeds.iter().filter_map(ticket).collect()
+}
+
+fn ticket(deed: &Deed) -> Option<&str> {
+    let Deed::Assize { args, .. } = deed else { return None };
+    let [seat, action, rest @ ..] = args.as_slice() else { return None };
+    if seat != "seat" || !matches!(action.as_str(), "take" | "submit") {
+        return None;
+    }
+    let mut rest = rest.iter();
+    while let Some(word) = rest.next() {
+        if VALUED_OPTIONS.contains(&word.as_str()) {
+            rest.next();
+        } else if !word.starts_with('-') {
+            return Some(word);
+        }
+    }
+    // Something else, such as `xargs`, supplies it.
+    Some("$")
+}
+
+/// Why the caller may not have these tickets. If it may, the desk learns who it is.
+pub fn admit(root: &Path, call: &Call, tickets: &BTreeSet<&str>, session: &mut Session) -> Option<String> {
+    let agent = match &call.caller {
+        Caller::Main => return Some(format!("The main agent holds no seat. {HAND_IT_OUT}")),
+        _ if tickets.len() > 1 => return Some(format!("One reviewer holds one seat. {HAND_IT_OUT}")),
+        Caller::Unknown => return None,
+        Caller::Subagent(agent) => agent,
+    };
+    if session.insiders.contains(agent) {
+        return Some(format!("Whoever wrote an ADR or started its review holds no seat. {HAND_IT_OUT}"));
+    }
+    let ticket = tickets.first()?;
+    if ticket.contains(['$', '{']) {
+        return Some("Write your own ticket out in the command, so that it can be checked.".into());
+    }
+    // The command itself says what is wrong with a ticket that cannot be used.
+    if !delegation::is_open(root, ticket) {
+        return None;
+    }
+    // Claude Code marks a long context as in `NAME[1m]`.
+    let model = call.field("model").and_then(|model| model.split('[').next());
+    match delegation::witness(root, ticket, agent, model) {
+        Ok(()) => {
+            session.reviewers.insert(agent.clone());
+            None
+        }
+        Err(refusal) => Some(one_line(&format!("You cannot have this seat: {refusal:#}."))),
+    }
+}

@@ -1,0 +1,170 @@
+//! Which changes are the agent's business.
+
+use super::*;
+
+#[test]
+fn an_edit_a_patch_and_a_script_each_make_review_mandatory() {
+    let patch =
+        json!({ "command": format!("*** Begin Patch\n*** Add File: {ADR}\n+# Title\n*** End Patch") });
+    for (tool, input) in [
+        ("Edit", json!({ "file_path": format!("src/../{ADR}") })),
+        ("apply_patch", patch),
+        ("Bash", json!({ "command": format!("cat > {ADR} <<'END'\n# Title\nEND") })),
+        ("Bash", json!({ "command": "make record" })),
+        ("mcp__files__write_file", json!({ "path": ADR })),
+    ] {
+        let project = settled();
+        let agent = Agent::of(&project);
+        let news = agent.uses(tool, input, || project.write(ADR, SOUND));
+        says(&news, "MANDATORY");
+        says(&news, &format!("`assize review {ADR} --delegate`"));
+        says(&agent.hold(), ADR);
+        assert_eq!(agent.writes(ADR, FLAWED), "", "it is told once");
+        assert_eq!(project.git(&["status", "--short"]), format!("?? {ADR}\n"));
+    }
+}
+
+#[test]
+fn a_persons_draft_is_not_the_agents_business() {
+    let project = drafted();
+    let agent = Agent::of(&project);
+    assert_eq!(agent.runs(|| project.write("docs/adr/README.md", "# Decisions\n")), "");
+    project.write(ADR, format!("{SOUND}\nBetween two calls.\n"));
+    assert_eq!(agent.runs(|| project.write(ADR, project.read(ADR))), "");
+    let notes = json!({ "file_path": "notes.md" });
+    assert_eq!(agent.uses("Write", notes, || project.write(ADR, format!("{SOUND}\nDuring an edit.\n"))), "");
+    assert_eq!(agent.runs(|| drop(project.git(&["stash", "-u"]))), "");
+    assert_eq!(agent.runs(|| drop(project.git(&["stash", "pop"]))), "");
+    assert_eq!([agent.hold(), agent.denial_of("git commit -m x"), agent.hand_over("planner")], ["", "", ""]);
+
+    agent.writes(NEW_ADR, FLAWED);
+    let hold = agent.hold();
+    assert!(hold.contains(NEW_ADR) && !hold.contains(ADR), "{hold}");
+    assert_eq!(agent.with("session_id", "two").hold(), "");
+}
+
+#[test]
+fn a_change_that_is_taken_back_needs_nothing() {
+    let project = drafted();
+    let agent = Agent::of(&project);
+    says(&agent.writes(ADR, FLAWED), "MANDATORY");
+    agent.writes(ADR, SOUND);
+    assert_eq!(agent.hold(), "");
+}
+
+#[test]
+fn stashing_its_own_draft_and_bringing_it_back_does_not_free_the_agent() {
+    let project = settled();
+    let agent = Agent::of(&project);
+    agent.writes(ADR, SOUND);
+    agent.runs(|| drop(project.git(&["stash", "-u"])));
+    says(&agent.runs(|| drop(project.git(&["stash", "pop"]))), "MANDATORY");
+}
+
+#[test]
+fn a_change_that_is_committed_still_needs_its_review() {
+    let empty = Project::new();
+    for (project, path) in [(&settled(), ADR), (&settled(), SETTLED_ADR), (&empty, ADR)] {
+        let agent = Agent::of(project);
+        let news = agent.runs(|| {
+            project.write(path, SOUND);
+            project.commit_all("Decide");
+        });
+        says(&news, "MANDATORY");
+        says(&agent.hand_over("planner"), path);
+        assert_eq!(project.assize(&["waive", path, "--by", "Lending team", "--why", "Agreed"]).code, 0);
+        assert_eq!(agent.hand_over("planner"), "");
+    }
+}
+
+#[test]
+fn what_a_checkout_brings_is_not_the_agents_change() {
+    let project = settled();
+    project.git(&["checkout", "-b", "theirs"]);
+    project.write(ADR, SOUND);
+    project.commit_all("Decide");
+    project.git(&["checkout", "main"]);
+    // Git dates a commit to the second.
+    let committed: i64 = project.git(&["log", "-1", "--format=%ct", "theirs"]).trim().parse().unwrap();
+    wait_until(|| jiff::Timestamp::now().as_second() > committed);
+    let agent = Agent::of(&project);
+    for branch in ["theirs", "main", "theirs"] {
+        assert_eq!(agent.runs(|| drop(project.git(&["checkout", branch]))), "");
+    }
+    assert_eq!(agent.hold(), "");
+}
+
+#[test]
+fn deleting_an_accepted_adr_is_a_change_that_only_the_user_can_waive() {
+    let project = settled();
+    let remove = || std::fs::remove_file(project.path(SETTLED_ADR)).unwrap();
+    says(
+        &Agent::of(&project).uses("Bash", json!({ "command": "rm docs/adr/*" }), remove),
+        "Only the user can waive",
+    );
+}
+
+#[test]
+fn a_folder_that_the_configuration_gains_is_watched_from_then_on() {
+    let project = settled();
+    project.write("assize.toml", "");
+    let agent = Agent::of(&project);
+    assert_eq!(agent.writes("rfcs/0001-first.md", SOUND), "");
+    project.write("assize.toml", "[adr]\nfolders = ['rfcs']\n[models]\ndefault = 'ollama/small'\n");
+    says(&agent.writes("rfcs/0002-second.md", SOUND), "`assize review rfcs/0002-second.md`");
+}
+
+#[test]
+fn a_change_in_another_worktree_holds_the_turn_and_only_that_trees_commits() {
+    let project = settled();
+    project.write("assize.toml", "");
+    project.commit_all("Configure");
+    project.git(&["worktree", "add", "../other"]);
+    let agent = Agent::of(&project);
+    says(&agent.writes(&format!("../other/{ADR}"), SOUND), "MANDATORY");
+    says(&agent.hold(), ADR);
+    says(&agent.denial_of("git -C ../other commit -m x"), ADR);
+    assert_eq!(agent.denial_of("git commit -m x"), "");
+}
+
+#[test]
+fn subagents_that_write_at_once_lose_no_change() {
+    let project = settled();
+    let paths: Vec<_> = (1..=4).map(|number| format!("docs/adr/020{number}-part.md")).collect();
+    std::thread::scope(|threads| {
+        for path in &paths {
+            threads.spawn(|| Agent::of(&project).with("agent_id", path.as_str()).writes(path, SOUND));
+        }
+    });
+    let hold = Agent::of(&project).hold();
+    paths.iter().for_each(|path| says(&hold, path));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_hook_with_nothing_to_do_starts_no_git() {
+    use std::os::unix::fs::PermissionsExt as _;
+    let project = drafted();
+    project.write("assize.toml", "");
+    let agent = Agent::of(&project);
+    agent.runs(|| {});
+    project.write("../home/git", "#!/bin/sh\n: > \"$HOME/asked\"\nexit 1\n");
+    std::fs::set_permissions(project.path("../home/git"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    let asks_git = |event: &str| {
+        let agent = agent.with("hook_event_name", event).with("tool_name", "Bash");
+        let mut command = project.assize_command(&["hook", "--host", "claude"]);
+        command.env("PATH", project.path("../home"));
+        send(
+            command,
+            agent
+                .with("tool_input", json!({ "command": "make && git commit" }))
+                .common
+                .to_string()
+                .as_bytes(),
+        );
+        project.path("../home/asked").exists()
+    };
+    assert_eq!(["PreToolUse", "PostToolUse", "Stop", "PreToolUse"].map(asks_git), [false; 4]);
+    project.write(ADR, FLAWED);
+    assert!(asks_git("PostToolUse"));
+}
