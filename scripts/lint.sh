@@ -15,4 +15,4 @@ cargo clippy --locked --all-targets -- --deny warnings
 git ls-files -z '*.sh' .ci/run | xargs -0 "$tools/bin/shellcheck"
 "$tools/bin/ruff" check
 "$tools/bin/ruff" format --check
-"$tools/bin/mypy" --strict --cache-dir target/mypy benches examples/src
+"$tools/bin/mypy" --strict --cache-dir target/mypy benches examples/src tests/host_clients
