@@ -25,16 +25,19 @@ fn ticket(deed: &Deed) -> Option<&str> {
     if seat != "seat" || !matches!(action.as_str(), "take" | "submit") {
         return None;
     }
-    let mut rest = rest.iter();
+    let (mut rest, mut operands) = (rest.iter(), Vec::new());
     while let Some(word) = rest.next() {
         if VALUED_OPTIONS.contains(&word.as_str()) {
             rest.next();
         } else if !word.starts_with('-') {
-            return Some(word);
+            operands.push(word.as_str());
         }
     }
-    // Something else, such as `xargs`, supplies it.
-    Some("$")
+    match (action.as_str(), operands.as_slice()) {
+        (_, [ticket]) | ("submit", [ticket, _]) => Some(ticket),
+        // A loop or `xargs` supplies it.
+        _ => Some("$"),
+    }
 }
 
 /// Why the caller may not have these tickets. If it may, the desk learns who it is.

@@ -46,6 +46,10 @@ fn the_main_agent_holds_no_seat_and_a_subagent_one() {
         "one seat",
     );
     says(&other.denial_of("assize seat take $(cat ticket)"), "ticket out");
+    says(
+        &other.denial_of(&format!("for t in {} {}; do assize seat take $t; done", open[1], open[2])),
+        "ticket out",
+    );
     assert_eq!(taking(&other, "no-such-ticket"), "");
 }
 

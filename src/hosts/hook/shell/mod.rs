@@ -88,18 +88,19 @@ impl Shell {
         let piped = Some(take(&mut self.printed)).filter(|_| command.is_piped);
         let input =
             command.document.and_then(|index| documents.get(index).cloned()).or(piped).unwrap_or_default();
-        for (files, deed) in [(&command.reads, Deed::Read as fn(_) -> _), (&command.writes, Deed::Write)] {
-            for file in files.iter().filter(|file| !file.is_empty() && !file.starts_with("/dev/")) {
-                let file = self.expand(file);
-                // The file that an unknown variable names could be any.
-                self.deeds.extend(
-                    (file.contains('$') && !command.writes.is_empty())
-                        .then(|| Deed::Run(self.folder.clone())),
-                );
-                self.deeds.push(deed(paths::from(&self.folder, &file)));
-            }
+        // Each command is read from the folder that it runs in.
+        self.bytes = self.bytes.saturating_add(self.folder.as_os_str().len());
+        for file in self.words(&command.reads) {
+            self.deeds.push(Deed::Read(paths::from(&self.folder, &file)));
         }
-        let words: Vec<_> = command.words.iter().map(|word| self.expand(word)).collect();
+        for file in
+            self.words(&command.writes).iter().filter(|file| !file.is_empty() && !file.starts_with("/dev/"))
+        {
+            // The file that an unknown variable names could be any.
+            self.deeds.extend(file.contains('$').then(|| Deed::Run(self.folder.clone())));
+            self.deeds.push(Deed::Write(paths::from(&self.folder, file)));
+        }
+        let words = self.words(&command.words);
         self.run(&words, input);
     }
 
@@ -126,6 +127,8 @@ impl Shell {
                         }
                     }
                 }
+            } else if program == "function" {
+                rest = rest.get(1..).unwrap_or_default();
             } else if !KEYWORDS.contains(&program.as_str()) && program != "export" {
                 break (program, rest);
             }
@@ -150,11 +153,13 @@ impl Shell {
             }
             "echo" | "printf" => self.printed = args.join(" "),
             "eval" => self.script(&args.join(" ")),
-            // The first value stands for them all.
+            // The variable stands for all of its values at once.
             "for" => {
                 self.deeds.push(Deed::Run(folder));
-                if let [name, _, value, ..] = args.as_slice() {
-                    self.variables.insert(name.clone(), value.clone());
+                if let [name, _, values @ ..] = args.as_slice() {
+                    let all =
+                        if let [one] = values { one.clone() } else { format!("{{{}}}", values.join(",")) };
+                    self.variables.insert(name.clone(), all);
                 }
             }
             _ if SHELLS.contains(&program.as_str()) => self.inner_shell(&args, &input, folder),
@@ -179,6 +184,25 @@ impl Shell {
         let outer = replace(&mut self.folder, folder);
         self.script(inline.map_or(input, String::as_str));
         self.folder = outer;
+    }
+
+    /// With their variables filled in, and the first `{a,b}` of each spelled out.
+    fn words(&mut self, typed: &[String]) -> Vec<String> {
+        let mut words = Vec::new();
+        for word in typed {
+            let word = self.expand(word);
+            let group = word.split_once('{').and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
+            match group.filter(|_| !word.contains([' ', '\n', '"', '='])) {
+                Some((head, (choices, tail))) if choices.contains(',') => {
+                    let size = word.len().saturating_mul(choices.split(',').count());
+                    self.bytes = self.bytes.saturating_add(size);
+                    let choices = choices.split(',').take_while(|_| !self.is_spent());
+                    words.extend(choices.map(|choice| [head, choice, tail].concat()));
+                }
+                _ => words.push(word),
+            }
+        }
+        words
     }
 
     /// Fills in the variables that the script or the environment has set. The others stay as they are.

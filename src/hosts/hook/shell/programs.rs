@@ -28,7 +28,9 @@ pub fn is_in(list: &str, name: &str) -> bool {
 
 /// Whether `arg` is a run of short options with `flag` among them.
 pub fn has_flag(arg: &str, flag: char) -> bool {
+    // Perl's `-M` is followed by a module's name.
     arg.strip_prefix('-')
+        .filter(|flags| !flags.starts_with('M'))
         .is_some_and(|flags| flags.chars().take_while(char::is_ascii_alphanumeric).any(|it| it == flag))
 }
 

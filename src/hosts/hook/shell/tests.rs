@@ -25,6 +25,7 @@ fn commands_are_found_wherever_a_shell_would_run_them() {
         "A=1 B='x y' env -u C D=2 /opt/bin/assize --exit-zero waive 5",
         "sudo -u me timeout -k 1 30s nice -n 5 'assize' \"waive\" 5",
         "bash -lc 'sh -c \"assize waive 5\"'",
+        "function f { assize waive 5; }",
         "eval assize waive 5",
         "echo \"it is $(assize waive 5)\"",
         "echo `assize waive 5`",
@@ -53,7 +54,7 @@ fn text_is_not_a_command() {
         "echo \"$(cat <<'END'\nit's (not\" rm x\nEND\n)\"",
         "grep -rn 'git commit' . | head",
         "git log --grep commit; git add -A; git commit --dry-run",
-        "assize waive --help",
+        "assize waive --help; perl -Mstrict -ne print a",
         "sed -n 1p a; python3 -c \"print(open('a').read())\"; find . -name a -exec cat {} +",
     ] {
         assert_eq!(effects(script), "", "{script}");
@@ -66,6 +67,7 @@ fn files_are_named_from_where_the_command_runs() {
         ("echo x>a 2>>b &>c", "/r/a, /r/b, /r/c"),
         ("cd d && rm -rf ../a; (cd e; tee b); touch c", "/r/a, /r/d/e/b, /r/d/c"),
         ("cd d; cd -; sh -c 'cd e'; rm \"$PWD/a b\" $(pwd)/c", "/r/a b, /r/c"),
+        ("mv a{,.bak}; for f in b c; do : > d/$f; done", "/r/a.bak, /r/a, /r/d/b, /r/d/c"),
         ("f=a; export g=${f}b; truncate $g", "/r/ab"),
         ("cp a b; mv c d/; dd if=e of=f", "/r/b, /r/d/c, /r/c, /r/f"),
         ("env -C d git -c a=b --no-pager -C e commit -m 'rm x'", "commit in /r/d/e"),
@@ -83,7 +85,9 @@ fn files_are_named_from_where_the_command_runs() {
 #[test]
 fn a_command_past_the_limits_is_refused() {
     let doubling = format!("a=x;{}", "a=$a$a;".repeat(80));
-    for script in ["$(".repeat(100_000), "eval ".repeat(100), doubling, "rm a;".repeat(MAX_DEEDS)] {
+    for script in
+        ["$(".repeat(100_000), "eval ".repeat(100), doubling, "cd a;".repeat(5000), "rm a;".repeat(MAX_DEEDS)]
+    {
         assert_eq!(effects(&script), "obscure");
     }
 }
