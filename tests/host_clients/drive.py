@@ -211,7 +211,8 @@ def drive(host: Host, assize: Path, clients: Path, scratch: Path) -> list[str]:
     model.server.shutdown()
     if problems := model.failures + [f"{cue}: not played to its end" for cue in model.scripts.keys() - model.finished]:
         return problems
-    record = base64.b64decode(json.loads((repo / RECORD).read_text())["payload"]).decode()
+    [written] = (repo / RECORD).parent.glob("*-record.json")
+    record = base64.b64decode(json.loads(written.read_text())["payload"]).decode()
     if host.reviewer_model not in record or "as-claimed" in record:
         return ["the record has the model that reviewers claimed, not the one that the host reported"]
     print("  the turn ends, and the record has the host's word on the model")
