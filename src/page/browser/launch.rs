@@ -1,6 +1,7 @@
 //! Finding and starting a browser, and leaving nothing of it behind.
 
 use std::fs::{self, File};
+use std::io::{Read as _, Seek as _};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
@@ -24,7 +25,6 @@ const INSTALLED: [&str; 3] = [
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
 ];
-const LOG: &str = "log";
 
 /// The configured program, or the first that is installed.
 pub fn find(configured: Option<&str>) -> Result<PathBuf> {
@@ -55,12 +55,14 @@ pub struct Process {
     child: Child,
     program: PathBuf,
     profile: TempDir,
+    log: File,
 }
 
 impl Process {
     pub fn start(program: &Path, connection: &Connection) -> Result<Self> {
         let profile =
             tempfile::Builder::new().prefix("assize-").tempdir().context("cannot make a browser profile")?;
+        let log = tempfile::tempfile().context("cannot make a temporary file")?;
         let flags = include_str!("flags.txt").lines().filter(|line| line.starts_with("--"));
         let child = platform::command(program, profile.path())
             .args(flags)
@@ -70,17 +72,18 @@ impl Process {
             .env("BREAKPAD_DUMP_LOCATION", profile.path())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            .stderr(File::create(profile.path().join(LOG))?)
+            .stderr(log.try_clone()?)
             .spawn()
             .with_context(|| format!("cannot start {}", program.display()))?;
-        let mut process = Self { child, program: program.to_owned(), profile };
+        let mut process = Self { child, program: program.to_owned(), profile, log };
         platform::connect(&mut process, connection)?;
         Ok(process)
     }
 
     /// What to tell the user about a browser that never answered.
     pub fn why_silent(&mut self) -> String {
-        let log = fs::read(self.profile.path().join(LOG)).unwrap_or_default();
+        let mut log = Vec::new();
+        let _ = self.log.rewind().and_then(|()| self.log.read_to_end(&mut log));
         let log = String::from_utf8_lossy(&log);
         let fatal = log.lines().find(|line| line.contains("FATAL"));
         let said = fatal.or_else(|| log.lines().rfind(|line| !line.trim().is_empty())).unwrap_or("nothing");
@@ -113,7 +116,9 @@ mod platform {
     use super::*;
 
     /// Chromium talks on descriptors 3 and 4. The shell outlives Assize, to tidy up even after SIGKILL.
-    const WRAPPER: &str = r#"exec 3<&0 4>&1 </dev/null >&2; "$@"; kill -0 "$PPID" || rm -rf -- "$0""#;
+    const WRAPPER: &str = r#"exec 3<&0 4>&1 </dev/null >&2; "$@"; rm -rf -- "$0""#;
+    /// Chromium makes a socket in its temporary folder, and a socket's path has about 100 bytes.
+    const LONGEST_TMPDIR: usize = 55;
 
     pub fn command(program: &Path, profile: &Path) -> Command {
         let mut command = Command::new("/bin/sh");
@@ -123,6 +128,9 @@ mod platform {
             .arg(program)
             .arg("--remote-debugging-pipe")
             .process_group(0);
+        if profile.as_os_str().len() <= LONGEST_TMPDIR {
+            command.env("TMPDIR", profile);
+        }
         // Chromium's sandbox cannot start as root.
         if geteuid().is_root() {
             command.arg("--no-sandbox");

@@ -21,8 +21,9 @@ pub use world::World;
 
 /// Dropping it ends a browser that was started for it, and removes its profile.
 pub struct Browser {
-    connection: Connection,
+    // Dropped first: a browser that lost its connection would start a slow shutdown of its own.
     _process: Option<Process>,
+    connection: Connection,
     /// Such as `Chrome/140.0.7339.80`.
     pub version: String,
     user_agent: String,

@@ -1,6 +1,7 @@
 //! One page in a browser context of its own, with no cookies or cache from any other.
 
 use std::cell::{Ref, RefCell};
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result};
@@ -20,6 +21,7 @@ pub struct Tab<'a> {
     browser_context: Value,
     pub(super) session: String,
     pub(super) main_frame: String,
+    frame_sessions: RefCell<HashMap<String, String>>,
     theme: String,
     headers: Vec<(String, String)>,
     network: RefCell<Network>,
@@ -33,6 +35,7 @@ impl<'a> Tab<'a> {
             browser_context: Value::Null,
             session: String::new(),
             main_frame: String::new(),
+            frame_sessions: RefCell::default(),
             theme: context.theme.clone(),
             headers: Vec::new(),
             network: RefCell::default(),
@@ -53,7 +56,6 @@ impl<'a> Tab<'a> {
         )?;
         tab.main_frame = target["targetId"].as_str().context("the browser opened no tab")?.to_owned();
         tab.session = tab.attach(&tab.main_frame)?;
-        tab.line.subscribe(&tab.session);
 
         let (width, height) = (context.width, context.height);
         // Mobile emulation proper would zoom a wide page out, and its pixels would not be native.
@@ -67,18 +69,32 @@ impl<'a> Tab<'a> {
             ("Emulation.setUserAgentOverride", json!({ "userAgent": user_agent(browser, context) })),
             ("Emulation.setFocusEmulationEnabled", json!({ "enabled": true })),
             ("Page.enable", json!({})),
-            ("Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0 })),
         ] {
             tab.call(method, params)?;
         }
         Ok(tab)
     }
 
-    /// A session with the page, or with a frame that has a process of its own.
-    pub(super) fn attach(&self, target: &str) -> Result<String> {
+    /// The session with a frame that has a process of its own.
+    pub(super) fn frame_session(&self, frame: &str) -> Result<String> {
+        if let Some(session) = self.frame_sessions.borrow().get(frame) {
+            return Ok(session.clone());
+        }
+        // A frame becomes a target only once it has been listed.
+        self.call_in(None, "Target.getTargets", json!({}))?;
+        let session = self.attach(frame)?;
+        self.frame_sessions.borrow_mut().insert(frame.to_owned(), session.clone());
+        Ok(session)
+    }
+
+    fn attach(&self, target: &str) -> Result<String> {
         let attached =
             self.call_in(None, "Target.attachToTarget", json!({ "targetId": target, "flatten": true }))?;
         let session = attached["sessionId"].as_str().context("the browser gave no session")?;
+        self.line.subscribe(session);
+        // Only the events are wanted, so the browser need keep no bodies.
+        let buffers = json!({ "maxTotalBufferSize": 1, "maxResourceBufferSize": 1 });
+        self.line.send(Some(session), "Network.enable", buffers);
         let features = json!([{ "name": "prefers-color-scheme", "value": self.theme }]);
         self.call_in(Some(session), "Emulation.setEmulatedMedia", json!({ "features": features }))?;
         self.line.send(Some(session), "Emulation.setScrollbarsHidden", json!({ "hidden": true }));

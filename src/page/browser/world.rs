@@ -29,7 +29,7 @@ impl<'a> World<'a> {
         let Some(frame) = node["node"]["frameId"].as_str() else { return Ok(None) };
         // A frame from another site is in another process, and needs a session of its own.
         Self::create(self.tab, self.session.clone(), frame)
-            .or_else(|_| Self::create(self.tab, self.tab.attach(frame)?, frame))
+            .or_else(|_| Self::create(self.tab, self.tab.frame_session(frame)?, frame))
             .map(Some)
     }
 

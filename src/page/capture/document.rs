@@ -17,6 +17,7 @@ const SCRIPTS: &str = concat!(
     include_str!("scripts/survey.js"),
     include_str!("scripts/overlays.js"),
     include_str!("scripts/surfaces.js"),
+    include_str!("scripts/listing.js"),
     include_str!("scripts/steps.js"),
     include_str!("scripts/snapshot.js"),
 );
@@ -36,6 +37,8 @@ struct Wait {
     horizon: u32,
     /// For how long the DOM must not have changed.
     quiet: u32,
+    /// For how long a new document's loops, sockets and workers may take to draw something.
+    grace: u32,
     patience: u128,
 }
 
@@ -66,10 +69,10 @@ impl<'a> Document<'a> {
     /// Waits until requests, timers, animations and changes to the DOM have all stopped, or patience has run out.
     pub fn rest(&self, after: After) -> Result<()> {
         let patience = self.settings.patience();
-        let (horizon, quiet) = match after {
-            After::Load => (5000, 100),
-            After::Step => (1000, 100),
-            After::Scroll => (1500, 0),
+        let (horizon, quiet, grace) = match after {
+            After::Load => (5000, 100, 2500),
+            After::Step => (1000, 100, 0),
+            After::Scroll => (1500, 0, 0),
         };
         let deadline = Instant::now() + patience;
         loop {
@@ -82,7 +85,7 @@ impl<'a> Document<'a> {
             let left = deadline.saturating_duration_since(Instant::now()).max(Duration::from_secs(1));
             let is_last = Instant::now() >= deadline;
             let restless: Vec<String> =
-                self.call("comeToRest", [Wait { horizon, quiet, patience: left.as_millis() }])?;
+                self.call("comeToRest", [Wait { horizon, quiet, grace, patience: left.as_millis() }])?;
             self.restless.borrow_mut().extend(restless);
             if is_last || (self.tab.network().finished == finished && self.tab.network().is_idle()) {
                 return Ok(());

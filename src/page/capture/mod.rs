@@ -80,6 +80,7 @@ fn capture_open(document: &Document, job: &Job, context: &Context, folder: &Path
     if !job.settings.steps(&context.state)?.is_empty() {
         sweeper.screen(&page, Source::State)?;
     }
+    rest_frames(&page, 0)?;
     let extent = sweeper.document(&page, &Source::Page)?;
     for selector in job.scopes {
         let matches: Vec<Described> = document.call("scopeSurfaces", [selector])?;
@@ -101,6 +102,17 @@ fn capture_open(document: &Document, job: &Job, context: &Context, folder: &Path
     Ok(Captured { facts, html, signature, page: extent, shots, surfaces, gaps, capped, warnings, reports })
 }
 
+/// Brings each frame to rest before the tiles around it are taken. One that fails is recorded at its own turn.
+fn rest_frames(root: &Surface, depth: usize) -> Result<()> {
+    let frames: Vec<Described> = root.document.call("framesInSight", ())?;
+    for frame in frames.iter().filter(|_| depth < MAX_FRAME_DEPTH).map(|frame| root.sibling(frame)) {
+        if let Ok(Some(document)) = frame.enter() {
+            let _ = rest_frames(&frame.inside(&document), depth + 1);
+        }
+    }
+    Ok(())
+}
+
 /// Captures what the scrollers and frames in one document hold.
 fn capture_ports(
     sweeper: &mut Sweeper,
@@ -111,7 +123,17 @@ fn capture_ports(
     loop {
         // Scrolling one may bring more into being.
         let ports: Vec<Described> = root.document.call("newPorts", ())?;
-        if ports.is_empty() || sweeper.is_capped() {
+        if sweeper.is_capped() {
+            return Ok(());
+        }
+        if ports.is_empty() {
+            let lost: Vec<String> = root.document.call("lostPorts", ())?;
+            sweeper.gaps.extend(lost.first().map(|first| {
+                format!(
+                    "the inside of {} scrollers or frames that exist only while in view, such as {first}",
+                    lost.len()
+                )
+            }));
             return Ok(());
         }
         for port in ports {

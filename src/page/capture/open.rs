@@ -57,25 +57,35 @@ pub fn page<'a>(tab: &'a Tab<'a>, job: &Job<'a>, context: &Context) -> Result<Do
         steps.iter().filter_map(Step::selector).chain(job.scopes.iter().map(String::as_str)),
     )?;
     for (step, number) in steps.iter().zip(1..) {
-        let navigations = tab.network().navigations;
-        let done = steps::perform(&document, step).and_then(|()| document.rest(After::Step));
-        if left_page(tab, navigations, done.is_err()) {
-            document = arrive(tab, job)?;
-            // The element that was awaited may be on the new page.
-            if done.is_ok() || !matches!(step, Step::Wait(_)) {
-                continue;
-            }
-            steps::perform(&document, step)
-        } else {
-            done
-        }
-        .with_context(|| format!("step {number} of the state \"{}\" failed", context.state))?;
+        document = take_step(tab, job, document, step)
+            .with_context(|| format!("step {number} of the state \"{}\" failed", context.state))?;
     }
     if !steps.is_empty() {
         steps::hold_pointer(&document)?;
     }
     document.call::<()>("holdLoops", [true])?;
     Ok(document)
+}
+
+/// Gives the document that the step leaves, which is a new one if it followed a link or sent a form.
+fn take_step<'a>(
+    tab: &'a Tab<'a>,
+    job: &Job<'a>,
+    mut document: Document<'a>,
+    step: &Step,
+) -> Result<Document<'a>> {
+    let mut navigations = tab.network().navigations;
+    if let Err(error) = steps::perform(&document, step) {
+        // An earlier step may only now have brought the page on which this one is meant.
+        if !left_page(tab, navigations, true) {
+            return Err(error);
+        }
+        document = arrive(tab, job)?;
+        navigations = tab.network().navigations;
+        steps::perform(&document, step)?;
+    }
+    let rested = document.rest(After::Step);
+    if left_page(tab, navigations, rested.is_err()) { arrive(tab, job) } else { rested.map(|()| document) }
 }
 
 /// The document at rest, after any redirects that its scripts make.

@@ -33,6 +33,8 @@ struct Pass<'a> {
     feed: Feed,
     /// Off for content that the checks see in another pass.
     inspect: bool,
+    /// Off for a frame that the tiles around it show whole.
+    keep: bool,
 }
 
 /// Watches a surface grow.
@@ -73,8 +75,12 @@ pub fn warm_up(surface: &Surface, depth: i32) -> Result<Feed> {
         let at_end = sight.shown.bottom() >= sight.extent.height;
         y = if at_end { EVERYTHING } else { y + (sight.shown.height / 2).max(20) };
     }
-    surface.document.call::<()>("keepRevealed", ())?;
-    surface.scroll_to(Rect::new(0, 0, EVERYTHING, EVERYTHING))?;
+    if reactive {
+        surface.document.call::<()>("keepRevealed", ())?;
+    }
+    if reactive || (sight.shown.x, sight.shown.y) != (0, 0) {
+        surface.scroll_to(Rect::new(0, 0, EVERYTHING, EVERYTHING))?;
+    }
     feed.last = None;
     Ok(feed)
 }
@@ -99,12 +105,8 @@ impl<'a> Sweeper<'a> {
         let fits = *source != Source::Page && surface.document.call::<bool>("fitsWindow", ())?;
         let feed = if fits { Feed::default() } else { warm_up(surface, self.depth())? };
         self.inspection.settled(surface.document);
-        if fits {
-            // The tiles around it show all of it.
-            return Ok(Rect::default());
-        }
         surface.document.call::<()>("loosenSticky", [true])?;
-        self.sweep(Pass::of(surface, source, feed))
+        self.sweep(Pass { keep: !fits, ..Pass::of(surface, source, feed) })
     }
 
     pub fn scroller(&mut self, surface: &Surface, source: &Source) -> Result<()> {
@@ -218,7 +220,7 @@ impl<'a> Sweeper<'a> {
     fn show(&mut self, pass: &Pass, want: Rect) -> Result<Sight> {
         pass.surface.scroll_to(want)?;
         let sight = pass.surface.look()?;
-        if !sight.unseen_overlay {
+        if !sight.unseen_overlay || !pass.keep {
             return Ok(sight);
         }
         self.screen(pass.surface, Source::Overlay)?;
@@ -242,14 +244,14 @@ impl<'a> Sweeper<'a> {
 
     fn keep(&mut self, pass: &Pass, (rect, pixels): (Rect, Pixels)) -> Result<()> {
         let place = pass.place(rect);
-        self.tiles.add(pass.source, place, &pixels)
+        if pass.keep { self.tiles.add(pass.source, place, &pixels) } else { Ok(()) }
     }
 }
 
 impl<'a> Pass<'a> {
     fn of(surface: &'a Surface<'a>, source: &'a Source, feed: Feed) -> Self {
         let origin = Place { surface: surface.name.clone(), rect: Rect::default() };
-        Self { surface, source, origin, feed, inspect: true }
+        Self { surface, source, origin, feed, inspect: true, keep: true }
     }
 
     fn place(&self, content: Rect) -> Place {

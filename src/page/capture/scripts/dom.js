@@ -5,12 +5,17 @@ let framePath = '';
 /** Stands between a selector and one inside its shadow root or frame. */
 const INSIDE = ' >>> ';
 
-/** Questions watch.js. With no answer, the page is taken to react to scrolling. @param {Ask} question @returns {Told} */
-function ask(question) {
-  let told = { waiting: false, reactive: true };
+/**
+ * Questions watch.js. With no answer, the page is taken to react to scrolling.
+ * @param {Ask} question
+ * @param {EventTarget} about
+ * @returns {Told}
+ */
+function ask(question, about = window) {
+  let told = { waiting: false, period: 0, reactive: true, wheeled: false };
   const listen = (/** @type {Event} */ event) => { told = JSON.parse(/** @type {CustomEvent<string>} */ (event).detail); };
   addEventListener('assize:tell', listen);
-  dispatchEvent(new CustomEvent('assize:ask', { detail: JSON.stringify(question) }));
+  about.dispatchEvent(new CustomEvent('assize:ask', { detail: JSON.stringify(question), composed: true }));
   removeEventListener('assize:tell', listen);
   return told;
 }

@@ -73,6 +73,8 @@ function roleOf(overlay, ink, atTop, content) {
   // What a bar covers at the very top, no visitor can scroll into sight either.
   const isTopBar = Math.min(...ink.map(it => it.rect.y)) <= 0 && ink.every(it => it.rect.y + it.rect.height <= innerHeight / 3);
   if (isTopBar) return atTop ? 'top' : 'apart';
+  // Its backdrop dims the whole window.
+  if (overlay.matches(':modal')) return 'apart';
   const full = isFullScreen(overlay);
   // With nothing else on the screen it is the page itself, moved by a script.
   if (full && !content().length && overlay.scrollHeight > 1.5 * innerHeight) return 'always';
@@ -80,7 +82,10 @@ function roleOf(overlay, ink, atTop, content) {
     const overlap = ink.map(it => intersection(it.rect, rect)).find(it => areaOf(it) > 0);
     return overlap ? [{ element, overlap }] : [];
   });
-  if (!shared.length) return atTop && !overlay.matches(':modal') ? 'top' : 'apart';
+  // Whether it is a backdrop shows only once some content reaches it.
+  if (!shared.length && full) return undefined;
+  if (!shared.length) return atTop ? 'top' : 'apart';
+  if (ink.every(it => areaOf(it.rect) < 0.4 * innerWidth * innerHeight)) return 'apart';
   impose(overlay, 'pointer-events: auto');
   const isBehind = shared.slice(0, 20).every(({ element, overlap }) => {
     const top = document.elementFromPoint(overlap.x + overlap.width / 2, overlap.y + overlap.height / 2);
@@ -110,7 +115,7 @@ function clearOverlays(surface) {
   loosenSticky(false);
   const fixed = [...survey.fixed].filter(isFixed);
   if (surface.kind !== 'document') {
-    const others = fixed.filter(it => !holds(it, surface.element) && !holds(surface.element, it));
+    const others = fixed.filter(it => surface.kind === 'scroller' || !holds(surface.element, it));
     putAside([...others.filter(it => overlayRoles.get(it) !== 'always'), ...setAside].filter(it => !holds(it, surface.element)));
     if (surface.kind !== 'element') putAside([...setAside, ...coversOf(surface)]);
     return false;
@@ -124,8 +129,11 @@ function clearOverlays(surface) {
     if (!ink.length) continue;
     putAside([]);
     const role = roleOf(overlay, ink, atTop, () => content ??= inkOf(document.documentElement, true));
+    if (!role) continue;
     overlayRoles.set(overlay, role);
-    unseen ||= role === 'apart' && !overlaysSeen.has(selectorOf(overlay));
+    // The first column of a wide page may end before the window does.
+    const isWhole = role === 'always' || (role === 'top' && extentOf(surface).width <= innerWidth);
+    unseen ||= !isWhole && !overlaysSeen.has(selectorOf(overlay));
     overlaysSeen.add(selectorOf(overlay));
   }
   // One that is blank so far stays, since hiding it would hide the fixed elements within it.

@@ -12,8 +12,10 @@ function documentFacts() {
 }
 
 function documentHtml() {
+  // Some frameworks copy what is typed into the attribute.
+  for (const field of findAll('input[type="password" i]')) field.removeAttribute('value');
   const doctype = document.doctype ? `<!DOCTYPE ${document.doctype.name}>` : '';
-  return doctype + document.documentElement.outerHTML.replaceAll(new RegExp(` ${MARK}="[m\\d ]*"`, 'g'), '');
+  return doctype + document.documentElement.outerHTML.replaceAll(new RegExp(` ${MARK}="[-m\\d ]*"`, 'g'), '');
 }
 
 /** FNV-1a and the length: enough to tell that a text has changed. @param {string} text */

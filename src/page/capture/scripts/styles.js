@@ -2,6 +2,8 @@
 // and in a layer, where `!important` outranks the page's.
 
 const MARK = 'data-assize';
+/** A frame is visited twice, and the second visit's marks must not be taken for the first's. */
+const MARK_PREFIX = `m${Math.floor(Math.random() * 1e9)}-`;
 const sheet = new CSSStyleSheet();
 /** The document and each shadow root seen so far. @type {Set<Document | ShadowRoot>} */
 const roots = new Set();
@@ -25,7 +27,7 @@ function adopt(root) {
 function impose(element, declarations, on = true, pseudo = '') {
   let mark = marks.get(pseudo + declarations);
   if (!mark) {
-    mark = `m${marks.size}`;
+    mark = MARK_PREFIX + marks.size;
     marks.set(pseudo + declarations, mark);
     addRule(`[${MARK}~="${mark}"]${pseudo}`, declarations);
   }

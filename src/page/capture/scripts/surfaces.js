@@ -25,7 +25,12 @@ function scrollAxes(element) {
   const moreY = element.scrollHeight - element.clientHeight;
   // A page that scrolls by script, or is locked behind a dialog, clips its content in a box the size of the window.
   const isPage = () => style.overflowY === 'hidden' && moreY > innerHeight / 2 && isFullScreen(element) && pageScroller().scrollHeight <= innerHeight;
-  return { x: moreX > 1 && scrolls(style.overflowX), y: moreY > 1 && (scrolls(style.overflowY) || isPage()) };
+  // A custom scroll bar hides the overflow, and a script turns the wheel into scrolling.
+  const byWheel = (/** @type {string} */ overflow) => overflow === 'hidden' && ask({}, element).wheeled;
+  return {
+    x: moreX > 1 && (scrolls(style.overflowX) || byWheel(style.overflowX)),
+    y: moreY > 1 && (scrolls(style.overflowY) || isPage() || byWheel(style.overflowY)),
+  };
 }
 
 /** @param {Element} element */
@@ -44,15 +49,29 @@ function scrollerOf(element) {
 
 /** @param {Element} element @param {Surface['kind']} kind @returns {number} */
 function addSurface(element, kind) {
-  const backwards = { x: false, y: false };
+  if (kind !== 'document') surfaceAt(0);
+  /** @type {Surface['end']} */
+  const end = {};
+  const slack = { x: 0, y: 0 };
   if (kind === 'document' || kind === 'scroller') {
     impose(kind === 'document' ? document.documentElement : element, STEADY);
-    const { scrollLeft: left, scrollTop: top } = element;
-    element.scrollTo({ left: -1, top: -1, behavior: 'instant' });
-    Object.assign(backwards, { x: element.scrollLeft < 0, y: element.scrollTop < 0 });
-    element.scrollTo({ left, top, behavior: 'instant' });
+    const { scrollLeft, scrollTop } = element;
+    const reach = (/** @type {number} */ left, top = left) => {
+      element.scrollTo({ left, top, behavior: 'instant' });
+      return { x: Math.round(element.scrollLeft), y: Math.round(element.scrollTop) };
+    };
+    const [least, most] = [reach(-1e8), reach(1e8)];
+    reach(scrollLeft, scrollTop);
+    if (least.x < 0) end.x = most.x;
+    if (least.y < 0) end.y = most.y;
+    if (kind === 'scroller') {
+      // More than a pixel is not rounding, and must show up as content that cannot be reached.
+      const pixel = (/** @type {number} */ excess) => Math.abs(excess) <= 1 ? excess : 0;
+      slack.x = pixel(element.scrollWidth - element.clientWidth - (most.x - least.x));
+      slack.y = pixel(element.scrollHeight - element.clientHeight - (most.y - least.y));
+    }
   }
-  return surfaces.push({ element, kind, backwards }) - 1;
+  return surfaces.push({ element, kind, end, slack }) - 1;
 }
 
 /** @param {number} id @returns {Surface} */
@@ -65,7 +84,6 @@ function surfaceAt(id) {
 
 /** The surface of a scroller or frame. @param {Element} element */
 function portId(element) {
-  surfaceAt(0);
   const id = portIds.get(element) ?? addSurface(element, isFrame(element) ? 'frame' : 'scroller');
   portIds.set(element, id);
   return id;
@@ -73,8 +91,15 @@ function portId(element) {
 
 /** The box in which an element shows its content, in the window's coordinates. @param {Element} element @returns {Rect} */
 function clientBox(element) {
-  const { x, y } = element.getBoundingClientRect();
-  const box = { x: x + element.clientLeft, y: y + element.clientTop, width: element.clientWidth, height: element.clientHeight };
+  const { x, y, width, height } = element.getBoundingClientRect();
+  // The client size is rounded, and may be a pixel more than is painted.
+  const outer = element instanceof HTMLElement ? element : { offsetWidth: width, offsetHeight: height };
+  const box = {
+    x: x + element.clientLeft,
+    y: y + element.clientTop,
+    width: width - (outer.offsetWidth - element.clientWidth),
+    height: height - (outer.offsetHeight - element.clientHeight),
+  };
   if (isFrame(element)) {
     const style = getComputedStyle(element);
     const [left = 0, top = 0, right = 0, bottom = 0] = [style.paddingLeft, style.paddingTop, style.paddingRight, style.paddingBottom].map(parseFloat);
@@ -119,17 +144,17 @@ function visiblePart(surface) {
 
 /** All the content that can be reached, in the window's coordinates. @param {Surface} surface @returns {Rect} */
 function extentOf(surface) {
-  const { element, kind, backwards } = surface;
+  const { element, kind, end, slack } = surface;
   if (kind === 'frame') return boxOf(surface);
   const box = clippedBox(surface);
   if (kind === 'element') return box;
   const isPage = kind === 'document';
   // A page that hides its sideways overflow means it; one that hides the vertical is mostly locked by a dialog.
   const axes = isPage ? { x: !/hidden|clip/.test(getComputedStyle(overflowSource()).overflowX), y: true } : scrollAxes(element);
-  const moreX = axes.x ? Math.max(0, element.scrollWidth - (isPage ? innerWidth : element.clientWidth)) : 0;
-  const moreY = axes.y ? Math.max(0, element.scrollHeight - (isPage ? innerHeight : element.clientHeight)) : 0;
-  const left = axes.x ? Math.round(element.scrollLeft) + (backwards.x ? moreX : 0) : 0;
-  const top = axes.y ? Math.round(element.scrollTop) + (backwards.y ? moreY : 0) : 0;
+  const moreX = axes.x ? Math.max(0, element.scrollWidth - slack.x - (isPage ? innerWidth : element.clientWidth)) : 0;
+  const moreY = axes.y ? Math.max(0, element.scrollHeight - slack.y - (isPage ? innerHeight : element.clientHeight)) : 0;
+  const left = axes.x ? Math.round(element.scrollLeft) + (end.x === undefined ? 0 : moreX - end.x) : 0;
+  const top = axes.y ? Math.round(element.scrollTop) + (end.y === undefined ? 0 : moreY - end.y) : 0;
   return { x: box.x - left, y: box.y - top, width: box.width + moreX, height: box.height + moreY };
 }
 
@@ -206,6 +231,7 @@ function look(id) {
   const surface = surfaceAt(id);
   const unseenOverlay = clearOverlays(surface);
   const measured = measure(id);
+  notePorts();
   return { ...measured, drift: driftOf(surface, measured.extent, measured.visible), unseenOverlay };
 }
 
@@ -214,52 +240,6 @@ function startPass(id) {
   putAside([]);
   delete surfaceAt(id).anchor;
   return ask({}).reactive;
-}
-
-/** The scroller, frame or element that `selectorOf` once named. @param {string} selector @param {boolean} isPort */
-function surfaceNamed(selector, isPort) {
-  const within = framePath ? selector.slice(framePath.length + INSIDE.length) : selector;
-  /** @type {Document | ShadowRoot | null} */
-  let root = document;
-  const parts = within.split(INSIDE);
-  for (const [i, part] of parts.entries()) {
-    /** @type {Element | null | undefined} */
-    const element = root?.querySelector(part);
-    if (!element) break;
-    const isLast = i === parts.length - 1;
-    if (isLast && !isPort) return describe(surfaceAt(0) && addSurface(element, 'element'));
-    if (isLast || isFrame(element)) return describe(portId(element));
-    root = element.shadowRoot;
-  }
-  throw new Error(`${selector} is no longer in the page`);
-}
-
-/** @param {number} id */
-function describe(id) {
-  const { element } = surfaceAt(id);
-  return { id, selector: selectorOf(element), frame: isFrame(element), place: placeOf(element, clippedBox(surfaceAt(id))) };
-}
-
-/** The scrollers and frames in sight that have not been listed before, in document order. */
-function newPorts() {
-  putAside([]);
-  const ports = [...survey.ports].filter(it => !listedPorts.has(it) && (isFrame(it) || isScroller(it)) && isShown(it));
-  for (const port of ports) listedPorts.add(port);
-  const reachable = ports.map(portId).filter(id => {
-    const { width, height } = clippedBox(surfaceAt(id));
-    return width > 4 && height > 4;
-  });
-  return reachable.map(describe);
-}
-/** @type {WeakSet<Element>} */
-const listedPorts = new WeakSet();
-
-/** A surface for each element in sight that matches. @param {string} selector */
-function scopeSurfaces(selector) {
-  putAside([]);
-  surfaceAt(0);
-  const ids = findAll(selector).filter(it => it.checkVisibility({ visibilityProperty: true })).map(it => addSurface(it, 'element'));
-  return ids.filter(id => areaOf(clippedBox(surfaceAt(id))) > 0).map(describe);
 }
 
 /**
@@ -279,5 +259,5 @@ function placeOf(element, rect = element.getBoundingClientRect(), isContent = fa
 /** Whether this frame shows all that its visitor can get to without scrolling. */
 function fitsWindow() {
   const { width, height } = extentOf(surfaceAt(0));
-  return frameElement?.getAttribute('scrolling') === 'no' || (width <= innerWidth + 1 && height <= innerHeight + 1);
+  return width <= innerWidth + 1 && height <= innerHeight + 1;
 }

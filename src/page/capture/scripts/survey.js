@@ -18,7 +18,9 @@ const changed = new Set();
 const restless = new Set();
 /** When each element last changed during the present wait. @type {Map<Element, number>} */
 const stirred = new Map();
+const begunAt = performance.now();
 let lastStir = -Infinity;
+let lastGrowth = -Infinity;
 const observer = new MutationObserver(noteChanges);
 
 /** @param {MutationRecord[]} records */
@@ -37,6 +39,7 @@ function noteChanges(records) {
     if (restless.has(target) || (masks && target.closest(masks))) continue;
     lastStir = performance.now();
     stirred.set(target, lastStir);
+    if ([...record.addedNodes].some(node => node instanceof Element)) lastGrowth = lastStir;
   }
 }
 
@@ -153,26 +156,29 @@ function nextFrame() {
  * @param {Wait} wait
  * @returns {Promise<string[]>} the selectors of some of those elements
  */
-async function comeToRest({ horizon, quiet, patience }) {
+async function comeToRest({ horizon, quiet, grace, patience }) {
   const start = performance.now();
   stirred.clear();
   // An observer of intersections hears of a scroll one frame after a listener does.
   let needed = ask({}).reactive ? 2 : 1;
-  for (let calm = 0; calm < needed || performance.now() - lastStir < quiet;) {
+  for (let calm = 0; ;) {
     const before = performance.now();
     await nextFrame();
     resurvey();
-    const busy = [endAnimations(), lastStir >= before, ask({ horizon }).waiting].includes(true);
+    const { waiting, period } = ask({ horizon });
+    const now = performance.now();
+    // A loop may be polling for something to draw, or drawing the page piece by piece.
+    const looping = period > 0 && (now - begunAt < grace || now - lastGrowth < 1.5 * period + quiet);
+    const busy = [endAnimations(), lastStir >= before, waiting, looping].includes(true);
     calm = busy ? 0 : calm + 1;
     if (busy) needed = 2;
-    if (calm < needed && performance.now() - start > patience || performance.now() - start > patience + quiet) {
-      ask({ giveUp: true });
-      const late = [...stirred].filter(([, at]) => at - start > patience / 2).map(([element]) => element);
-      for (const element of late) restless.add(element);
-      return late.filter(element => element.isConnected).slice(0, 3).map(selectorOf);
-    }
+    if (calm >= needed && now - lastStir >= quiet) return [];
+    if (now - start > patience && (busy || now - start > 2 * patience)) break;
   }
-  return [];
+  ask({ giveUp: true });
+  const late = [...stirred].filter(([, at]) => at - start > patience / 2).map(([element]) => element);
+  for (const element of late) restless.add(element);
+  return late.filter(element => element.isConnected).slice(0, 3).map(selectorOf);
 }
 
 /** Starts work on this document. @param {string} path @param {string[]} hide @param {string[]} mask */
@@ -228,5 +234,6 @@ function isPinnedWithin(element) {
 async function hasLoaded(patience) {
   const deadline = performance.now() + patience;
   while (document.readyState !== 'complete' && performance.now() < deadline) await nextFrame();
-  return document.readyState !== 'loading';
+  const isStillBlank = location.href === 'about:blank' && /^(https?|file):/.test(/** @type {HTMLIFrameElement | null} */ (frameElement)?.src ?? '');
+  return document.readyState !== 'loading' && !isStillBlank;
 }

@@ -6,16 +6,27 @@ interface Rect { x: number; y: number; width: number; height: number }
 interface Place { surface: string; rect: Rect }
 
 interface Ask { horizon?: number; hold?: boolean; giveUp?: boolean }
-interface Told { waiting: boolean; reactive: boolean }
+interface Told {
+  /** Whether a timer within the horizon has yet to fire. */
+  waiting: boolean;
+  /** The milliseconds between two turns of the slowest loop within the horizon, or 0 if none runs. */
+  period: number;
+  /** Whether anything listens to scrolling. */
+  reactive: boolean;
+  /** Whether the element asked about listens to the wheel. */
+  wheeled: boolean;
+}
 
 /** Something whose content is captured from end to end. */
 interface Surface {
   element: Element;
   kind: 'document' | 'scroller' | 'frame' | 'element';
-  /** Whether scroll offsets run from below zero up to zero, as in right-to-left text. */
-  backwards: { x: boolean; y: boolean };
+  /** The highest scroll offset, where offsets start below zero and end near it, as in right-to-left text. */
+  end: { x?: number; y?: number };
+  /** By how much rounding makes the scroll size overstate how far it really scrolls. */
+  slack: { x: number; y: number };
   /** Where an element was at the last look, to notice content that shifts between two looks. */
   anchor?: { element: Element | null; y: number; height: number };
 }
 
-interface Wait { horizon: number; quiet: number; patience: number }
+interface Wait { horizon: number; quiet: number; grace: number; patience: number }
