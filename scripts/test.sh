@@ -3,4 +3,5 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+scripts/install-browser.sh
 cargo test --locked "$@"

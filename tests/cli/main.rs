@@ -7,6 +7,7 @@ mod hook;
 mod init;
 mod list;
 mod mcp;
+mod page;
 mod providers;
 mod review;
 mod samples;

@@ -59,13 +59,15 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn start(program: &Path, connection: &Connection) -> Result<Self> {
+    pub fn start(program: &Path, scale: u8, connection: &Connection) -> Result<Self> {
         let profile =
             tempfile::Builder::new().prefix("assize-").tempdir().context("cannot make a browser profile")?;
         let log = tempfile::tempfile().context("cannot make a temporary file")?;
         let flags = include_str!("flags.txt").lines().filter(|line| line.starts_with("--"));
         let child = platform::command(program, profile.path())
             .args(flags)
+            // A tab's own scale does not reach a frame from another site.
+            .arg(format!("--force-device-scale-factor={scale}"))
             .arg(format!("--user-data-dir={}", profile.path().join("data").display()))
             // Left alone, these go to the user's own folders.
             .env("CHROME_CONFIG_HOME", profile.path())

@@ -32,14 +32,19 @@ pub struct Browser {
 impl Browser {
     /// Starts the configured program or one that is installed, or connects to the configured address.
     /// No single request to it may take longer than `timeout`.
-    pub fn open(configured: Option<&str>, timeout: Duration, interrupt: &Interrupt) -> Result<Self> {
+    pub fn open(
+        configured: Option<&str>,
+        scale: u8,
+        timeout: Duration,
+        interrupt: &Interrupt,
+    ) -> Result<Self> {
         let connection = Connection::new(timeout, interrupt.flag());
         let mut process = match configured {
             Some(address) if is_address(address) => {
                 socket::connect(address, &connection)?;
                 None
             }
-            program => Some(Process::start(&launch::find(program)?, &connection)?),
+            program => Some(Process::start(&launch::find(program)?, scale, &connection)?),
         };
         let about = Line::new(&connection).call(None, "Browser.getVersion", json!({}), |_| {}).with_context(
             || {

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result};
 use base64::Engine as _;
+use reqwest::Url;
 use serde_json::{Value, json};
 
 use super::Browser;
@@ -23,7 +24,8 @@ pub struct Tab<'a> {
     pub(super) main_frame: String,
     frame_sessions: RefCell<HashMap<String, String>>,
     theme: String,
-    headers: Vec<(String, String)>,
+    /// For the origin of this address alone.
+    headers: Option<(Url, Vec<(String, String)>)>,
     network: RefCell<Network>,
     pub timeout: Duration,
 }
@@ -37,7 +39,7 @@ impl<'a> Tab<'a> {
             main_frame: String::new(),
             frame_sessions: RefCell::default(),
             theme: context.theme.clone(),
-            headers: Vec::new(),
+            headers: None,
             network: RefCell::default(),
             timeout: browser.connection.timeout,
         };
@@ -111,8 +113,9 @@ impl<'a> Tab<'a> {
         }
         // Extra headers of the plain kind would go to every third party that the page calls.
         if !login.headers.is_empty() {
-            self.headers.clone_from(&login.headers);
-            let pattern = format!("{}/*", target.url().origin().ascii_serialization());
+            self.headers = Some((target.url().clone(), login.headers.clone()));
+            // Loose enough for an address with a user's name in it. `headers_for` decides.
+            let pattern = format!("*{}*", target.url().host_str().unwrap_or_default());
             self.call("Fetch.enable", json!({ "patterns": [{ "urlPattern": pattern }] }))?;
         }
         Ok(())
@@ -164,6 +167,16 @@ impl<'a> Tab<'a> {
         Pixels::decode(&base64::engine::general_purpose::STANDARD.decode(encoded)?)
     }
 
+    /// The request's own headers with the login's, if it goes to the target's origin.
+    fn headers_for(&self, request: &Value) -> Option<Value> {
+        let origin = Url::parse(request["url"].as_str()?).ok()?.origin();
+        let (_, added) = self.headers.as_ref().filter(|(target, _)| target.origin() == origin)?;
+        let own = request["headers"].as_object().into_iter().flatten();
+        let kept = own.filter(|(name, _)| !added.iter().any(|it| it.0.eq_ignore_ascii_case(name)));
+        let all = kept.map(|(name, value)| json!({ "name": name, "value": value }));
+        Some(all.chain(added.iter().map(|(name, value)| json!({ "name": name, "value": value }))).collect())
+    }
+
     fn handle(&self, event: &Message) {
         let session = event.session_id.as_deref();
         match event.method.as_str() {
@@ -171,14 +184,10 @@ impl<'a> Tab<'a> {
                 self.line.send(session, "Page.handleJavaScriptDialog", json!({ "accept": true }));
             }
             "Fetch.requestPaused" => {
-                let own = event.params["request"]["headers"].as_object().into_iter().flatten();
-                let kept =
-                    own.filter(|(name, _)| !self.headers.iter().any(|it| it.0.eq_ignore_ascii_case(name)));
-                let headers: Vec<Value> = kept
-                    .map(|(name, value)| json!({ "name": name, "value": value }))
-                    .chain(self.headers.iter().map(|(name, value)| json!({ "name": name, "value": value })))
-                    .collect();
-                let request = json!({ "requestId": event.params["requestId"], "headers": headers });
+                let mut request = json!({ "requestId": event.params["requestId"] });
+                if let Some(headers) = self.headers_for(&event.params["request"]) {
+                    request["headers"] = headers;
+                }
                 self.line.send(session, "Fetch.continueRequest", request);
             }
             method => self.network.borrow_mut().note(&self.main_frame, method, &event.params),

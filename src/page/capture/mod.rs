@@ -23,7 +23,7 @@ use super::geometry::{Place, Rect};
 use super::login::Login;
 use super::settings::Settings;
 use super::target::Target;
-use document::Document;
+use document::{After, Document};
 pub use open::Facts;
 pub use reshoot::reshoot;
 use surface::{Described, Surface};
@@ -110,7 +110,11 @@ fn rest_frames(root: &Surface, depth: usize) -> Result<()> {
             let _ = rest_frames(&frame.inside(&document), depth + 1);
         }
     }
-    Ok(())
+    if frames.is_empty() {
+        return Ok(());
+    }
+    root.document.call::<()>("scrollBack", ())?;
+    root.document.rest(After::Scroll)
 }
 
 /// Captures what the scrollers and frames in one document hold.

@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow};
 
 use super::surface::{Described, Surface};
 use super::sweep::warm_up;
-use super::{Job, Source, open};
+use super::{Job, Source, open, rest_frames};
 use crate::page::browser::Browser;
 use crate::page::context::Context;
 use crate::page::geometry::{Place, Rect};
@@ -33,6 +33,7 @@ impl Reshot<'_> {
     fn within(&self, root: &Surface) -> Result<Pixels> {
         let is_here = self.place.surface == root.name;
         if *self.source != Source::State {
+            rest_frames(root, 0)?;
             root.document.call::<()>("unlockBody", ())?;
             warm_up(root, if is_here { self.place.rect.bottom() } else { i32::MAX })?;
             root.document.call::<()>("loosenSticky", [true])?;

@@ -51,7 +51,7 @@ pub fn create(request: &Request, progress: &(dyn Fn(&str) + Sync)) -> Result<Pac
 
     let interrupt = Interrupt::guard();
     let draft = Draft::start(request.folder)?;
-    let browser = Browser::open(settings.browser.as_deref(), request.timeout, &interrupt);
+    let browser = Browser::open(settings.browser.as_deref(), 1, request.timeout, &interrupt);
     interrupt.check()?;
     let browser = browser?;
     let job = Job { target, settings, login, scopes, max_tiles: request.max_tiles.min(MAX_TILES).into() };

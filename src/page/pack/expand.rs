@@ -49,7 +49,7 @@ pub fn expand(folder: &Path, request: &Expansion) -> Result<Result<Expanded, Str
     ensure!(fits, "the image would be empty or over {MAX_SIDE} px a side; lower --dpr");
 
     let interrupt = Interrupt::guard();
-    let browser = Browser::open(settings.browser.as_deref(), request.timeout, &interrupt)?;
+    let browser = Browser::open(settings.browser.as_deref(), request.dpr, request.timeout, &interrupt)?;
     let job =
         Job { target: request.target, settings: &settings, login: request.login, scopes: &[], max_tiles: 1 };
     let shot = capture::reshoot(&browser, &job, &context, (&origin.0, &origin.1), request.dpr);

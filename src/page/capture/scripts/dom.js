@@ -13,7 +13,9 @@ const INSIDE = ' >>> ';
  */
 function ask(question, about = window) {
   let told = { waiting: false, period: 0, reactive: true, wheeled: false };
-  const listen = (/** @type {Event} */ event) => { told = JSON.parse(/** @type {CustomEvent<string>} */ (event).detail); };
+  const listen = (/** @type {Event} */ event) => {
+    told = JSON.parse(/** @type {CustomEvent<string>} */ (event).detail);
+  };
   addEventListener('assize:tell', listen);
   about.dispatchEvent(new CustomEvent('assize:ask', { detail: JSON.stringify(question), composed: true }));
   removeEventListener('assize:tell', listen);
@@ -42,7 +44,8 @@ function walk(root, visit) {
   for (let element = stack.pop(); element; element = stack.pop()) {
     if (visit(element) === false) continue;
     for (let child = element.lastElementChild; child; child = child.previousElementSibling) stack.push(child);
-    for (let child = element.shadowRoot?.lastElementChild; child; child = child.previousElementSibling) stack.push(child);
+    for (let child = element.shadowRoot?.lastElementChild; child; child = child.previousElementSibling)
+      stack.push(child);
   }
 }
 
@@ -51,7 +54,11 @@ function findAll(selector) {
   return [...roots].flatMap(root => [...root.querySelectorAll(selector)]);
 }
 
-/** A selector that names only this element, through any frames and shadow roots. @param {Element} element @returns {string} */
+/**
+ * A selector that names only this element, through any frames and shadow roots.
+ * @param {Element} element
+ * @returns {string}
+ */
 function selectorOf(element) {
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
   const steps = [];
@@ -62,7 +69,8 @@ function selectorOf(element) {
       break;
     }
     let before = 0;
-    for (let it = at.previousElementSibling; it; it = it.previousElementSibling) before += Number(it.localName === at.localName);
+    for (let it = at.previousElementSibling; it; it = it.previousElementSibling)
+      before += Number(it.localName === at.localName);
     let after = at.nextElementSibling;
     while (after && after.localName !== at.localName) after = after.nextElementSibling;
     steps.push(CSS.escape(at.localName) + (before || after ? `:nth-of-type(${before + 1})` : ''));
@@ -72,7 +80,10 @@ function selectorOf(element) {
   return (outer && outer + INSIDE) + steps.reverse().join(' > ');
 }
 
-/** Whether the element is rendered, not transparent, and neither masked nor set aside for this view. @param {Element} element */
+/**
+ * Whether the element is rendered, not transparent, and neither masked nor set aside for this view.
+ * @param {Element} element
+ */
 function isShown(element) {
   if (!element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return false;
   for (let at = /** @type {Element | null} */ (element); at; at = parentOf(at)) {

@@ -29,7 +29,12 @@ function surfaceNamed(selector, isPort) {
 /** @param {number} id */
 function describe(id) {
   const { element } = surfaceAt(id);
-  return { id, selector: selectorOf(element), frame: isFrame(element), place: placeOf(element, clippedBox(surfaceAt(id))) };
+  return {
+    id,
+    selector: selectorOf(element),
+    frame: isFrame(element),
+    place: placeOf(element, clippedBox(surfaceAt(id))),
+  };
 }
 
 /** The scrollers and frames in sight that have not been listed before. */
@@ -50,7 +55,9 @@ function newPorts() {
 /** A surface for each element in sight that matches. @param {string} selector */
 function scopeSurfaces(selector) {
   putAside([]);
-  const ids = findAll(selector).filter(it => it.checkVisibility({ visibilityProperty: true })).map(it => addSurface(it, 'element'));
+  const ids = findAll(selector)
+    .filter(it => it.checkVisibility({ visibilityProperty: true }))
+    .map(it => addSurface(it, 'element'));
   return ids.filter(id => areaOf(clippedBox(surfaceAt(id))) > 0).map(describe);
 }
 
@@ -71,13 +78,16 @@ function notePorts() {
   portsNotedAt = survey.added;
   for (const port of survey.ports) {
     if (sightedPorts.has(port) || !(isFrame(port) || isScroller(port)) || !isShown(port)) continue;
-    if (port.clientWidth > 4 && port.clientHeight > 4) sightedPorts.set(port, { key: contentKey(port), selector: selectorOf(port) });
+    if (port.clientWidth > 4 && port.clientHeight > 4)
+      sightedPorts.set(port, { key: contentKey(port), selector: selectorOf(port) });
   }
 }
 
 /** The selectors of those that were gone before their turn came. */
 function lostPorts() {
   const present = new Set([...survey.ports].map(contentKey));
-  const lost = [...sightedPorts].filter(([port, { key }]) => !port.isConnected && !listedPorts.has(port) && !capturedPorts.has(key) && !present.has(key));
+  const lost = [...sightedPorts].filter(
+    ([port, { key }]) => !port.isConnected && !listedPorts.has(port) && !capturedPorts.has(key) && !present.has(key),
+  );
   return lost.map(([, { selector }]) => selector);
 }

@@ -4,7 +4,10 @@
 const OUT_OF_SIGHT = 'clip-path: inset(100%)';
 /** What is hidden for the present view. @type {Set<Element>} */
 const setAside = new Set();
-/** How each fixed element is treated: in every view, in the views of the page's top, or in a tile of its own. @type {Map<Element, 'always' | 'top' | 'apart'>} */
+/**
+ * How each fixed element is treated: in every view, in the views of the page's top, or in a tile of its own.
+ * @type {Map<Element, 'always' | 'top' | 'apart'>}
+ */
 const overlayRoles = new Map();
 /** The selectors of the overlays that are in some tile. @type {Set<string>} */
 const overlaysSeen = new Set();
@@ -16,8 +19,20 @@ function isFullScreen(element) {
 
 /** Whether a fixed descendant moves with this element. @param {CSSStyleDeclaration} style */
 function containsFixed(style) {
-  const effects = [style.transform, style.translate, style.scale, style.rotate, style.perspective, style.filter, style.backdropFilter];
-  return effects.some(it => it !== 'none') || /layout|paint|strict|content/.test(style.contain) || /transform|filter/.test(style.willChange);
+  const effects = [
+    style.transform,
+    style.translate,
+    style.scale,
+    style.rotate,
+    style.perspective,
+    style.filter,
+    style.backdropFilter,
+  ];
+  return (
+    effects.some(it => it !== 'none') ||
+    /layout|paint|strict|content/.test(style.contain) ||
+    /transform|filter/.test(style.willChange)
+  );
 }
 
 /** The element that this one scrolls and is clipped with, or null if that is the window. @param {Element} element */
@@ -54,7 +69,8 @@ function inkOf(root, contentOnly) {
     const box = intersection(element.getBoundingClientRect(), screen);
     if (areaOf(box) <= 1 || !element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return true;
     const style = getComputedStyle(element);
-    const filled = style.backgroundImage !== 'none' || style.backgroundColor !== 'rgba(0, 0, 0, 0)' || style.borderWidth !== '0px';
+    const filled =
+      style.backgroundImage !== 'none' || style.backgroundColor !== 'rgba(0, 0, 0, 0)' || style.borderWidth !== '0px';
     const drawn = element.matches('img, svg, canvas, video, iframe, object, embed, input, select, textarea');
     if (drawn || (filled && !(contentOnly && element.firstElementChild))) ink.push({ element, rect: box });
     for (const node of element.childNodes) {
@@ -67,11 +83,17 @@ function inkOf(root, contentOnly) {
   return ink.filter(it => areaOf(it.rect) > 0);
 }
 
-/** @param {Element} overlay @param {{rect: Rect}[]} ink @param {boolean} atTop @param {() => {element: Element, rect: Rect}[]} content */
+/**
+ * @param {Element} overlay
+ * @param {{rect: Rect}[]} ink
+ * @param {boolean} atTop
+ * @param {() => {element: Element, rect: Rect}[]} content
+ */
 function roleOf(overlay, ink, atTop, content) {
   if (Number(getComputedStyle(overlay).zIndex) < 0) return 'always';
   // What a bar covers at the very top, no visitor can scroll into sight either.
-  const isTopBar = Math.min(...ink.map(it => it.rect.y)) <= 0 && ink.every(it => it.rect.y + it.rect.height <= innerHeight / 3);
+  const isTopBar =
+    Math.min(...ink.map(it => it.rect.y)) <= 0 && ink.every(it => it.rect.y + it.rect.height <= innerHeight / 3);
   if (isTopBar) return atTop ? 'top' : 'apart';
   // Its backdrop dims the whole window.
   if (overlay.matches(':modal')) return 'apart';
@@ -116,7 +138,11 @@ function clearOverlays(surface) {
   const fixed = [...survey.fixed].filter(isFixed);
   if (surface.kind !== 'document') {
     const others = fixed.filter(it => surface.kind === 'scroller' || !holds(surface.element, it));
-    putAside([...others.filter(it => overlayRoles.get(it) !== 'always'), ...setAside].filter(it => !holds(it, surface.element)));
+    putAside(
+      [...others.filter(it => overlayRoles.get(it) !== 'always'), ...setAside].filter(
+        it => !holds(it, surface.element),
+      ),
+    );
     if (surface.kind !== 'element') putAside([...setAside, ...coversOf(surface)]);
     return false;
   }
@@ -128,7 +154,7 @@ function clearOverlays(surface) {
     const ink = inkOf(overlay, false);
     if (!ink.length) continue;
     putAside([]);
-    const role = roleOf(overlay, ink, atTop, () => content ??= inkOf(document.documentElement, true));
+    const role = roleOf(overlay, ink, atTop, () => (content ??= inkOf(document.documentElement, true)));
     if (!role) continue;
     overlayRoles.set(overlay, role);
     // The first column of a wide page may end before the window does.
@@ -141,13 +167,18 @@ function clearOverlays(surface) {
   return unseen;
 }
 
-/** Positioned elements that lie over a scroller without being part of it, such as an app's floating toolbar. @param {Surface} surface */
+/**
+ * Positioned elements that lie over a scroller without being part of it, such as an app's floating toolbar.
+ * @param {Surface} surface
+ */
 function coversOf(surface) {
   const port = visiblePart(surface);
   const covers = new Set();
   const root = /** @type {Document | ShadowRoot} */ (surface.element.getRootNode());
   // Hit tests are slow on a large page, and only a neighbour that is out of the flow can be in the way.
-  const suspects = [...survey.floating].filter(it => !setAside.has(it) && !holds(it, surface.element) && !holds(surface.element, it));
+  const suspects = [...survey.floating].filter(
+    it => !setAside.has(it) && !holds(it, surface.element) && !holds(surface.element, it),
+  );
   for (const suspect of suspects) {
     const overlap = intersection(suspect.getBoundingClientRect(), port);
     if (!areaOf(overlap)) continue;
@@ -180,11 +211,16 @@ function loosenSticky(asSeen) {
 function isStage(element) {
   const port = scrollerOf(element);
   const { width, height } = element.getBoundingClientRect();
-  return survey.stages.has(element) && width >= 0.8 * (port?.clientWidth ?? innerWidth) && height >= 0.8 * (port?.clientHeight ?? innerHeight);
+  return (
+    survey.stages.has(element) &&
+    width >= 0.8 * (port?.clientWidth ?? innerWidth) &&
+    height >= 0.8 * (port?.clientHeight ?? innerHeight)
+  );
 }
 
 /** Undoes the scroll lock that dialogs put on a page by fixing its body. */
 function unlockBody() {
   const { body } = document;
-  if (body && isFixed(body) && body.getBoundingClientRect().height > innerHeight) impose(body, 'position: absolute; top: 0');
+  if (body && isFixed(body) && body.getBoundingClientRect().height > innerHeight)
+    impose(body, 'position: absolute; top: 0');
 }

@@ -31,13 +31,31 @@ function documentSignature() {
   const stack = document.body ? [[document.body, 'body']] : [];
   for (let next = stack.pop(); next; next = nodes.length < SIGNATURE_NODES ? stack.pop() : undefined) {
     const [element, path] = next;
-    const attrs = element.getAttributeNames().filter(name => name !== MARK).sort().map(name => `${name}=${element.getAttribute(name)?.slice(0, 500)}`);
-    const text = [...element.childNodes].map(node => node instanceof Text ? node.data : '').join('').trim();
-    nodes.push({ path, tag: element.localName, attrs: attrs.join('\u001f'), text: text ? shortDigest(text) : undefined });
-    const children = [...element.children].map((child, i) => /** @type {[Element, string]} */ ([child, `${path}>${child.localName}:${i}`]));
+    const attrs = element
+      .getAttributeNames()
+      .filter(name => name !== MARK)
+      .sort()
+      .map(name => `${name}=${element.getAttribute(name)?.slice(0, 500)}`);
+    const text = [...element.childNodes]
+      .map(node => (node instanceof Text ? node.data : ''))
+      .join('')
+      .trim();
+    nodes.push({
+      path,
+      tag: element.localName,
+      attrs: attrs.join('\u001f'),
+      text: text ? shortDigest(text) : undefined,
+    });
+    const children = [...element.children].map(
+      (child, i) => /** @type {[Element, string]} */ ([child, `${path}>${child.localName}:${i}`]),
+    );
     for (const child of children.reverse()) stack.push(child);
   }
-  const stylesheets = [...document.styleSheets].map((it, i) => ({ key: it.href ?? `inline:${i}`, kind: it.href ? 'external' : 'inline', digest: sheetDigest(it) }));
+  const stylesheets = [...document.styleSheets].map((it, i) => ({
+    key: it.href ?? `inline:${i}`,
+    kind: it.href ? 'external' : 'inline',
+    digest: sheetDigest(it),
+  }));
   return { nodes, stylesheets, truncated: stack.length > 0 || undefined };
 }
 

@@ -2,7 +2,9 @@
 
 /** The first match that a visitor can see. @param {string} selector */
 function shownMatch(selector) {
-  return findAll(selector).find(it => it.checkVisibility({ visibilityProperty: true }) && areaOf(it.getBoundingClientRect()) > 0);
+  return findAll(selector).find(
+    it => it.checkVisibility({ visibilityProperty: true }) && areaOf(it.getBoundingClientRect()) > 0,
+  );
 }
 
 /** @param {string} selector */
@@ -11,7 +13,11 @@ function isPresent(selector) {
   return shownMatch(selector) !== undefined;
 }
 
-/** Scrolls to a match and finds a point where the pointer would reach it. @param {string} selector @returns {{point: number[]} | {obstacle: string}} */
+/**
+ * Scrolls to a match and finds a point where the pointer would reach it.
+ * @param {string} selector
+ * @returns {{point: number[]} | {obstacle: string}}
+ */
 function pointAt(selector) {
   resurvey();
   const element = shownMatch(selector);
@@ -42,7 +48,8 @@ function selectField() {
 /** Keeps the page from hearing that the pointer has moved on. @returns {Element[]} what is hovered */
 function holdPointer() {
   for (const device of ['mouse', 'pointer']) {
-    for (const move of ['out', 'leave', 'over', 'enter', 'move']) addEventListener(device + move, event => event.stopImmediatePropagation(), true);
+    for (const move of ['out', 'leave', 'over', 'enter', 'move'])
+      addEventListener(device + move, event => event.stopImmediatePropagation(), true);
   }
   return findAll(':hover');
 }

@@ -14,7 +14,10 @@ let masks = '';
 
 /** @param {string} selector @param {string} declarations separated by semicolons */
 function addRule(selector, declarations) {
-  const important = declarations.split(';').map(it => `${it} !important`).join(';');
+  const important = declarations
+    .split(';')
+    .map(it => `${it} !important`)
+    .join(';');
   sheet.insertRule(`@layer assize { ${selector} { ${important} } }`, sheet.cssRules.length);
 }
 
@@ -23,7 +26,11 @@ function adopt(root) {
   if (!root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
 }
 
-/** Gives the element these declarations, or with `on` false takes them back. @param {Element} element @param {string} declarations */
+/**
+ * Gives the element these declarations, or with `on` false takes them back.
+ * @param {Element} element
+ * @param {string} declarations
+ */
 function impose(element, declarations, on = true, pseudo = '') {
   let mark = marks.get(pseudo + declarations);
   if (!mark) {
@@ -42,7 +49,10 @@ function impose(element, declarations, on = true, pseudo = '') {
 function conceal(hide, mask) {
   for (const selector of hide) addRule(selector, 'display: none');
   for (const selector of mask) {
-    addRule(selector, 'background: gray; color: transparent; filter: contrast(0); clip-path: inset(0); transition: none');
+    addRule(
+      selector,
+      'background: gray; color: transparent; filter: contrast(0); clip-path: inset(0); transition: none',
+    );
   }
   masks = mask.join(', ');
 }

@@ -4,6 +4,8 @@
 const surfaces = [];
 /** @type {Map<Element, number>} */
 const portIds = new Map();
+/** Where the page itself had scrolled each surface to. @type {Map<Element, {left: number, top: number}>} */
+const firstOffsets = new Map();
 const STEADY = 'scroll-snap-type: none; overflow-anchor: none';
 
 function pageScroller() {
@@ -13,7 +15,7 @@ function pageScroller() {
 /** The element whose `overflow` applies to the window. */
 function overflowSource() {
   const root = document.documentElement;
-  return getComputedStyle(root).overflow === 'visible' ? document.body ?? root : root;
+  return getComputedStyle(root).overflow === 'visible' ? (document.body ?? root) : root;
 }
 
 /** Along which axes a visitor can scroll the element to more content. @param {Element} element */
@@ -24,7 +26,11 @@ function scrollAxes(element) {
   const moreX = element.scrollWidth - element.clientWidth;
   const moreY = element.scrollHeight - element.clientHeight;
   // A page that scrolls by script, or is locked behind a dialog, clips its content in a box the size of the window.
-  const isPage = () => style.overflowY === 'hidden' && moreY > innerHeight / 2 && isFullScreen(element) && pageScroller().scrollHeight <= innerHeight;
+  const isPage = () =>
+    style.overflowY === 'hidden' &&
+    moreY > innerHeight / 2 &&
+    isFullScreen(element) &&
+    pageScroller().scrollHeight <= innerHeight;
   // A custom scroll bar hides the overflow, and a script turns the wheel into scrolling.
   const byWheel = (/** @type {string} */ overflow) => overflow === 'hidden' && ask({}, element).wheeled;
   return {
@@ -56,6 +62,7 @@ function addSurface(element, kind) {
   if (kind === 'document' || kind === 'scroller') {
     impose(kind === 'document' ? document.documentElement : element, STEADY);
     const { scrollLeft, scrollTop } = element;
+    firstOffsets.set(element, { left: scrollLeft, top: scrollTop });
     const reach = (/** @type {number} */ left, top = left) => {
       element.scrollTo({ left, top, behavior: 'instant' });
       return { x: Math.round(element.scrollLeft), y: Math.round(element.scrollTop) };
@@ -66,7 +73,7 @@ function addSurface(element, kind) {
     if (least.y < 0) end.y = most.y;
     if (kind === 'scroller') {
       // More than a pixel is not rounding, and must show up as content that cannot be reached.
-      const pixel = (/** @type {number} */ excess) => Math.abs(excess) <= 1 ? excess : 0;
+      const pixel = (/** @type {number} */ excess) => (Math.abs(excess) <= 1 ? excess : 0);
       slack.x = pixel(element.scrollWidth - element.clientWidth - (most.x - least.x));
       slack.y = pixel(element.scrollHeight - element.clientHeight - (most.y - least.y));
     }
@@ -89,7 +96,11 @@ function portId(element) {
   return id;
 }
 
-/** The box in which an element shows its content, in the window's coordinates. @param {Element} element @returns {Rect} */
+/**
+ * The box in which an element shows its content, in the window's coordinates.
+ * @param {Element} element
+ * @returns {Rect}
+ */
 function clientBox(element) {
   const { x, y, width, height } = element.getBoundingClientRect();
   // The client size is rounded, and may be a pixel more than is painted.
@@ -102,18 +113,35 @@ function clientBox(element) {
   };
   if (isFrame(element)) {
     const style = getComputedStyle(element);
-    const [left = 0, top = 0, right = 0, bottom = 0] = [style.paddingLeft, style.paddingTop, style.paddingRight, style.paddingBottom].map(parseFloat);
-    return snapped({ x: box.x + left, y: box.y + top, width: box.width - left - right, height: box.height - top - bottom });
+    const [left = 0, top = 0, right = 0, bottom = 0] = [
+      style.paddingLeft,
+      style.paddingTop,
+      style.paddingRight,
+      style.paddingBottom,
+    ].map(parseFloat);
+    return snapped({
+      x: box.x + left,
+      y: box.y + top,
+      width: box.width - left - right,
+      height: box.height - top - bottom,
+    });
   }
   return snapped(box);
 }
 
 /** @param {Surface} surface */
 function boxOf({ element, kind }) {
-  return kind === 'document' ? viewportRect() : kind === 'element' ? snapped(element.getBoundingClientRect()) : clientBox(element);
+  return kind === 'document'
+    ? viewportRect()
+    : kind === 'element'
+      ? snapped(element.getBoundingClientRect())
+      : clientBox(element);
 }
 
-/** The part of a surface's box that no scrolling elsewhere is needed for, or with `now` the part on screen. @param {Surface} surface */
+/**
+ * The part of a surface's box that no scrolling elsewhere is needed for, or with `now` the part on screen.
+ * @param {Surface} surface
+ */
 function clippedBox(surface, now = false) {
   let box = boxOf(surface);
   if (surface.kind === 'document') return box;
@@ -150,9 +178,13 @@ function extentOf(surface) {
   if (kind === 'element') return box;
   const isPage = kind === 'document';
   // A page that hides its sideways overflow means it; one that hides the vertical is mostly locked by a dialog.
-  const axes = isPage ? { x: !/hidden|clip/.test(getComputedStyle(overflowSource()).overflowX), y: true } : scrollAxes(element);
+  const axes = isPage
+    ? { x: !/hidden|clip/.test(getComputedStyle(overflowSource()).overflowX), y: true }
+    : scrollAxes(element);
   const moreX = axes.x ? Math.max(0, element.scrollWidth - slack.x - (isPage ? innerWidth : element.clientWidth)) : 0;
-  const moreY = axes.y ? Math.max(0, element.scrollHeight - slack.y - (isPage ? innerHeight : element.clientHeight)) : 0;
+  const moreY = axes.y
+    ? Math.max(0, element.scrollHeight - slack.y - (isPage ? innerHeight : element.clientHeight))
+    : 0;
   const left = axes.x ? Math.round(element.scrollLeft) + (end.x === undefined ? 0 : moreX - end.x) : 0;
   const top = axes.y ? Math.round(element.scrollTop) + (end.y === undefined ? 0 : moreY - end.y) : 0;
   return { x: box.x - left, y: box.y - top, width: box.width + moreX, height: box.height + moreY };
@@ -194,13 +226,20 @@ function moversOf(surface) {
   return last === document.documentElement ? [...movers, surfaceAt(0)] : movers;
 }
 
-/** How far the content at the foot of the last view has moved since. @param {Surface} surface @param {Rect} extent @param {Rect} visible */
+/**
+ * How far the content at the foot of the last view has moved since.
+ * @param {Surface} surface
+ * @param {Rect} extent
+ * @param {Rect} visible
+ */
 function driftOf(surface, extent, visible) {
   const before = surface.anchor;
   let drift = 0;
   if (before && before.height !== extent.height) {
     const rect = before.element?.isConnected ? before.element.getBoundingClientRect() : null;
-    drift = rect?.height ? Math.round(rect.y - extent.y - before.y) : Math.max(-visible.height, Math.min(0, extent.height - before.height));
+    drift = rect?.height
+      ? Math.round(rect.y - extent.y - before.y)
+      : Math.max(-visible.height, Math.min(0, extent.height - before.height));
   }
   // A page that nothing scripts does not shift, and a hit test is slow.
   const element = ask({}).reactive ? anchorIn(visible) : null;
@@ -210,8 +249,14 @@ function driftOf(surface, extent, visible) {
 
 /** The element that starts lowest among a few near the foot of a view. @param {Rect} view */
 function anchorIn(view) {
-  const found = [[0.5, 2], [0.25, 24], [0.5, 64]].map(([across = 0, up = 0]) => document.elementFromPoint(view.x + view.width * across, view.y + view.height - up));
-  return found.filter(it => it !== null).sort((a, b) => b.getBoundingClientRect().y - a.getBoundingClientRect().y)[0] ?? null;
+  const found = [
+    [0.5, 2],
+    [0.25, 24],
+    [0.5, 64],
+  ].map(([across = 0, up = 0]) => document.elementFromPoint(view.x + view.width * across, view.y + view.height - up));
+  return (
+    found.filter(it => it !== null).sort((a, b) => b.getBoundingClientRect().y - a.getBoundingClientRect().y)[0] ?? null
+  );
 }
 
 /** Where a surface stands. @param {number} id */
@@ -220,8 +265,10 @@ function measure(id) {
   const { element, kind } = surface;
   if (!element.isConnected) throw new Error('the page removed it');
   const drawn = element.getBoundingClientRect();
-  const scaled = (kind === 'scroller' || kind === 'frame') && element instanceof HTMLElement
-    && Math.abs(drawn.width - element.offsetWidth) + Math.abs(drawn.height - element.offsetHeight) > 2;
+  const scaled =
+    (kind === 'scroller' || kind === 'frame') &&
+    element instanceof HTMLElement &&
+    Math.abs(drawn.width - element.offsetWidth) + Math.abs(drawn.height - element.offsetHeight) > 2;
   const elements = survey.added;
   return { extent: extentOf(surface), visible: visiblePart(surface), scaled, elements, drift: 0, unseenOverlay: false };
 }
@@ -253,11 +300,19 @@ function placeOf(element, rect = element.getBoundingClientRect(), isContent = fa
   const scroller = isContent && isScroller(element) ? element : scrollerOf(element);
   const extent = extentOf(surfaceAt(scroller ? portId(scroller) : 0));
   const { width, height } = rect;
-  return { surface: scroller ? selectorOf(scroller) : framePath, rect: snapped({ x: rect.x - extent.x, y: rect.y - extent.y, width, height }) };
+  return {
+    surface: scroller ? selectorOf(scroller) : framePath,
+    rect: snapped({ x: rect.x - extent.x, y: rect.y - extent.y, width, height }),
+  };
 }
 
 /** Whether this frame shows all that its visitor can get to without scrolling. */
 function fitsWindow() {
   const { width, height } = extentOf(surfaceAt(0));
   return width <= innerWidth + 1 && height <= innerHeight + 1;
+}
+
+/** Scrolls every surface back to where it was found. */
+function scrollBack() {
+  for (const [element, offset] of firstOffsets) element.scrollTo({ ...offset, behavior: 'instant' });
 }

@@ -5,7 +5,10 @@ const survey = {
   /** @type {Set<Element>} */ sticky: new Set(),
   /** Absolutely positioned elements. @type {Set<Element>} */ floating: new Set(),
   /** Elements that clip their content, and frames. @type {Set<Element>} */ ports: new Set(),
-  /** Elements that scrolling may reveal, with the best look that each has had. @type {Map<Element, {opacity: number, look: string}>} */
+  /**
+   * Elements that scrolling may reveal, with the best look that each has had.
+   * @type {Map<Element, {opacity: number, look: string}>}
+   */
   veiled: new Map(),
   /** Sticky elements whose content changes. @type {WeakSet<Element>} */ stages: new WeakSet(),
   /** Counts the batches of changes, so that a script can tell when to rebuild what it keeps. */ version: 0,
@@ -26,7 +29,10 @@ const observer = new MutationObserver(noteChanges);
 /** @param {MutationRecord[]} records */
 function noteChanges(records) {
   for (const record of records) {
-    const target = record.target instanceof Element ? record.target : parentOf(record.target) ?? /** @type {ShadowRoot} */ (record.target).host;
+    const target =
+      record.target instanceof Element
+        ? record.target
+        : (parentOf(record.target) ?? /** @type {ShadowRoot} */ (record.target).host);
     if (!target || record.attributeName === MARK) continue;
     if (record.type === 'attributes') changed.add(target);
     for (const node of record.addedNodes) {
@@ -72,7 +78,11 @@ function surveyElement(element) {
     element.autoplay = false;
     element.pause();
     if (element.currentTime > 0) element.currentTime = 0;
-  } else if (element instanceof SVGSVGElement && !element.animationsPaused() && element.querySelector('animate, animateMotion, animateTransform, set')) {
+  } else if (
+    element instanceof SVGSVGElement &&
+    !element.animationsPaused() &&
+    element.querySelector('animate, animateMotion, animateTransform, set')
+  ) {
     element.pauseAnimations();
     element.setCurrentTime(60);
   } else if (element.localName === 'marquee') {
@@ -178,7 +188,10 @@ async function comeToRest({ horizon, quiet, grace, patience }) {
   ask({ giveUp: true });
   const late = [...stirred].filter(([, at]) => at - start > patience / 2).map(([element]) => element);
   for (const element of late) restless.add(element);
-  return late.filter(element => element.isConnected).slice(0, 3).map(selectorOf);
+  return late
+    .filter(element => element.isConnected)
+    .slice(0, 3)
+    .map(selectorOf);
 }
 
 /** Starts work on this document. @param {string} path @param {string[]} hide @param {string[]} mask */
@@ -222,7 +235,10 @@ function keepRevealed() {
   for (const [element, best] of revealed) impose(element, best.look);
 }
 
-/** Whether the element belongs to something that stays on the screen, where panels take turns. @param {Element} element */
+/**
+ * Whether the element belongs to something that stays on the screen, where panels take turns.
+ * @param {Element} element
+ */
 function isPinnedWithin(element) {
   for (let at = /** @type {Element | null} */ (element); at; at = parentOf(at)) {
     if (survey.stages.has(at) || (survey.fixed.has(at) && !isFullScreen(at))) return true;
@@ -234,6 +250,8 @@ function isPinnedWithin(element) {
 async function hasLoaded(patience) {
   const deadline = performance.now() + patience;
   while (document.readyState !== 'complete' && performance.now() < deadline) await nextFrame();
-  const isStillBlank = location.href === 'about:blank' && /^(https?|file):/.test(/** @type {HTMLIFrameElement | null} */ (frameElement)?.src ?? '');
+  const isStillBlank =
+    location.href === 'about:blank' &&
+    /^(https?|file):/.test(/** @type {HTMLIFrameElement | null} */ (frameElement)?.src ?? '');
   return document.readyState !== 'loading' && !isStillBlank;
 }

@@ -33,25 +33,33 @@
         const timer = { delay, key, loops: before.filter(it => it === key).length >= LOOP_TURNS };
         const chain = [...before.slice(-4 * LOOP_TURNS), key];
         /** @type {number} */
-        const id = Reflect.apply(start, window, [() => {
-          const isHeld = held && delay >= SLOW_LOOP_MS && (timer.loops || background.has(key));
-          if (name === 'setInterval') timer.loops = true;
-          else due.delete(id);
-          if (isHeld) return;
-          last = { chain, at: Infinity };
-          try {
-            callback.apply(window, rest);
-          } finally {
-            last = { chain, at: now() };
-          }
-        }, wait]);
+        const id = Reflect.apply(start, window, [
+          () => {
+            const isHeld = held && delay >= SLOW_LOOP_MS && (timer.loops || background.has(key));
+            if (name === 'setInterval') timer.loops = true;
+            else due.delete(id);
+            if (isHeld) return;
+            last = { chain, at: Infinity };
+            try {
+              callback.apply(window, rest);
+            } finally {
+              last = { chain, at: now() };
+            }
+          },
+          wait,
+        ]);
         due.set(id, timer);
         return id;
       },
     });
   }
 
-  /** Calls `before` with the arguments of each call of a method. @param {any} owner @param {string} name @param {(args: any[], self: any) => void} before */
+  /**
+   * Calls `before` with the arguments of each call of a method.
+   * @param {any} owner
+   * @param {string} name
+   * @param {(args: any[], self: any) => void} before
+   */
   function spy(owner, name, before) {
     owner[name] = new Proxy(owner[name], {
       apply(method, self, args) {
@@ -61,45 +69,57 @@
     });
   }
 
-  addEventListener('assize:ask', event => {
-    /** @type {Ask} */
-    const ask = parse(/** @type {CustomEvent<string>} */ (event).detail);
-    held = ask.hold ?? held;
-    if (ask.giveUp) due.forEach(timer => background.add(timer.key));
-    /** @type {Told} */
-    const told = {
-      waiting: false,
-      period: listening && !held ? SLOW_LOOP_MS : 0,
-      reactive: reactive || Boolean(window.onscroll ?? document.onscroll),
-      wheeled: wheeled.has(event.composedPath()[0] ?? window),
-    };
-    due.forEach(({ delay, key, loops }) => {
-      if (delay > (ask.horizon ?? 0) || background.has(key)) return;
-      if (!loops) told.waiting = true;
-      else if (!held) told.period = Math.max(told.period, delay, 1);
-    });
-    dispatchEvent(new CustomEvent('assize:tell', { detail: stringify(told) }));
-  }, true);
+  addEventListener(
+    'assize:ask',
+    event => {
+      /** @type {Ask} */
+      const ask = parse(/** @type {CustomEvent<string>} */ (event).detail);
+      held = ask.hold ?? held;
+      if (ask.giveUp) due.forEach(timer => background.add(timer.key));
+      /** @type {Told} */
+      const told = {
+        waiting: false,
+        period: listening && !held ? SLOW_LOOP_MS : 0,
+        reactive: reactive || Boolean(window.onscroll ?? document.onscroll),
+        wheeled: wheeled.has(event.composedPath()[0] ?? window),
+      };
+      due.forEach(({ delay, key, loops }) => {
+        if (delay > (ask.horizon ?? 0) || background.has(key)) return;
+        if (!loops) told.waiting = true;
+        else if (!held) told.period = Math.max(told.period, delay, 1);
+      });
+      dispatchEvent(new CustomEvent('assize:tell', { detail: stringify(told) }));
+    },
+    true,
+  );
 
   watchTimers('setTimeout');
   watchTimers('setInterval');
   spy(window, 'clearTimeout', ([id]) => due.delete(id));
   spy(window, 'clearInterval', ([id]) => due.delete(id));
-  spy(IntersectionObserver.prototype, 'observe', () => { reactive = true; });
+  spy(IntersectionObserver.prototype, 'observe', () => {
+    reactive = true;
+  });
   spy(EventTarget.prototype, 'addEventListener', ([type], self) => {
     reactive ||= type === 'scroll' || type === 'scrollend';
     if (type === 'wheel' && self instanceof Element) wheeled.add(self);
   });
   for (const name of /** @type {const} */ (['WebSocket', 'EventSource', 'Worker'])) {
-    Reflect.set(window, name, new Proxy(window[name], {
-      construct(type, args, subtype) {
-        listening = true;
-        return Reflect.construct(type, args, subtype);
-      },
-    }));
+    Reflect.set(
+      window,
+      name,
+      new Proxy(window[name], {
+        construct(type, args, subtype) {
+          listening = true;
+          return Reflect.construct(type, args, subtype);
+        },
+      }),
+    );
   }
   // What is inside a closed shadow root could be neither scrolled nor checked.
-  spy(Element.prototype, 'attachShadow', args => { args[0] = { ...args[0], mode: 'open' }; });
+  spy(Element.prototype, 'attachShadow', args => {
+    args[0] = { ...args[0], mode: 'open' };
+  });
 
   // The same page gives the same pixels only if it draws the same numbers (Park and Miller's generator).
   let seed = 20260902;

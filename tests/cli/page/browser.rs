@@ -1,0 +1,126 @@
+//! Finding the browser, reaching one by address, and leaving nothing behind.
+#![cfg(target_os = "linux")]
+
+use std::os::unix::fs::PermissionsExt as _;
+use std::os::unix::process::CommandExt as _;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+use tempfile::TempDir;
+
+use super::site::Site;
+use super::support::{DESKTOP, create, markers, tiles, whole};
+use crate::support::{Project, Run};
+
+fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let held = (0..1200).any(|_| holds() || (std::thread::sleep(Duration::from_millis(50)), false).1);
+    assert!(held, "never came true: {what}");
+}
+
+fn is_named_by_a_process(folder: &Path) -> bool {
+    let commands = Path::new("/proc")
+        .read_dir()
+        .unwrap()
+        .flatten()
+        .flat_map(|it| std::fs::read(it.path().join("cmdline")));
+    commands.into_iter().any(|command| String::from_utf8_lossy(&command).contains(folder.to_str().unwrap()))
+}
+
+#[test]
+fn nothing_is_left_behind_however_the_run_ends() {
+    for signal in [None, Some(Signal::INT), Some(Signal::TERM), Some(Signal::KILL)] {
+        let (project, site, temporary) = (Project::without_git(), Site::start(), TempDir::new().unwrap());
+        let target = if signal.is_some() { site.url("hang") } else { site.page("page", "Hello") };
+        let mut command = project.assize_command(&[
+            "review-pack",
+            "create",
+            &target,
+            "--out",
+            "pack",
+            "--context",
+            "mobile",
+        ]);
+        let child = command
+            .env("TMPDIR", temporary.path())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        if let Some(signal) = signal {
+            eventually("the page is asked for", || !site.requests("/hang").is_empty());
+            assert!(is_named_by_a_process(temporary.path()));
+            kill_process(Pid::from_child(&child), signal).unwrap();
+        }
+        let run = Run::from(child.wait_with_output().unwrap());
+        let is_empty = || temporary.path().read_dir().unwrap().count() == 0;
+        match signal {
+            None => assert!(run.code == 0 && is_empty(), "{run:#?}"),
+            Some(Signal::KILL) => eventually("the profile is gone", is_empty),
+            Some(_) => {
+                assert!(run.code == 1 && run.stderr.contains("interrupted") && is_empty(), "{run:#?}");
+                assert!(!project.path("pack").exists());
+            }
+        }
+        eventually("the browser is gone", || !is_named_by_a_process(temporary.path()));
+    }
+}
+
+#[test]
+fn a_missing_or_broken_browser_is_explained() {
+    let project = Project::without_git();
+    project.write("page.html", "<p>Hello");
+    let run = Run::from(
+        project.assize_command(&["review-pack", "create", "page.html"]).env("PATH", "").output().unwrap(),
+    );
+    assert!(run.code == 1 && run.stderr.contains("apt-get install chromium"), "{run:#?}");
+
+    project.write("broken", "#!/bin/sh\necho \"$@\" > flags\necho 'libnss3.so is missing' >&2\n");
+    std::fs::set_permissions(project.path("broken"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    project.write("assize.toml", "page.browser = './broken'");
+    let run = create(&project, "page.html", &DESKTOP);
+    assert!(run.code == 1 && run.stderr.contains("libnss3.so is missing"), "{run:#?}");
+    assert_eq!(project.read("flags").contains("--no-sandbox"), rustix::process::geteuid().is_root());
+    assert!(!project.read("flags").contains("certificate"));
+}
+
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = kill_process_group(Pid::from_child(&self.0), Signal::KILL);
+        let _ = self.0.wait();
+    }
+}
+
+#[test]
+fn a_running_browser_is_reached_by_address_and_left_running() {
+    let (project, site, profile) = (Project::without_git(), Site::start(), TempDir::new().unwrap());
+    let start = |program: &str| {
+        Command::new(program)
+            .args([
+                "--headless",
+                "--no-sandbox",
+                "--disable-background-networking",
+                "--remote-debugging-port=0",
+            ])
+            .args([format!("--user-data-dir={}", profile.path().display()).as_str(), "about:blank"])
+            .envs([("HOME", profile.path()), ("TMPDIR", profile.path())])
+            .stderr(Stdio::null())
+            .process_group(0)
+            .spawn()
+            .ok()
+    };
+    let _browser =
+        Running(["chromium", "chromium-browser", "google-chrome"].into_iter().find_map(start).unwrap());
+    let active = || std::fs::read_to_string(profile.path().join("DevToolsActivePort")).unwrap_or_default();
+    eventually("the browser listens", || active().contains('\n'));
+    let active = active();
+    let (port, path) = active.split_once('\n').unwrap();
+    let page = site.page("page", "<script>put(rows(0, 3, 700))</script>");
+    for address in [format!("http://127.0.0.1:{port}"), format!("ws://127.0.0.1:{port}{path}")] {
+        project.write("assize.toml", format!("page.browser = '{address}'"));
+        assert_eq!(markers(&project, tiles(&whole(&project, &page, &DESKTOP)["contexts"][0])), [0, 1, 2]);
+    }
+}

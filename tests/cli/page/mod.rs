@@ -1,0 +1,9 @@
+//! `review-pack`, against a real browser. `scripts/install-browser.sh` installs one.
+
+mod browser;
+mod capture;
+mod login;
+mod pack;
+mod site;
+mod states;
+mod support;
