@@ -12,6 +12,5 @@ export default [{
   rules: {
     ...Object.fromEntries(errors.map(rule => [rule, 'error'])),
     'no-unused-vars': ['error', { vars: 'local' }],
-    'max-len': ['error', { code: 120, ignoreStrings: true, ignoreTemplateLiterals: true }],
   },
 }];

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::support::{DESKTOP, create, json, whole};
-use crate::support::project::{Project, Run};
+use crate::support::{Project, Run};
 
 const MOBILE: [&str; 2] = ["--context", "mobile"];
 const FAINT: &str = "<!doctype html><p id=a style='color: #ccc'>Dues</p><div class=logo><p id=b style='color: #ccc'>Berths</p></div>";

@@ -2,6 +2,7 @@
 
 mod browser;
 mod capture;
+mod checks;
 mod login;
 mod pack;
 mod site;

@@ -72,7 +72,9 @@ function inkOf(root, contentOnly) {
     const filled =
       style.backgroundImage !== 'none' || style.backgroundColor !== 'rgba(0, 0, 0, 0)' || style.borderWidth !== '0px';
     const drawn = element.matches('img, svg, canvas, video, iframe, object, embed, input, select, textarea');
-    if (drawn || (filled && !(contentOnly && element.firstElementChild))) ink.push({ element, rect: box });
+    const generated = () => ['::before', '::after'].some(it => getComputedStyle(element, it).content !== 'none');
+    if (drawn || (!contentOnly && generated()) || (filled && !(contentOnly && element.firstElementChild)))
+      ink.push({ element, rect: box });
     for (const node of element.childNodes) {
       if (!(node instanceof Text) || !node.data.trim()) continue;
       range.selectNodeContents(node);
