@@ -85,7 +85,7 @@ function notePorts() {
 
 /** The selectors of those that were gone before their turn came. */
 function lostPorts() {
-  const present = new Set([...survey.ports].map(contentKey));
+  const present = new Set([...survey.ports].filter(it => it.isConnected).map(contentKey));
   const lost = [...sightedPorts].filter(
     ([port, { key }]) => !port.isConnected && !listedPorts.has(port) && !capturedPorts.has(key) && !present.has(key),
   );
