@@ -1,9 +1,21 @@
 // Text that a box cuts off, with no way to scroll to the rest.
 
+/** Whether each box of the present view has a control that opens it. @type {Map<Element, boolean>} */
+const expanders = new Map();
+
 registry.set('clip', {
-  view({ runs }) {
+  view({ runs, boxes }) {
+    expanders.clear();
     const page = { element: document.documentElement, rect: extentOf(surfaceAt(0)), left: EVERYWHERE, next: null };
     for (const run of runs) if (run.isNew && !run.traits.turned) judgeClipping(run, page);
+    for (const { element, rect, traits, isNew } of boxes) {
+      const isButton = isNew && element instanceof HTMLInputElement && /^(button|submit|reset)$/.test(element.type);
+      if (!isButton || parseFloat(traits.style.textIndent) !== 0 || alphaOf(traits.style.color) === 0 || element.title)
+        continue;
+      const isCut = typedWidth(element.value, traits.style) > element.clientWidth + 4;
+      if (isCut && isReachable(rect, traits.outer))
+        hit(element, rect, `${quoted(element.value)} is cut off at the side of its button`);
+    }
   },
 });
 
@@ -22,10 +34,18 @@ function judgeClipping(run, page) {
   }
 }
 
-/** Along which axis a line loses more than a letter's edge. @param {Rect} line @param {Rect} box @param {{x: boolean, y: boolean}} free */
+/**
+ * Along which axis a line loses more than a letter's edge.
+ * @param {Rect} line
+ * @param {Rect} box
+ * @param {{x: boolean, y: boolean}} free
+ */
 function lossOf(line, box, free) {
-  if (!free.y && Math.max(box.y - line.y, bottomOf(line) - bottomOf(box)) > Math.max(1.5, 0.2 * line.height)) return 'y';
-  return !free.x && Math.max(box.x - line.x, rightOf(line) - rightOf(box)) > Math.max(3, 0.45 * line.height) ? 'x' : null;
+  if (!free.y && Math.max(box.y - line.y, bottomOf(line) - bottomOf(box)) > Math.max(1.5, 0.2 * line.height))
+    return 'y';
+  return !free.x && Math.max(box.x - line.x, rightOf(line) - rightOf(box)) > Math.max(3, 0.45 * line.height)
+    ? 'x'
+    : null;
 }
 
 /** @param {Run} run @param {Clip} clip @param {{x: boolean, y: boolean}} free */
@@ -37,26 +57,59 @@ function judgeCut(run, clip, free) {
   /** From the text's element out to the box that cuts it. */
   const path = [run.traits];
   for (let at = run.traits; at.parent && at.element !== clip.element; at = at.parent) path.push(at.parent);
-  const shown = lines.map(line => intersection(line, clip.rect)).filter(it => it.width >= 2 && it.height >= 2).at(-1);
+  const shown = lines
+    .map(line => intersection(line, clip.rect))
+    .filter(it => it.width >= 2 && it.height >= 2)
+    .at(-1);
   const text = quoted(run.node.data);
   const isMoving = path.some(({ style }) => style.animationIterationCount.includes('infinite'));
   if (isMoving || within(run.element, '[aria-hidden=true], marquee')) return;
 
-  if (path.some(({ style }) => sideways ? style.textOverflow !== 'clip' && isBlockOfLines(style) : style.webkitLineClamp !== 'none')) {
+  if (
+    path.some(({ style }) =>
+      sideways ? style.textOverflow !== 'clip' && isBlockOfLines(style) : style.webkitLineClamp !== 'none',
+    )
+  ) {
     const isTitled = within(run.element, '[title], [aria-label]:not(nav, main, section, aside, [role=region])');
-    if (shown && !isTitled && !hasExpander(clip.element)) question(run.element, shown, `Does the ellipsis in ${text} hide something that a visitor needs?`);
+    if (!shown || isTitled || hasExpander(clip.element)) return;
+    // A button that opens a list shows a value, which may be of any length.
+    const isAction =
+      sideways && within(run.element, 'button:not([aria-haspopup], [aria-expanded], [role])')?.childElementCount === 0;
+    if (isAction) hit(run.element, shown, `the label ${text} is shortened, and has no title`);
+    else question(run.element, shown, `Does the ellipsis in ${text} hide something that a visitor needs?`);
     return;
   }
   if (hasExpander(clip.element)) return;
   const isSliding = isSlideshow(path, sideways);
   if (!shown) {
-    const isPushedOut = !sideways && !isSliding && clip.rect.height >= run.em && path.slice(0, -1).every(it => it.style.position !== 'absolute');
-    if (isPushedOut) question(clip.element, intersection(clip.rect, clip.element.getBoundingClientRect()), `Does this box end too soon? It hides ${text}.`);
+    const isPushedOut =
+      !sideways &&
+      !isSliding &&
+      clip.rect.height >= run.em &&
+      path.slice(0, -1).every(it => it.style.position !== 'absolute');
+    if (!isPushedOut || clip.element === document.documentElement) return;
+    const box = intersection(clip.rect, clip.element.getBoundingClientRect());
+    // A row of tags may drop those that do not fit, and a ticker shows one line at a time. Prose does neither.
+    const isProse =
+      box.height >= 2.5 * run.em &&
+      run.node.data.trim().split(/\s+/, 4).length === 4 &&
+      !isFaded(clip.element) &&
+      path.every(
+        it =>
+          !/flex|grid/.test(it.style.display) &&
+          (it.element === clip.element || Math.abs(it.element.clientHeight - box.height) > 2),
+      );
+    if (isProse) hit(clip.element, box, `the box ends above ${text}, and does not scroll`);
+    else question(clip.element, box, `Does this box end too soon? It hides ${text}.`);
   } else if (isSliding || isFaded(clip.element) || run.em >= 96) {
     question(run.element, shown, `Is ${text} meant to be cut off here?`);
   } else {
     const edge = clip.element === document.documentElement ? 'the page' : 'its box';
-    hit(run.element, shown, `${text} is cut off at the ${sideways ? 'side' : lost.y < clip.rect.y ? 'top' : 'bottom'} of ${edge}`);
+    hit(
+      run.element,
+      shown,
+      `${text} is cut off at the ${sideways ? 'side' : lost.y < clip.rect.y ? 'top' : 'bottom'} of ${edge}`,
+    );
   }
 }
 
@@ -68,26 +121,44 @@ function isBlockOfLines(style) {
 /** Whether a control in or beside the box offers the rest. @param {Element} box */
 function hasExpander(box) {
   if (box === document.documentElement || box.clientHeight > 2 * innerHeight) return false;
-  const near = [box, box.nextElementSibling, box.previousElementSibling].flatMap(it => it ? [it, ...it.querySelectorAll(`${CONTROLS}, label`)] : []);
-  const offers = (/** @type {Element} */ it) => it.matches('[aria-expanded=false]:not([aria-haspopup])')
-    || (it.matches(`${CONTROLS}, label`) && /\b((read|show|see|view) (more|all|full)|expand|continue reading)\b|^more\b/i.test(excerptOf(it)));
-  return near.some(offers) || (box.id !== '' && findAll(`[aria-controls~="${CSS.escape(box.id)}"]`).length > 0);
+  const known = expanders.get(box);
+  if (known !== undefined) return known;
+  const beside = [box.nextElementSibling, box.previousElementSibling].filter(it => it && it.clientHeight < 100);
+  const near = [box, ...beside].flatMap(it => (it ? [it, ...it.querySelectorAll(`${CONTROLS}, label`)] : []));
+  const offers = (/** @type {Element} */ it) =>
+    it.matches('[aria-expanded=false]:not([aria-haspopup])') ||
+    (it.matches(`${CONTROLS}, label`) &&
+      /\b((read|show|see|view) (more|all|full)|expand|continue reading)\b|^more\b/i.test(excerptOf(it)));
+  const found =
+    near.some(offers) ||
+    (box.id !== '' && findAll(`[aria-expanded=false][aria-controls~="${CSS.escape(box.id)}"]`).length > 0);
+  expanders.set(box, found);
+  return found;
 }
 
 /** Whether the box fades out at its edge, as a teaser does. @param {Element} box */
 function isFaded(box) {
-  const layers = [...overlaidPseudos(box), ...[...box.children].filter(it => survey.floating.has(it)).map(it => getComputedStyle(it))];
+  const layers = [
+    ...overlaidPseudos(box),
+    ...[...box.children].filter(it => survey.floating.has(it)).map(it => getComputedStyle(it)),
+  ];
   return getComputedStyle(box).maskImage !== 'none' || layers.some(it => it.backgroundImage.includes('gradient'));
 }
 
-/** Whether the text is on one of several slides that take turns in the box. @param {Traits[]} path @param {boolean} sideways */
+/**
+ * Whether the text is on one of several slides that take turns in the box.
+ * @param {Traits[]} path
+ * @param {boolean} sideways
+ */
 function isSlideshow(path, sideways) {
   const box = path.at(-1)?.element.getBoundingClientRect() ?? EVERYWHERE;
   return path.some(({ element, style }, index) => {
     if (element.matches('[aria-roledescription]')) return true;
     if (index === path.length - 1) return false;
     const own = element.getBoundingClientRect();
-    const isOut = sideways ? own.x < box.x - 1 || own.right > rightOf(box) + 1 : own.y < box.y - 1 || own.bottom > bottomOf(box) + 1;
+    const isOut = sideways
+      ? own.x < box.x - 1 || own.right > rightOf(box) + 1
+      : own.y < box.y - 1 || own.bottom > bottomOf(box) + 1;
     if (!isOut) return false;
     if (style.transform !== 'none' || style.translate !== 'none') return true;
     const next = (element.nextElementSibling ?? element.previousElementSibling)?.getBoundingClientRect();

@@ -27,7 +27,8 @@ registry.set('contrast', {
         colour: [red, green, blue, alpha],
         needed: isLarge ? 3 : 4.5,
         em: run.em,
-        trusted: fill > 0 && !run.traits.turned && !isFiltered(run.traits) && !(parseFloat(style.webkitTextStrokeWidth) > 0),
+        trusted:
+          fill > 0 && !run.traits.turned && !isFiltered(run.traits) && !(parseFloat(style.webkitTextStrokeWidth) > 0),
         shadowed: style.textShadow !== 'none',
         lines,
       };
@@ -38,13 +39,12 @@ registry.set('contrast', {
 
 /** The value of a text field, which is in no text node. @param {Box} box @returns {Run[]} */
 function fieldRun({ element, traits, rect }) {
-  if (!(element instanceof HTMLInputElement) || !element.value || !fieldText(element) || !palette) return [];
+  if (!(element instanceof HTMLInputElement) || !element.value || !fieldText(element)) return [];
   const { style } = traits;
   const em = parseFloat(style.fontSize);
   const left = rect.x + element.clientLeft + parseFloat(style.paddingLeft);
   const room = element.clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight);
-  palette.font = `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
-  const width = Math.min(room, palette.measureText(element.value).width);
+  const width = Math.min(room, typedWidth(element.value, style));
   const isAtRight = style.textAlign === 'right' || (style.textAlign === 'start' && style.direction === 'rtl');
   const x = left + (room - width) * (style.textAlign === 'center' ? 0.5 : Number(isAtRight));
   const lines = [{ x, y: centreOf(rect).y - 0.4 * em, width, height: 0.8 * em }];
@@ -59,7 +59,12 @@ function changesColours({ style, alpha }) {
   return fadesAsGroup || (filter !== 'none' && !filter.startsWith('drop-shadow')) || style.mixBlendMode !== 'normal';
 }
 
-/** A line that two views share belongs to the one with its middle. @param {Rect} line @param {Run} run @param {Rect} client */
+/**
+ * A line that two views share belongs to the one with its middle.
+ * @param {Rect} line
+ * @param {Run} run
+ * @param {Rect} client
+ */
 function partInView(line, run, client) {
   const part = intersection(unclipped(line, run.traits.inner), client);
   return part.height >= line.height / 2 && part.width >= Math.min(line.width - 1, run.em) ? snapped(part) : null;
@@ -78,7 +83,8 @@ function raiseShortfall({ sample: index, rect, ratio, certain }) {
   // Text behind a dialog's backdrop or under another box is not there to be read.
   if (isUnderSomething(run, centreOf(rect), scene)) return;
   const figure = `${(Math.floor(ratio * 100) / 100).toFixed(2)}:1`;
-  if (certain && !isDecoration) hit(element, rect, `${quoted(node.data)} has a contrast of ${figure}, and needs ${sample.needed}:1`, cause);
+  if (certain && !isDecoration)
+    hit(element, rect, `${quoted(node.data)} has a contrast of ${figure}, and needs ${sample.needed}:1`, cause);
   else question(element, rect, `Can ${quoted(node.data)} be read? In places its contrast is about ${figure}.`, cause);
 }
 
@@ -86,6 +92,10 @@ function raiseShortfall({ sample: index, rect, ratio, certain }) {
 function isUnderSomething({ element, traits }, point, scene) {
   const isCrowded = scene.boxes.some(it => hasPoint(it.rect, point) && !holds(it.element, element));
   let mayBeCut = false;
-  for (let at = /** @type {Traits | null} */ (traits); at; at = at.parent) mayBeCut ||= at.turned || at.style.clipPath !== 'none';
-  return (isCrowded || mayBeCut || document.querySelector(':modal') !== null) && exposureAt(element, point, scene) < 0.9;
+  for (let at = /** @type {Traits | null} */ (traits); at; at = at.parent)
+    mayBeCut ||= at.turned || at.style.clipPath !== 'none';
+  return (
+    (isCrowded || mayBeCut || [...survey.fixed].some(it => it.matches(':modal'))) &&
+    exposureAt(element, point, scene) < 0.9
+  );
 }

@@ -6,12 +6,24 @@ const failedFamilies = new Set();
 registry.set('font', {
   view({ runs, boxes }) {
     const faces = [...document.fonts];
-    const failed = new Set(faces.filter(it => it.status === 'error').map(it => familyName(it.family)).filter(it => !failedFamilies.has(it)));
+    const failed = new Set(
+      faces
+        .filter(it => it.status === 'error')
+        .map(it => familyName(it.family))
+        .filter(it => !failedFamilies.has(it)),
+    );
     if (!failed.size) return;
-    const uses = runs.map(({ element, traits, lines }) => ({ element, style: traits.style, rect: lines[0] ?? EVERYWHERE, clip: traits.inner }));
+    const uses = runs.map(({ element, traits, lines }) => ({
+      element,
+      style: traits.style,
+      rect: lines[0] ?? EVERYWHERE,
+      clip: traits.inner,
+    }));
     for (const { element, rect, traits } of boxes) {
       // Icon fonts draw in pseudo-elements.
-      const styles = ['::before', '::after'].map(it => getComputedStyle(element, it)).filter(it => /^"./.test(it.content) && it.content !== '""');
+      const styles = ['::before', '::after']
+        .map(it => getComputedStyle(element, it))
+        .filter(it => /^"./.test(it.content) && it.content !== '""');
       if (element.matches('input, select, textarea')) styles.push(traits.style);
       uses.push(...styles.map(style => ({ element, style, rect, clip: traits.outer })));
     }
@@ -22,7 +34,13 @@ registry.set('font', {
       failedFamilies.add(family);
       if (isOnlyLocal(family)) continue;
       const isPartial = faces.some(it => it.status === 'loaded' && familyName(it.family) === family);
-      if (isPartial) question(element, rect, `Is some text in the wrong typeface? One style of the font ${quoted(family)} did not load.`, family);
+      if (isPartial)
+        question(
+          element,
+          rect,
+          `Is some text in the wrong typeface? One style of the font ${quoted(family)} did not load.`,
+          family,
+        );
       else hit(element, rect, `the font ${quoted(family)} did not load`, family);
     }
   },
@@ -30,12 +48,16 @@ registry.set('font', {
 
 /** @param {string} css */
 function familyName(css) {
-  return css.trim().replace(/^["']|["']$/g, '').toLowerCase();
+  return css
+    .trim()
+    .replace(/^["']|["']$/g, '')
+    .toLowerCase();
 }
 
 /** Whether the family only names fonts that a visitor may have installed. @param {string} family */
 function isOnlyLocal(family) {
-  const sources = [...document.styleSheets].flatMap(rulesIn)
+  const sources = [...document.styleSheets]
+    .flatMap(rulesIn)
     .filter(it => it instanceof CSSFontFaceRule)
     .filter(it => familyName(it.style.getPropertyValue('font-family')) === family)
     .map(it => it.style.getPropertyValue('src'));
@@ -45,7 +67,9 @@ function isOnlyLocal(family) {
 /** @param {CSSStyleSheet | CSSGroupingRule | null} holder @returns {CSSRule[]} */
 function rulesIn(holder) {
   try {
-    return [...holder?.cssRules ?? []].flatMap(it => it instanceof CSSImportRule ? rulesIn(it.styleSheet) : it instanceof CSSGroupingRule ? rulesIn(it) : [it]);
+    return [...(holder?.cssRules ?? [])].flatMap(it =>
+      it instanceof CSSImportRule ? rulesIn(it.styleSheet) : it instanceof CSSGroupingRule ? rulesIn(it) : [it],
+    );
   } catch {
     // A sheet from another origin cannot be read.
     return [];

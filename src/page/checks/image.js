@@ -3,7 +3,10 @@
 /** Smaller images are spacers, rules and counters. */
 const LEAST_PICTURE = 12;
 const MAX_DISTORTION = 1.1;
-/** Whether each address failed. @type {Map<string, Promise<boolean>>} */
+/**
+ * The image at each address, once it has loaded or failed, or null if it is slow.
+ * @type {Map<string, Promise<HTMLImageElement | null>>}
+ */
 const probes = new Map();
 
 registry.set('image', {
@@ -26,28 +29,48 @@ function judgeImage(image, { rect, traits }) {
   const address = image.currentSrc || image.src;
   const name = fileNameOf(address);
   if (!image.complete) return question(image, rect, `Is an image missing here? ${name} was still loading.`);
-  if (!address && !image.hasAttribute('src')) return question(image, rect, 'Is an image missing here? It has no source.');
-  const isVector = /\.svgz?([?#]|$)|^data:image\/svg/i.test(address);
+  if (!address && !image.hasAttribute('src'))
+    return question(image, rect, 'Is an image missing here? It has no source.');
   if (!naturalWidth && !naturalHeight) return hit(image, rect, `the image ${name} did not load`, address);
 
-  // A vector image keeps its own proportions inside any box.
-  if (isVector || traits.style.objectFit !== 'fill' || traits.turned) return;
-  const [left = 0, right = 0, top = 0, bottom = 0] = ['left', 'right', 'top', 'bottom'].map(it => parseFloat(traits.style.getPropertyValue(`padding-${it}`)));
-  const width = (image.clientWidth - left - right) * rect.width / image.offsetWidth;
-  const height = (image.clientHeight - top - bottom) * rect.height / image.offsetHeight;
-  if (Math.min(naturalWidth, naturalHeight, width, height) < LEAST_PICTURE) return;
-  const stretch = (width / height) / (naturalWidth / naturalHeight);
-  const error = Math.min(Math.abs(width - width / stretch), Math.abs(height - height * stretch));
-  if (Math.max(stretch, 1 / stretch) <= MAX_DISTORTION || error < 3) return;
-  const what = `the ${naturalWidth}x${naturalHeight} image ${name} is drawn at ${Math.round(width)}x${Math.round(height)}`;
-  if (image.getAttribute('alt') === '' && traits.style.position === 'absolute') question(image, rect, `Does it look distorted that ${what}?`, address);
+  if (traits.style.objectFit !== 'fill' || traits.turned) return;
+  const [left = 0, right = 0, top = 0, bottom = 0] = ['left', 'right', 'top', 'bottom'].map(it =>
+    parseFloat(traits.style.getPropertyValue(`padding-${it}`)),
+  );
+  const width = ((image.clientWidth - left - right) * rect.width) / image.offsetWidth;
+  const height = ((image.clientHeight - top - bottom) * rect.height) / image.offsetHeight;
+  const what = distortionOf(image, width, height);
+  if (!what) return;
+  if (image.getAttribute('alt') === '' && traits.style.position === 'absolute')
+    question(image, rect, `Does it look distorted that ${what}?`, address);
   else hit(image, rect, what, address);
+}
+
+/**
+ * In words, how an image is out of proportion at this size, if it is.
+ * @param {HTMLImageElement} image
+ * @param {number} width
+ * @param {number} height
+ */
+function distortionOf({ naturalWidth, naturalHeight, currentSrc }, width, height) {
+  // A vector image keeps its own proportions inside any box.
+  if (
+    /\.svgz?([?#]|$)|^data:image\/svg/i.test(currentSrc) ||
+    !(Math.min(naturalWidth, naturalHeight, width, height) >= LEAST_PICTURE)
+  )
+    return null;
+  const stretch = width / height / (naturalWidth / naturalHeight);
+  const error = Math.min(Math.abs(width - width / stretch), Math.abs(height - height * stretch));
+  if (Math.max(stretch, 1 / stretch) <= MAX_DISTORTION || error < 3) return null;
+  return `the ${naturalWidth}x${naturalHeight} image ${fileNameOf(currentSrc)} is drawn at ${Math.round(width)}x${Math.round(height)}`;
 }
 
 /** The images that an element shows without saying whether they loaded. @param {Box} box */
 function otherSources({ element, traits }) {
   const { backgroundImage } = traits.style;
-  const sources = backgroundImage.includes('image-set') ? [] : [...backgroundImage.matchAll(/url\("(.*?)"\)/g)].map(it => it[1] ?? '');
+  const sources = backgroundImage.includes('image-set')
+    ? []
+    : [...backgroundImage.matchAll(/url\("(.*?)"\)/g)].map(it => it[1] ?? '');
   if (element instanceof HTMLVideoElement) sources.push(element.poster);
   if (element instanceof HTMLInputElement && element.type === 'image') sources.push(element.src);
   if (element instanceof SVGImageElement) sources.push(element.href.baseVal);
@@ -58,15 +81,29 @@ function otherSources({ element, traits }) {
 async function judgeSource({ element, rect, traits }, address) {
   if (!isReachable(rect, traits.outer)) return;
   // An image that the page has loaded is answered from memory.
-  const probe = probes.get(address) ?? new Promise(resolve => {
-    const image = Object.assign(new Image(), { onload: () => resolve(false), onerror: () => resolve(true), src: address });
-    if (image.complete && image.naturalWidth) resolve(false);
-    setTimeout(resolve, 5000, false);
-  });
+  const probe =
+    probes.get(address) ??
+    new Promise(resolve => {
+      const image = Object.assign(new Image(), {
+        onload: () => resolve(image),
+        onerror: () => resolve(image),
+        src: address,
+      });
+      if (image.complete && image.naturalWidth) resolve(image);
+      setTimeout(resolve, 5000, null);
+    });
   probes.set(address, probe);
-  if (!await probe) return;
-  const name = fileNameOf(address);
-  // Behind text, the colour under a background may be all that is needed.
-  if (excerptOf(element)) question(element, intersection(rect, viewportRect()), `Does this look wrong without its background? ${name} did not load.`, address);
-  else hit(element, rect, `the image ${name} did not load`, address);
+  const image = await probe;
+  if (!image) return;
+  const [, across, acrossUnit, down, downUnit] =
+    /^([\d.]+)(px|%) ([\d.]+)(px|%)$/.exec(traits.style.backgroundSize) ?? [];
+  const width = Number(across) * (acrossUnit === '%' ? element.clientWidth / 100 : 1);
+  const height = Number(down) * (downUnit === '%' ? element.clientHeight / 100 : 1);
+  const what = image.naturalWidth
+    ? distortionOf(image, width, height)
+    : `the image ${fileNameOf(address)} did not load`;
+  if (!what) return;
+  // Behind text, a background may be a texture, or have a colour under it that does as well.
+  if (excerptOf(element)) question(element, intersection(rect, viewportRect()), `Does it show that ${what}?`, address);
+  else hit(element, rect, what, address);
 }

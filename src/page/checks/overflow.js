@@ -6,7 +6,11 @@ registry.set('overflow', {
     if (framePath || page.width <= innerWidth + 1) return;
     const message = `makes the page ${page.width} px wide in a window of ${innerWidth} px`;
     const culprits = overflowCulprits(page.x < 0);
-    for (const { element, rect } of culprits) hit(element, rect, message);
+    for (const { element, rect } of culprits) {
+      // The words of one long line are one defect.
+      const isWords = element.firstChild !== null && element instanceof HTMLElement;
+      hit(isWords ? blockOf(traitsOf(element)).element : element, rect, message);
+    }
     if (!culprits.length) hit(document.documentElement, viewportRect(), message);
   },
 });
@@ -15,7 +19,8 @@ registry.set('overflow', {
 function overflowCulprits(leftwards) {
   /** @type {{element: Element, rect: Rect}[]} */
   const culprits = [];
-  const sticksOut = (/** @type {Rect} */ rect) => rect.width > 0 && (leftwards ? rect.x < -1 : rightOf(rect) > innerWidth + 1);
+  const sticksOut = (/** @type {Rect} */ rect) =>
+    rect.width > 0 && (leftwards ? rect.x < -1 : rightOf(rect) > innerWidth + 1);
   walk(document.documentElement, element => {
     if (survey.fixed.has(element) && isFixed(element)) return false;
     const rect = element.getBoundingClientRect();

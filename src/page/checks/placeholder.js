@@ -1,17 +1,44 @@
 // Template syntax and failed values where a visitor should see words.
 
 /** Where such text is the subject. */
-const QUOTATIONS = 'code, pre, kbd, samp, var, tt, textarea, math, [contenteditable]:not([contenteditable=false]), [role=code], [role=textbox]';
-const UNRENDERED = new RegExp([
-  /\{\{[-{#/>]?\s*[\w$@.][^{}]{0,80}\}\}/, /\{%-?\s*\w[^{}]{0,80}%\}/, /<%[=-]?\s*[\w@][^<>]{0,80}%>/, /<\?(?:php\s|=)/,
-  /[$#%]\{\s*[a-z_@][\w.[\]'"() ]{0,60}\}/, /\[object [A-Z]\w+\]/, /\bInvalid Date\b/, /\[missing ".+" translation\]|\b[Tt]ranslation missing: \w/,
-  /[$£€¥]\s?(?:NaN|undefined|null)\b/, /\b(?:NaN|undefined)\s?[%€£°]/, /\bNaN[/:.-]NaN\b/, /\b(?:undefined undefined|null null)\b/,
+const QUOTATIONS =
+  'code, pre, kbd, samp, var, tt, textarea, math, [contenteditable]:not([contenteditable=false]), [role=code], [role=textbox]';
+const GREETING = /\b(?:Hello|Hi|Dear|Welcome(?: back)?|Thanks|Thank you|(?:[Ss]igned|[Ll]ogged) in as),? /;
+const NO_NAME = /(?:undefined|null|None|\{[\w.]+\}|%s|%\w+%|\[\[ ?[\w.]+ ?\]\]|__\w+__)(?!\w)/;
+const UNRENDERED = anyOf(
+  /\{\{[-{#/>]?\s*[\w$@.][^{}]{0,80}\}\}/,
+  /\{%-?\s*\w[^{}]{0,80}%\}/,
+  /<%[=-]?\s*[\w@][^<>]{0,80}%>|<\?(?:php\s|=)/,
+  /[$#%]\{\s*[a-z_@][\w.[\]'"() ]{0,60}\}/,
+  /\[object [A-Z]\w+\]|\bInvalid Date\b/,
+  /\[missing ".{1,80}" translation\]|\b[Tt]ranslation missing: \w/,
+  /[$£€¥]\s?(?:NaN|undefined|null)\b|\b(?:NaN|undefined)\s?[%€£°]/,
+  /\bNaN[/:.-]NaN\b|\b(?:undefined undefined|null null)\b/,
   /\bNaN (?:[kcm]?m|kg|[KMG]B|(?:second|minute|hour|day|week|month|year|item|result|point)s?)\b/,
-  /\b(?:Hello|Hi|Dear|Welcome(?: back)?|Thanks|Thank you|(?:[Ss]igned|[Ll]ogged) in as),? (?:undefined|null|None|\{\w+\}|%s)(?!\w)/,
-].map(it => it.source).join('|'));
+  new RegExp(`${GREETING.source}${NO_NAME.source}`),
+);
 /** A failed value that is all of a block, or all that follows its label. */
 const LONE_VALUE = /^(?:[^:.]{1,30}: )?(?:undefined|NaN)$/;
-const DOUBTFUL = /^(?:[^:.]{1,30}: )?null$|\b[Ll]orem ipsum\b|(?:^|\s)\{[a-z]+[_.A-Z][\w.]+\}|%\(\w+\)s|\b(?:have|has|of|by|for|on|to) (?:undefined|NaN)(?: \w+s)?[.!]?$/;
+/** A failed value in a sentence. In a short one that is not about programming, it is a defect. */
+const IN_SENTENCE = anyOf(
+  /\b(?:have|has|of|by|for|on|to|in|at|from|until) (?:undefined|NaN)(?:[.!,]|$)/,
+  /(?:^|\b(?:have|has|of|Only) )(?:undefined|NaN) (?:[a-z]+s|left|of)\b/,
+  /#(?:undefined|NaN)\b/,
+);
+const PROGRAMMING = anyOf(
+  /\b(?:set|equal|default|return|value|type|instead|result|propert|variable|reference|symbol|behaviou?r)/,
+  /\b(?:function|convert|check|test|compar|propagat|nan is|undefined is)/,
+);
+const DOUBTFUL = anyOf(
+  /^(?:[^:.]{1,30}: )?null$/,
+  /\b[Ll]orem ipsum\b/,
+  /(?:^|\s)\{[a-z]+[_.A-Z][\w.]+\}|%\(\w+\)s|%[A-Z]+_[A-Z_]+%|\[\[ ?[a-z_.]+ ?\]\]/,
+);
+
+/** @param {RegExp[]} patterns */
+function anyOf(...patterns) {
+  return new RegExp(patterns.map(it => it.source).join('|'));
+}
 
 registry.set('placeholder', {
   view({ runs, boxes }) {
@@ -22,7 +49,9 @@ registry.set('placeholder', {
       // Frameworks split a sentence into one node for each value.
       const isSplit = !element.firstElementChild && node.parentNode === element;
       if (isSplit) read.add(element);
-      judgeWords(isSplit ? element.textContent ?? '' : node.data, traits, lines[0] ?? EVERYWHERE, () => excerptOf(blockOf(traits).element));
+      judgeWords(isSplit ? (element.textContent ?? '') : node.data, traits, lines[0] ?? EVERYWHERE, () =>
+        excerptOf(blockOf(traits).element),
+      );
     }
     for (const { element, traits, rect, isNew } of boxes) {
       const text = isNew ? fieldText(element) : '';
@@ -34,7 +63,8 @@ registry.set('placeholder', {
 /** What a form field shows. @param {Element} element */
 function fieldText(element) {
   if (element instanceof HTMLSelectElement) return element.selectedOptions[0]?.label ?? '';
-  const showsValue = element instanceof HTMLInputElement && /^(text|search|email|tel|url|button|submit|reset)$/.test(element.type);
+  const showsValue =
+    element instanceof HTMLInputElement && /^(text|search|email|tel|url|button|submit|reset)$/.test(element.type);
   return showsValue ? element.value || element.placeholder : '';
 }
 
@@ -42,16 +72,26 @@ function fieldText(element) {
 function judgeWords(raw, traits, rect, blockText) {
   const { element, style } = traits;
   const text = raw.replace(/\s+/g, ' ').trim();
-  const isLone = LONE_VALUE.test(text) && LONE_VALUE.test(blockText().replace(/\s+/g, ' '));
+  const isLone =
+    (LONE_VALUE.test(text) && LONE_VALUE.test(blockText().replace(/\s+/g, ' '))) ||
+    (text.length <= 60 &&
+      IN_SENTENCE.test(text) &&
+      !PROGRAMMING.test(text.toLowerCase()) &&
+      (blockOf(traits).element.textContent ?? '').trim().length <= 80);
   const match = UNRENDERED.exec(text);
   const found = match?.[0] ?? (isLone ? text : DOUBTFUL.exec(text)?.[0]);
   if (!found || within(element, QUOTATIONS) || !isReachable(rect, traits.inner)) return;
-  const isCode = /mono/i.test(style.fontFamily) && style.fontFamily !== getComputedStyle(document.body ?? element).fontFamily;
+  const isCode =
+    /mono/i.test(style.fontFamily) && style.fontFamily !== getComputedStyle(document.body ?? element).fontFamily;
   if (isCode) return;
-  const isInQuotes = match !== null && /["'“‘`]$/.test(text.slice(0, match.index)) && /^["'”’`]/.test(text.slice(match.index + found.length));
+  const isInQuotes =
+    match !== null &&
+    /["'“‘`]$/.test(text.slice(0, match.index)) &&
+    /^["'”’`]/.test(text.slice(match.index + found.length));
   // A manual's index and headings name these values.
   const isTerm = !match && within(element, 'a[href], th, dt') !== null;
   const isHint = element instanceof HTMLInputElement && !element.value && !match;
-  if ((match || isLone) && !isInQuotes && !isTerm && !isHint) hit(element, rect, `${quoted(found)} is shown in place of a value`, found);
+  if ((match || isLone) && !isInQuotes && !isTerm && !isHint)
+    hit(element, rect, `${quoted(found)} is shown in place of a value`, found);
   else question(element, rect, `Is ${quoted(found)} meant to be shown?`, found);
 }

@@ -36,14 +36,25 @@ function sideLeft(line, box) {
 function raiseSpill(run, around, box) {
   // A separator or an arrow may hang over an edge without loss.
   if (Math.min(box.width, box.height) < 6 || !hasWords(run)) return false;
-  for (const line of inkedLines(run).map(it => unclipped(it, run.traits.inner)).filter(areaOf)) {
+  for (const line of inkedLines(run)
+    .map(it => unclipped(it, run.traits.inner))
+    .filter(areaOf)) {
     const side = sideLeft(line, box);
     if (!side || !hasVisibleEdge(around, side)) continue;
     // Past the window's edge, it is the page that overflows.
-    if ((side === 'right' && rightOf(box) + scrollX >= innerWidth - 1 && box.x + scrollX <= 1) || !isReachable(line, run.traits.inner)) return true;
-    for (let at = /** @type {Traits | null} */ (run.traits); at && at !== around; at = at.parent) if (isPlacedByHand(at.style)) return true;
+    if (
+      (side === 'right' && rightOf(box) + scrollX >= innerWidth - 1 && box.x + scrollX <= 1) ||
+      !isReachable(line, run.traits.inner)
+    )
+      return true;
+    for (let at = /** @type {Traits | null} */ (run.traits); at && at !== around; at = at.parent)
+      if (isPlacedByHand(at.style)) return true;
     if (inkAlpha(run) < LEGIBLE_ALPHA || parseFloat(around.style.textIndent) < 0) return true;
-    hit(run.element, line, `${quoted(run.node.data)} runs out of the ${side} of its ${Math.round(box.width)}x${Math.round(box.height)} px box`);
+    hit(
+      run.element,
+      line,
+      `${quoted(run.node.data)} runs out of the ${side} of its ${Math.round(box.width)}x${Math.round(box.height)} px box`,
+    );
     return true;
   }
   return false;
@@ -57,7 +68,9 @@ function isPlacedByHand(style) {
 
 /** @param {Traits} traits @param {string} side */
 function hasVisibleEdge({ style, parent }, side) {
-  const hasBorder = parseFloat(style.getPropertyValue(`border-${side}-width`)) > 0 && alphaOf(style.getPropertyValue(`border-${side}-color`)) > 0.05;
+  const hasBorder =
+    parseFloat(style.getPropertyValue(`border-${side}-width`)) > 0 &&
+    alphaOf(style.getPropertyValue(`border-${side}-color`)) > 0.05;
   if (hasBorder || style.boxShadow !== 'none' || style.outlineStyle === 'solid') return true;
   if (style.backgroundImage.includes('gradient') && !style.backgroundClip.includes('text')) return true;
   if (alphaOf(style.backgroundColor) < 0.03) return false;

@@ -2,7 +2,9 @@
 
 const LEAST_TARGET = 24;
 /** A control that is long enough one way is still hard to hit if it is thinner than this the other way. */
-const LEAST_THICKNESS = 16;
+const LEAST_THICKNESS = 20;
+/** Links in a list are as far apart as their lines, which ordinary type sets at least this far. */
+const LEAST_LINE = 15;
 /** No room around it makes up for a control that is this small both ways. */
 const SPECK = 12;
 
@@ -14,10 +16,17 @@ registry.set('target', {
       .filter(it => Math.min(it.rect.width, it.rect.height) > 2 && areaOf(unclipped(it.rect, it.traits.outer)) > 0);
     for (const target of targets) {
       const { element, rect, traits } = target;
-      if (!isUndersized(target) || !hasPoint(scene.client, centreOf(rect)) || isSizedByOthers(target) || isDisabled(element)) continue;
+      if (
+        !isUndersized(target) ||
+        !hasPoint(scene.client, centreOf(rect)) ||
+        isSizedByOthers(target) ||
+        isDisabled(element)
+      )
+        continue;
       const isSpeck = Math.max(rect.width, rect.height) <= SPECK && !excerptOf(element);
       const neighbour = targets.find(it => it.traits.layer === traits.layer && crowds(it, target));
-      if ((!isSpeck && !neighbour) || exposureAt(element, centreOf(rect), scene) < 0.5 || reachesFurther(target)) continue;
+      if ((!isSpeck && !neighbour) || exposureAt(element, centreOf(rect), scene) < 0.5 || reachesFurther(target))
+        continue;
       const size = `${Math.round(rect.width)}x${Math.round(rect.height)} px`;
       const near = neighbour ? ` and close to ${controlName(neighbour.element)}` : '';
       hit(element, rect, `${controlName(element)} is ${size}${near}; a finger needs ${LEAST_TARGET} px`);
@@ -25,18 +34,16 @@ registry.set('target', {
   },
 });
 
-/** An inline link is as large as the picture in it. @param {Box} box */
-function tapArea({ element, rect, traits }) {
-  const parts = traits.style.display === 'inline' ? [...element.children].map(it => it.getBoundingClientRect()) : [];
-  return parts.reduce((largest, it) => areaOf(it) > areaOf(largest) ? plainRect(it) : largest, rect);
-}
-
 /** @param {Box} target */
-function isUndersized({ rect, traits, element }) {
+function isUndersized({ rect, element }) {
   const [short, long] = [Math.min(rect.width, rect.height), Math.max(rect.width, rect.height)];
   if (long < LEAST_TARGET - 0.5) return true;
-  // A link's words are as tall as their line.
-  return short < LEAST_THICKNESS - 0.5 && !(element.matches('a, summary') && excerptOf(element)) && traits.style.display !== 'inline';
+  return short < (isWorded(element) ? LEAST_LINE : LEAST_THICKNESS) - 0.5;
+}
+
+/** @param {Element} control */
+function isWorded(control) {
+  return control.matches('a, summary') && /\p{L}/u.test(excerptOf(control));
 }
 
 /** Whether the browser, a label or a sentence decides the size. @param {Box} target */
@@ -45,28 +52,36 @@ function isSizedByOthers({ element, traits, rect }) {
     const isNative = traits.style.appearance !== 'none' && Math.min(rect.width, rect.height) >= 13;
     if (isNative || element.labels?.length) return true;
   }
-  if (!traits.style.display.startsWith('inline') || !traits.parent) return false;
+  const isText = element.matches('a') || /\p{L}{2}/u.test(excerptOf(element));
+  if (!isText || !traits.style.display.startsWith('inline') || !traits.parent) return false;
   const block = blockOf(traits.parent).element;
   if (within(block, 'pre, code')) return true;
   const texts = document.createTreeWalker(block, NodeFilter.SHOW_TEXT);
   for (let looked = 0; looked < 200 && texts.nextNode(); looked += 1) {
     const parent = texts.currentNode.parentElement;
-    const isProse = parent && /\p{L}{2}/u.test(texts.currentNode.nodeValue ?? '') && !holds(block, parent.closest(CONTROLS));
+    const isProse =
+      parent && /\p{L}{2}/u.test(texts.currentNode.nodeValue ?? '') && !holds(block, parent.closest(CONTROLS));
     if (isProse && blockOf(traitsOf(parent)).element === block) return true;
   }
   return false;
 }
 
-/** Whether a circle of the least size on the target meets another target, or that one's circle. @param {Box} other @param {Box} target */
+/**
+ * Whether a circle of the least size on the target meets another target, or that one's circle.
+ * @param {Box} other
+ * @param {Box} target
+ */
 function crowds(other, target) {
   const { x, y } = centreOf(target.rect);
-  const toEdge = Math.hypot(Math.max(other.rect.x - x, 0, x - rightOf(other.rect)), Math.max(other.rect.y - y, 0, y - bottomOf(other.rect)));
-  if (toEdge >= LEAST_TARGET || holds(other.element, target.element) || holds(target.element, other.element)) return false;
+  const toEdge = Math.hypot(
+    Math.max(other.rect.x - x, 0, x - rightOf(other.rect)),
+    Math.max(other.rect.y - y, 0, y - bottomOf(other.rect)),
+  );
+  if (toEdge >= LEAST_TARGET || holds(other.element, target.element) || holds(target.element, other.element))
+    return false;
   const address = target.element.getAttribute('href');
   if (address && !address.startsWith('#') && address === other.element.getAttribute('href')) return false;
-  // Entries in a list of links are as far apart as their lines.
-  const isWord = (/** @type {Box} */ it) => it.element.matches('a') && /\p{L}/u.test(excerptOf(it.element));
-  if (isWord(target) && isWord(other) && Math.abs(centreOf(other.rect).y - y) >= LEAST_THICKNESS - 1) return false;
+  if (isWorded(target.element) && Math.abs(centreOf(other.rect).y - y) >= LEAST_LINE - 0.5) return false;
   const centre = centreOf(other.rect);
   const isSmall = Math.max(other.rect.width, other.rect.height) < LEAST_TARGET;
   return toEdge < LEAST_TARGET / 2 - 0.5 || (isSmall && Math.hypot(centre.x - x, centre.y - y) < LEAST_TARGET - 0.5);
@@ -74,5 +89,7 @@ function crowds(other, target) {
 
 /** Whether a pseudo-element makes the control larger than its box. @param {Box} target */
 function reachesFurther({ element }) {
-  return overlaidPseudos(element).some(it => Math.min(parseFloat(it.width), parseFloat(it.height)) >= LEAST_TARGET - 0.5);
+  return overlaidPseudos(element).some(
+    it => Math.min(parseFloat(it.width), parseFloat(it.height)) >= LEAST_TARGET - 0.5,
+  );
 }

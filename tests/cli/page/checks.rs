@@ -81,6 +81,19 @@ fn a_row_that_exists_only_while_in_view_is_checked() {
 }
 
 #[test]
+fn a_dialog_covers_nothing_and_the_backdrop_that_it_leaves_behind_does() {
+    let found = |overlay: &str| {
+        let project = with_page(&format!("<!doctype html><p>Dues</p><button>Renew</button>{overlay}"));
+        let manifest = whole(&project, "page.html", &DESKTOP);
+        hits(&manifest).iter().map(|hit| text(hit, "rule").to_owned()).collect::<Vec<_>>()
+    };
+    let backdrop = "position: fixed; inset: 0; background: #000c";
+    let dialog = "<p style='margin: 0 0 0 20px; background: #fff'>Are you sure?</p>";
+    assert_eq!(found(&format!("<div style='{backdrop}'>{dialog}</div>")), [""; 0]);
+    assert_eq!(found(&format!("<div style='{backdrop}; opacity: 0'></div>")), ["cover"]);
+}
+
+#[test]
 fn hits_of_one_kind_are_counted_and_do_not_crowd_out_another() {
     let rows = "<p style='color: #ccc'>Dues</p>".repeat(40);
     let project = with_page(&format!("<!doctype html>{rows}<p style='color: #fc0'>Berths</p>"));

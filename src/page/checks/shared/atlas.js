@@ -7,7 +7,10 @@ const MARGIN = 64;
 const LARGE = 2000;
 
 /** @typedef {{node: Text | Element, top: number, bottom: number, seen?: string}} Entry */
-/** What moves as one: the page, or the content of a scroller or a pinned element. @typedef {{anchor: Element, height: number, top: number, bottom: number, bands: Map<number, Entry[]>}} Sheet */
+/**
+ * What moves as one: the page, or the content of a scroller or a pinned element.
+ * @typedef {{anchor: Element, height: number, top: number, bottom: number, bands: Map<number, Entry[]>}} Sheet
+ */
 
 /** @type {Map<Element, Sheet>} */
 const atlas = new Map();
@@ -40,19 +43,33 @@ function originOf(anchor) {
 
 /** @param {Element} element */
 function isAnchor(element) {
-  return element === document.documentElement || restyled.has(element) || survey.fixed.has(element) || survey.sticky.has(element) || isScroller(element);
+  return (
+    element === document.documentElement ||
+    restyled.has(element) ||
+    survey.fixed.has(element) ||
+    survey.sticky.has(element) ||
+    isScroller(element)
+  );
 }
 
 /** The nodes that are rendered directly in an element. @param {Element} element @returns {Iterable<Node>} */
 function renderedIn(element) {
   if (element instanceof HTMLSlotElement && element.assignedNodes().length) return element.assignedNodes();
   if (element instanceof HTMLDetailsElement && !element.open) return element.querySelectorAll(':scope > summary');
-  return element.matches('textarea, select, canvas, video, audio, iframe, object, noscript') ? [] : (element.shadowRoot ?? element).childNodes;
+  return element.matches('textarea, select, canvas, video, audio, iframe, object, noscript')
+    ? []
+    : (element.shadowRoot ?? element).childNodes;
 }
 
 /** @param {Element} anchor */
 function openSheet(anchor) {
-  const sheet = atlas.get(anchor) ?? { anchor, height: anchor.scrollHeight, top: Infinity, bottom: -Infinity, bands: new Map() };
+  const sheet = atlas.get(anchor) ?? {
+    anchor,
+    height: anchor.scrollHeight,
+    top: Infinity,
+    bottom: -Infinity,
+    bands: new Map(),
+  };
   atlas.set(anchor, sheet);
   return { sheet, origin: originOf(anchor) };
 }
@@ -84,8 +101,14 @@ function fileTree(root) {
     const { display } = style;
     if (display === 'none') continue;
     const on = isAnchor(element) ? openSheet(element) : item.on;
-    const isMarkup = display === 'inline' && element.firstChild && !element.matches(CONTROLS) && !(element instanceof SVGSVGElement);
-    if (!isMarkup) fileNode(element, element.getBoundingClientRect(), isScroller(element) && !survey.fixed.has(element) ? item.on : on);
+    const isMarkup =
+      display === 'inline' && element.firstChild && !element.matches(CONTROLS) && !(element instanceof SVGSVGElement);
+    if (!isMarkup)
+      fileNode(
+        element,
+        element.getBoundingClientRect(),
+        isScroller(element) && !survey.fixed.has(element) ? item.on : on,
+      );
     if (display !== 'inline' && style.contentVisibility === 'hidden') continue;
     const children = [];
     for (const node of renderedIn(element)) {
@@ -101,7 +124,8 @@ function fileTree(root) {
 /** Files what has changed since the last view. */
 function updateAtlas() {
   noteUnfiled(changes.takeRecords());
-  for (const root of roots) changes.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  for (const root of roots)
+    changes.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   if (!atlas.size) unfiled.add(document.documentElement);
   for (const { anchor, height } of [...atlas.values()]) {
     if (anchor.isConnected && anchor.scrollHeight === height) continue;

@@ -5,7 +5,8 @@ const colourCache = new Map();
 const palette = new OffscreenCanvas(1, 1).getContext('2d', { willReadFrequently: true });
 const PICTURES = 'img, video, canvas, iframe, object, embed, svg, svg *';
 /** What is opened over the page on purpose. */
-const POPUPS = 'dialog, [popover], [aria-modal=true], [role=dialog], [role=alertdialog], [role=menu], [role=listbox], [role=tooltip]';
+const POPUPS =
+  'dialog, [popover], [aria-modal=true], [role=dialog], [role=alertdialog], [role=menu], [role=listbox], [role=tooltip]';
 
 /** Red, green and blue up to 255 and opacity up to 1, from a computed colour in any space. @param {string} css */
 function rgbaOf(css) {
@@ -17,7 +18,7 @@ function rgbaOf(css) {
     palette.clearRect(0, 0, 1, 1);
     palette.fillStyle = css;
     palette.fillRect(0, 0, 1, 1);
-    colour = [...palette.getImageData(0, 0, 1, 1).data].map((it, i) => i === 3 ? it / 255 : it);
+    colour = [...palette.getImageData(0, 0, 1, 1).data].map((it, i) => (i === 3 ? it / 255 : it));
   }
   colourCache.set(css, colour);
   return colour;
@@ -28,9 +29,17 @@ function alphaOf(css) {
   return rgbaOf(css)[3] ?? 1;
 }
 
+/** How wide a field draws its value. @param {string} value @param {CSSStyleDeclaration} style */
+function typedWidth(value, style) {
+  if (!palette) return 0;
+  palette.font = `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
+  return palette.measureText(value).width;
+}
+
 /** Whether a background shows through the letters, as in gradient text. @param {Traits} traits */
 function isStencil(traits) {
-  for (let at = /** @type {Traits | null} */ (traits); at; at = at.parent) if (at.style.backgroundClip.includes('text')) return true;
+  for (let at = /** @type {Traits | null} */ (traits); at; at = at.parent)
+    if (at.style.backgroundClip.includes('text')) return true;
   return false;
 }
 
@@ -48,7 +57,9 @@ function fillOf(style) {
 
 /** The styles of an element's `::before` and `::after`, where they are laid over it. @param {Element} element */
 function overlaidPseudos(element) {
-  return ['::before', '::after'].map(it => getComputedStyle(element, it)).filter(it => it.content !== 'none' && it.position === 'absolute');
+  return ['::before', '::after']
+    .map(it => getComputedStyle(element, it))
+    .filter(it => it.content !== 'none' && it.position === 'absolute');
 }
 
 /**
@@ -72,12 +83,15 @@ function stackAt({ x, y }, wanted) {
  * @param {Scene} scene
  */
 function elementsOver(element, point, scene) {
-  const floats = scene.boxes.filter(it => hasPoint(it.rect, point) && (survey.floating.has(it.element) || survey.fixed.has(it.element)));
+  const floats = scene.boxes.filter(
+    it => hasPoint(it.rect, point) && (survey.floating.has(it.element) || survey.fixed.has(it.element)),
+  );
   let own = traitsOf(element);
   while (own.parent && own.style.display === 'contents') own = own.parent;
   const stack = stackAt(point, [own.element, ...floats.map(it => it.element)]);
   // Text that has left its box is found only while it is on top, so the nearest box around the point stands for it.
-  while (own.parent && !stack.includes(own.element) && !hasPoint(own.element.getBoundingClientRect(), point)) own = own.parent;
+  while (own.parent && !stack.includes(own.element) && !hasPoint(own.element.getBoundingClientRect(), point))
+    own = own.parent;
   const depth = stack.indexOf(own.element);
   return depth < 0 ? null : stack.slice(0, depth).filter(it => !holds(element, it));
 }
@@ -90,7 +104,12 @@ function opacityOver(cover, below) {
   return alpha * Math.max(own, ...overlaidPseudos(cover).map(it => fillOf(it) * Number(it.opacity)));
 }
 
-/** How much of an element gets through what lies over it at a point. @param {Element} element @param {{x: number, y: number}} point @param {Scene} scene */
+/**
+ * How much of an element gets through what lies over it at a point.
+ * @param {Element} element
+ * @param {{x: number, y: number}} point
+ * @param {Scene} scene
+ */
 function exposureAt(element, point, scene) {
   return elementsOver(element, point, scene)?.reduce((left, cover) => left * (1 - opacityOver(cover, element)), 1) ?? 0;
 }

@@ -30,7 +30,13 @@ function question(element, rect, message, cause = '') {
   raise(true, element, rect, message, cause);
 }
 
-/** @param {boolean} isQuestion @param {Element} element @param {Rect} rect @param {string} message @param {string} cause */
+/**
+ * @param {boolean} isQuestion
+ * @param {Element} element
+ * @param {Rect} rect
+ * @param {string} message
+ * @param {string} cause
+ */
 function raise(isQuestion, element, rect, message, cause) {
   // A virtual list shows other rows in the same elements.
   const key = `${running} ${isQuestion} ${excerptOf(element)}`;
@@ -41,7 +47,8 @@ function raise(isQuestion, element, rect, message, cause) {
   const kind = [running, isQuestion, framePath, ...names, cause].join(' ');
   const count = (kindCounts.get(kind) ?? 0) + 1;
   kindCounts.set(kind, count);
-  const finding = count > LISTED_OF_A_KIND ? null : { selector: selectorOf(element), place: placeOf(element, rect, true), message };
+  const finding =
+    count > LISTED_OF_A_KIND ? null : { selector: selectorOf(element), place: placeOf(element, rect, true), message };
   raised.push({ check: running, isQuestion, kind, finding });
 }
 
@@ -50,7 +57,11 @@ function isIgnored(element) {
   return (enabled[running] ?? []).some(selector => within(element, selector));
 }
 
-/** The element or its nearest rendered ancestor that matches. @param {Element | null} element @param {string} selector */
+/**
+ * The element or its nearest rendered ancestor that matches.
+ * @param {Element | null} element
+ * @param {string} selector
+ */
 function within(element, selector) {
   while (element && !element.matches(selector)) element = parentOf(element);
   return element;
@@ -97,7 +108,7 @@ const entryPoints = {
   /** @param {Rect} client */
   async view(client) {
     const scene = sceneIn(client);
-    return { ...await runEach(check => check.view?.(scene)), samples: contrastSamples.map(it => it.sample) };
+    return { ...(await runEach(check => check.view?.(scene))), samples: contrastSamples.map(it => it.sample) };
   },
   /** @param {Shortfall[]} shortfalls */
   shortfalls(shortfalls) {

@@ -1,10 +1,26 @@
 // What one view shows: its texts and boxes, and how each is clipped, faded and layered.
 
 const EVERYWHERE = { x: -1e9, y: -1e9, width: 2e9, height: 2e9 };
-const CONTROLS = `a[href], button, input:not([type=hidden]), select, textarea, summary, [onclick], ${
-  ['button', 'link', 'checkbox', 'radio', 'switch', 'tab', 'menuitem', 'option', 'slider'].map(role => `[role=${role}]`).join(', ')}`;
+const CONTROLS = `a[href], button, input:not([type=hidden]), select, textarea, summary, [onclick], ${[
+  'button',
+  'link',
+  'checkbox',
+  'radio',
+  'switch',
+  'tab',
+  'menuitem',
+  'option',
+  'slider',
+]
+  .map(role => `[role=${role}]`)
+  .join(', ')}`;
 /** For the present view. @type {Map<Element, Traits>} */
 const traitsCache = new Map();
+/**
+ * The ids of what names a disabled control, as of one version of the document.
+ * @type {{version: number, ids: Set<string>}}
+ */
+let disabledLabels = { version: -1, ids: new Set() };
 
 /** @param {Rect} rect */
 function rightOf(rect) {
@@ -44,11 +60,20 @@ function traitsOf(element) {
   const inner = survey.ports.has(element) ? clipOf(element, style, outer) : outer;
   const isPinhole = inner !== outer && inner !== null && Math.min(inner.rect.width, inner.rect.height) <= 2;
   const traits = {
-    element, style, parent, outer, inner,
+    element,
+    style,
+    parent,
+    outer,
+    inner,
     alpha: (parent?.alpha ?? 1) * Number(style.opacity),
-    unseen: parent?.unseen || isPinhole || setAside.has(element) || (masks !== '' && element.matches(masks)) || isCutAway(style, isOutOfFlow),
+    unseen:
+      parent?.unseen ||
+      isPinhole ||
+      setAside.has(element) ||
+      (masks !== '' && element.matches(masks)) ||
+      isCutAway(style, isOutOfFlow),
     turned: parent?.turned || (style.display !== 'inline' && isTurned(style)),
-    layer: isOutOfFlow && !container ? element : parent?.layer ?? null,
+    layer: isOutOfFlow && !container ? element : (parent?.layer ?? null),
   };
   traitsCache.set(element, traits);
   return traits;
@@ -57,7 +82,12 @@ function traitsOf(element) {
 /** @param {CSSStyleDeclaration} style @param {boolean} isOutOfFlow */
 function isCutAway(style, isOutOfFlow) {
   if (/^(inset\((50|100)%|circle\(0(px|%))/.test(style.clipPath)) return true;
-  const [top = 0, right = 9, bottom = 9, left = 0] = isOutOfFlow ? style.getPropertyValue('clip').match(/[\d.]+|auto/g)?.map(Number) ?? [] : [];
+  const [top = 0, right = 9, bottom = 9, left = 0] = isOutOfFlow
+    ? (style
+        .getPropertyValue('clip')
+        .match(/[\d.]+|auto/g)
+        ?.map(Number) ?? [])
+    : [];
   return right - left <= 2 || bottom - top <= 2;
 }
 
@@ -70,10 +100,11 @@ function isTurned({ transform, rotate, writingMode }) {
 
 /** @param {Element} element @param {CSSStyleDeclaration} style @param {Clip | null} next @returns {Clip | null} */
 function clipOf(element, style, next) {
-  if (element === document.documentElement || element === overflowSource() || !(element instanceof HTMLElement)) return next;
+  if (element === document.documentElement || element === overflowSource() || !(element instanceof HTMLElement))
+    return next;
   if (/^(inline|contents|table-row.*)$/.test(style.display)) return next;
   const box = clientBox(element);
-  const [across, down] = [style.overflowX, style.overflowY].map(it => it === 'visible' ? EVERYWHERE : box);
+  const [across, down] = [style.overflowX, style.overflowY].map(it => (it === 'visible' ? EVERYWHERE : box));
   const rect = { x: across?.x ?? 0, width: across?.width ?? 0, y: down?.y ?? 0, height: down?.height ?? 0 };
   return { element, rect, left: intersection(rect, next?.left ?? EVERYWHERE), next };
 }
@@ -83,7 +114,11 @@ function unclipped(rect, clip) {
   return clip ? intersection(rect, clip.left) : rect;
 }
 
-/** The bands that the letters of a stretch of text fill, from the capitals' tops to just under the baseline. @param {Text} node @param {number} size */
+/**
+ * The bands that the letters of a stretch of text fill, from the capitals' tops to just under the baseline.
+ * @param {Text} node
+ * @param {number} size
+ */
 function letterBands(node, size, start = node.data.search(/\S/), end = node.data.trimEnd().length) {
   textRange.setStart(node, Math.max(0, start));
   textRange.setEnd(node, end);
@@ -98,7 +133,9 @@ function letterBands(node, size, start = node.data.search(/\S/), end = node.data
 /** A run's lines without the spaces that `white-space` keeps, which take room and show nothing. @param {Run} run */
 function inkedLines({ node, em, lines, traits }) {
   if (traits.style.getPropertyValue('white-space-collapse') === 'collapse' || node.length > 20_000) return lines;
-  return [...node.data.matchAll(/\S+/g)].flatMap(word => letterBands(node, em, word.index, word.index + word[0].length));
+  return [...node.data.matchAll(/\S+/g)].flatMap(word =>
+    letterBands(node, em, word.index, word.index + word[0].length),
+  );
 }
 
 /** Whether there is more to a run than punctuation and symbols. @param {Run} run */
@@ -108,7 +145,12 @@ function hasWords({ node }) {
 
 /** @param {Traits} traits */
 function isDrawn({ element, style, alpha, unseen }) {
-  return !unseen && alpha > 0.02 && style.visibility === 'visible' && (element.checkVisibility() || style.display === 'contents');
+  return (
+    !unseen &&
+    alpha > 0.02 &&
+    style.visibility === 'visible' &&
+    (element.checkVisibility() || style.display === 'contents')
+  );
 }
 
 /** @param {Rect} client @returns {Scene} */
@@ -122,11 +164,13 @@ function sceneIn(client) {
     const traits = element && traitsOf(element);
     if (!traits) continue;
     if (!isDrawn(traits)) {
-      const isGhost = node === element && traits.alpha <= 0.02 && survey.floating.has(element);
-      if (isGhost) scene.ghosts.push({ element, traits, rect: plainRect(element.getBoundingClientRect()), isNew: false });
+      const isGhost =
+        node === element && traits.alpha <= 0.02 && (survey.floating.has(element) || survey.fixed.has(element));
+      if (isGhost)
+        scene.ghosts.push({ element, traits, rect: plainRect(element.getBoundingClientRect()), isNew: false });
       continue;
     }
-    const content = node instanceof Text ? node.data : node.getAttribute('src') ?? '';
+    const content = node instanceof Text ? node.data : (node.getAttribute('src') ?? '');
     const isNew = entry.seen !== content;
     entry.seen = content;
     if (node instanceof Text) {
@@ -153,9 +197,19 @@ function isReachable(rect, clip) {
 /** @param {Element} element */
 function isDisabled(element) {
   if (within(element, ':disabled, [aria-disabled=true], [inert], .disabled')) return true;
-  if (/** @type {HTMLLabelElement | null} */ (within(element, 'label'))?.control?.matches(':disabled, [aria-disabled=true]')) return true;
-  const id = within(element, '[id]')?.id;
-  return !!id && findAll(`:is(:disabled, [aria-disabled=true])[aria-labelledby~="${CSS.escape(id)}"]`).length > 0;
+  if (
+    /** @type {HTMLLabelElement | null} */ (within(element, 'label'))?.control?.matches(
+      ':disabled, [aria-disabled=true]',
+    )
+  )
+    return true;
+  if (disabledLabels.version !== survey.version) {
+    const ids = findAll('[aria-labelledby]:is(:disabled, [aria-disabled=true])').flatMap(
+      it => it.getAttribute('aria-labelledby')?.split(/\s+/) ?? [],
+    );
+    disabledLabels = { version: survey.version, ids: new Set(ids) };
+  }
+  return disabledLabels.ids.has(within(element, '[id]')?.id ?? ' ');
 }
 
 /** The nearest element that lays out the text in lines. @param {Traits} traits */
@@ -163,4 +217,20 @@ function blockOf(traits) {
   let at = traits;
   while (at.parent && /^(inline|contents)$/.test(at.style.display)) at = at.parent;
   return at;
+}
+
+/** @param {Element} control */
+function controlName(control) {
+  const name = excerptOf(control) || control.getAttribute('aria-label') || control.getAttribute('title');
+  return name ? quoted(name) : `the <${control.localName}>`;
+}
+
+/** Where a control is aimed at: for an inline one, its first line or the picture in it. @param {Box} box */
+function tapArea({ element, rect, traits }) {
+  if (traits.style.display !== 'inline') return rect;
+  const pictures = [...element.children].filter(
+    it => it.matches(PICTURES) || getComputedStyle(it).display !== 'inline',
+  );
+  const parts = [element.getClientRects()[0] ?? rect, ...pictures.map(it => it.getBoundingClientRect())];
+  return plainRect(parts.reduce((largest, it) => (areaOf(it) > areaOf(largest) ? it : largest)));
 }
