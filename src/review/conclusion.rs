@@ -44,7 +44,6 @@ impl Session<'_> {
         let (minimum, objection) = self.demands();
         let written = self.write_adr(objection.is_none() && self.debate.assurance() >= minimum);
         let (mut conclusion, is_unapplied) = self.standing()?;
-        conclusion.edited = matches!(written, Ok(true));
         conclusion.patch = self.write_patch(is_unapplied.then_some(&self.draft))?;
         self.write_record(signer)?;
         self.write_log(&conclusion)?;
