@@ -99,7 +99,8 @@ impl Site {
     }
 
     /// With `in_script`, the lines go at the top of the user's own script. That script may end in `exit` or `exec`,
-    /// so they run it again as a child, and then the gate.
+    /// so they run it again as a child, and then the gate. The child's mark names the repository, so that a commit
+    /// which the script makes elsewhere is still gated.
     fn block(&self, in_script: bool) -> String {
         let template = include_str!("templates/gate.sh").lines().skip(1);
         let mut gate: String = template.map(|line| format!("{line}\n")).collect();
@@ -114,8 +115,8 @@ impl Site {
             let shell = if self.is_husky { "sh -e " } else { "" };
             format!(
                 "# Runs the rest of this file first, and then the gate.\n\
-                 if [ -z \"${{ASSIZE_HOOK_BODY:-}}\" ]; then\n  \
-                 ASSIZE_HOOK_BODY=1 {shell}\"$0\" \"$@\" || exit\n{}  exit 0\nfi\nunset ASSIZE_HOOK_BODY\n",
+                 if [ \"${{ASSIZE_HOOK_BODY:-}}\" != \"$PWD\" ]; then\n  \
+                 ASSIZE_HOOK_BODY=$PWD {shell}\"$0\" \"$@\" || exit\n{}  exit 0\nfi\n",
                 indented(&gate)
             )
         } else {
@@ -151,7 +152,9 @@ pub(super) fn install(plan: &mut Plan, repo: &Repo) -> Result<()> {
             return Some(Edit { span, text: site.block(in_script) });
         }
         let top = if text.starts_with("#!") { text.find('\n')? + 1 } else { 0 };
-        let takes_lines = site.is_husky || (is_executable(file) && is_shell(&text[..top]));
+        // A script that hands itself to another interpreter may be in that one's language.
+        let changes_language = text.lines().any(|line| line.contains("exec") && line.contains("\"$0\" "));
+        let takes_lines = site.is_husky || (is_executable(file) && is_shell(&text[..top]) && !changes_language);
         takes_lines.then(|| Edit { span: top..top, text: site.block(true) })
     });
     if let Some((script, edit)) = script.as_ref().zip(edit) {
@@ -196,10 +199,14 @@ fn displace(plan: &mut Plan, file: &Path) -> bool {
     false
 }
 
-pub(super) fn undo(plan: &mut Plan, repo: &Repo) -> Result<()> {
-    let Ok(Site { file, .. }) = Site::of(repo) else { return Ok(()) };
+pub(super) fn undo(plan: &mut Plan, repo: &Repo, by_name: bool) -> Result<()> {
+    let Ok(Site { file, is_shared, .. }) = Site::of(repo) else { return Ok(()) };
     let Some(script) = Source::read(&file).ok().filter(|_| !file.is_symlink()) else { return Ok(()) };
     let Some(span) = block_in(script.text()) else { return Ok(()) };
+    if is_shared && !by_name {
+        plan.keep(&plan.name(&file), "other repositories may use it. `--undo --git-hook` takes it out");
+        return Ok(());
+    }
     let is_whole_hook = script.text()[span.clone()].contains(DISPLACED);
     let rest = script.edited(&[Edit { span, text: String::new() }])?;
     let aside = file.with_file_name(DISPLACED);

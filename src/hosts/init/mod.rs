@@ -71,8 +71,8 @@ fn undo(plan: &mut Plan, repo: &Repo, request: &Request) -> Result<()> {
     for &host in Host::value_variants().iter().filter(|host| everything || request.hosts.contains(host)) {
         host::undo(plan, host)?;
     }
-    if request.git_hook || (everything && repo.is_git()) {
-        git_hook::undo(plan, repo)?;
+    if request.git_hook || everything {
+        git_hook::undo(plan, repo, request.git_hook)?;
     }
     for &workflow in Workflow::value_variants() {
         if everything || request.workflows.contains(&workflow) {

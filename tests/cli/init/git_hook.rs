@@ -54,6 +54,15 @@ fn an_existing_hook_still_runs_once_and_still_decides() {
             "#!/usr/bin/env perl\nopen(F, '>>../ran'); print F \"pre-commit\\n\"; exit(-e '../refuse' ? 1 : 0);",
             false,
         ),
+        (
+            "#!/bin/sh\n[ -n \"$BASH\" ] || exec bash \"$0\"\necho pre-commit >> ../ran; [[ ! -e ../refuse ]]\n",
+            false,
+        ),
+        (
+            "#!/bin/sh\neval 'exec perl -x \"$0\" \"$@\"'\n#!perl\nopen(F, '>>../ran'); print F \"pre-commit\\n\"; \
+             exit(-e '../refuse' ? 1 : 0);",
+            false,
+        ),
         ("echo pre-commit >> ../ran; [ ! -e ../refuse ]\n", false),
         ("#!/bin/sh\necho pre-commit >> ../ran; [ ! -e ../refuse ]\n", true),
     ] {
@@ -122,6 +131,10 @@ fn a_hooks_folder_for_every_repository_gates_only_those_that_use_assize() {
     project.git(&["init", "../other"]);
     project.write("../other/notes.txt", "No ADRs here.");
     assert_eq!(commit(&project, "../other").code, 0);
+    for (flags, remains) in [(&["--undo"][..], true), (&["--undo", "--git-hook"], false)] {
+        init(&project, flags, 0);
+        assert_eq!(project.path("../home/hooks/pre-commit").exists(), remains);
+    }
 }
 
 #[test]
