@@ -180,7 +180,7 @@ pub fn must_be_readable(path: &str, place: Place) -> bool {
         && (place >= Place::Dedicated || is_record_by_name(path, Place::Shared))
 }
 
-pub(super) fn is_record_folder(name: &str) -> bool {
+pub fn is_record_folder(name: &str) -> bool {
     is_any(&name.trim_start_matches(['_', '.']).replace(['_', ' '], "-"), &RECORD_FOLDERS)
 }
 

@@ -14,7 +14,9 @@ mod source;
 mod terms;
 
 pub use collection::Collection;
-pub use discovery::{Place, Settings, Watched, inside_root, is_record, may_be_record, must_be_readable};
+pub use discovery::{
+    Place, Settings, Watched, inside_root, is_record, is_record_folder, may_be_record, must_be_readable,
+};
 pub use document::{Document, Field, Format, Link, Meaning, Note, NoteKind, Reference, Section, Status};
 pub use edit::{paragraph_edit, status_edits};
 pub use source::{Edit, Source, Unreadable, content_digest};

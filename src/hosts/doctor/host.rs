@@ -73,13 +73,16 @@ pub(super) fn main_tree(repo: &Repo) -> PathBuf {
 }
 
 fn strictness(name: &str, host: Host, path: &str, file: &Json) -> Option<Check> {
-    let detail = format!("{path} has comments, trailing commas or a byte-order mark");
+    let bytes = file.source().bytes();
+    let read = bytes.strip_prefix("\u{feff}".as_bytes()).filter(|_| host == Host::Claude).unwrap_or(bytes);
+    let error = serde_json::from_slice::<serde_json::Value>(read).err()?;
     let check = match host {
-        _ if file.is_strict() => return None,
-        Host::Codex => State::Broken.of(name, format!("{detail}, so Codex ignores it")),
-        _ => State::Note.of(name, format!("{detail}, which the host may refuse")),
+        Host::Cursor => {
+            State::Note.of(name, format!("{path} is not plain JSON, which Cursor may refuse: {error}"))
+        }
+        _ => State::Broken.of(name, format!("{path} is not plain JSON, so the host ignores it: {error}")),
     };
-    Some(check.then("save it as plain JSON in UTF-8"))
+    Some(check.then("save it in UTF-8, without comments, trailing commas or a byte-order mark"))
 }
 
 fn hooks(repo: &Repo, host: Host, program: Option<&Program>) -> Result<Vec<Check>> {

@@ -8,7 +8,9 @@ use anyhow::{Context as _, Result};
 use super::plan::{Plan, read};
 use super::stamped::{self, Author};
 use super::toml_text;
-use crate::adr::{Collection, Edit, Place, Source, Watched, may_be_record};
+use crate::adr::{
+    Collection, Document, Edit, Meaning, Place, Source, Watched, is_record_folder, may_be_record,
+};
 use crate::config::{Config, FILE};
 use crate::repo::Repo;
 
@@ -52,9 +54,9 @@ impl Survey {
         let seen = Collection::load(repo, &config.adr, &[])?.records;
         let is_seen = |path: &str| seen.binary_search_by(|it| it.path.as_str().cmp(path)).is_ok();
         // What git ignores, and what belongs to a submodule, is not this repository's to gate.
-        let records: Vec<_> = (everywhere.records.iter().map(|record| &record.path))
-            .filter(|path| !is_seen(path) && repo.files().binary_search(path).is_ok())
-            .collect();
+        let records = everywhere.records.iter();
+        let records = records.filter(|it| !is_seen(&it.path) && repo.files().binary_search(&it.path).is_ok());
+        let plain: Vec<_> = records.clone().filter(|it| is_plainly_a_record(it)).map(|it| &it.path).collect();
 
         let is_in_record_folder = |path: &String| watched.place(path) == Some(Place::Dedicated);
         let has_folder = !seen.is_empty()
@@ -63,18 +65,30 @@ impl Survey {
             || repo.files().iter().any(is_in_record_folder);
         let mut survey =
             Self { watched: seen.len(), has_folder, unwatched: Vec::new(), doubtful: Vec::new() };
-        for folder in records.iter().map(|path| folder_of(path)).collect::<BTreeSet<_>>() {
+        for folder in records.map(|it| folder_of(&it.path)).collect::<BTreeSet<_>>() {
             if survey.unwatched.iter().any(|outer| holds(outer, folder)) {
                 continue;
             }
             // Naming a folder makes a record of nearly every document in it.
             let files = within(repo.files(), folder).filter(|path| may_be_record(path, Place::Dedicated));
-            let is_mixed = files.count() > 2 * within(&records, folder).count();
+            let is_mixed = files.count() > 2 * within(&plain, folder).count();
             let is_sample = folder.split('/').any(|part| SAMPLES.contains(&part.to_lowercase().as_str()));
             let list = if is_mixed || is_sample { &mut survey.doubtful } else { &mut survey.unwatched };
             list.push(folder.to_owned());
         }
         Ok(survey)
+    }
+}
+
+/// Plans and reports also have numbers, a status and a context. They lack a decision, or a folder of decisions.
+fn is_plainly_a_record(doc: &Document) -> bool {
+    let mut parts = doc.path.rsplit('/');
+    let is_numbered = parts.next().is_some_and(|name| name.contains(|c: char| c.is_ascii_digit()));
+    let has_decision = doc.section(Meaning::Decision).is_some();
+    if parts.any(is_record_folder) {
+        is_numbered || has_decision
+    } else {
+        has_decision && doc.section(Meaning::Consequences).is_some()
     }
 }
 

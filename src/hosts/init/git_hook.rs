@@ -154,7 +154,8 @@ pub(super) fn install(plan: &mut Plan, repo: &Repo) -> Result<()> {
         let top = if text.starts_with("#!") { text.find('\n')? + 1 } else { 0 };
         // A script that hands itself to another interpreter may be in that one's language.
         let changes_language = text.lines().any(|line| line.contains("exec") && line.contains("\"$0\" "));
-        let takes_lines = site.is_husky || (is_executable(file) && is_shell(&text[..top]) && !changes_language);
+        let takes_lines =
+            site.is_husky || (is_executable(file) && is_shell(&text[..top]) && !changes_language);
         takes_lines.then(|| Edit { span: top..top, text: site.block(true) })
     });
     if let Some((script, edit)) = script.as_ref().zip(edit) {

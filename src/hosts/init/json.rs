@@ -50,11 +50,6 @@ impl Json {
         &self.source
     }
 
-    /// Whether it is plain JSON in UTF-8: no comment, trailing comma or byte-order mark.
-    pub fn is_strict(&self) -> bool {
-        serde_json::from_slice::<Value>(self.source.bytes()).is_ok()
-    }
-
     pub fn get(&self, path: &[&str]) -> Option<&Value> {
         path.iter().try_fold(&self.value, |value, key| match value {
             Value::Array(items) => items.get(key.parse::<usize>().ok()?),

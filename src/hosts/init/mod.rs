@@ -11,7 +11,9 @@ pub mod stamped;
 pub mod toml_text;
 pub mod workflow;
 
-use anyhow::Result;
+use std::env;
+
+use anyhow::{Result, ensure};
 use clap::ValueEnum as _;
 
 pub use plan::{Action, Plan, read};
@@ -33,6 +35,17 @@ pub struct Request {
 }
 
 pub fn run(repo: &Repo, request: &Request) -> Result<Plan> {
+    let is_root =
+        |folder| dunce::canonicalize::<std::path::PathBuf>(folder).is_ok_and(|it| it == repo.root());
+    let root = repo.root().display();
+    ensure!(
+        !env::home_dir().is_some_and(is_root),
+        "{root} is your home folder, whose settings serve every project; run this in a project's own repository"
+    );
+    ensure!(
+        repo.is_git() || is_root(".".into()),
+        "the nearest assize.toml is in {root}; run this there, or run `git init` here first"
+    );
     let mut plan = Plan::new(repo, request.dry_run);
     if request.undo { undo(&mut plan, repo, request) } else { install(&mut plan, repo, request) }?;
     if !request.dry_run {

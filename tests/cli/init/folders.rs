@@ -24,13 +24,14 @@ fn a_monorepos_packages_come_under_the_gate_and_its_samples_do_not() {
     for name in ["deploy", "style", "testing"] {
         project.write(&format!("packages/web/notes/{name}.md"), "# Notes\n\n## Context\n\nWords.\n");
     }
+    project.write("plans/001-rollout.md", "# Rollout\n\nStatus: Accepted\n\n## Context\n\nWords.\n");
     let plan = init(&project, &[], 0);
     assert_eq!(
         folders(&project),
         serde_json::json!(["packages/api/docs/adr", "services/münze \"pay\"/decisions"])
     );
     assert!(
-        plan["next"][0].as_str().unwrap().ends_with(": packages/web/notes, tests/fixtures/adr"),
+        plan["next"][0].as_str().unwrap().ends_with(": packages/web/notes, plans, tests/fixtures/adr"),
         "{plan}"
     );
     assert_eq!(project.assize(&["gate", "--json"]).json()["records"].as_array().unwrap().len(), 4);
@@ -61,4 +62,19 @@ fn a_repository_without_adrs_can_still_commit() {
     assert_eq!(project.assize(&["gate", "--staged"]).code, 0);
     init(&project, &["--undo"], 0);
     assert_eq!(contents(&project), before);
+}
+
+#[test]
+fn a_stray_file_in_a_folder_above_does_not_take_the_set_up_there() {
+    let project = Project::without_git();
+    project.write("../assize.toml", "");
+    let run = project.assize(&["init", "--host", "claude"]);
+    assert!(run.code == 1 && run.stderr.contains("`git init` here"), "{run:?}");
+
+    // Some people keep their home folder in git.
+    project.git(&["init", "../home"]);
+    project.write("../home/notes/a.txt", "");
+    let mut at_home = project.assize_command(&["init", "--host", "claude"]);
+    assert_eq!(at_home.current_dir(project.path("../home/notes")).output().unwrap().status.code(), Some(1));
+    assert!(!project.path("../.claude").exists() && !project.path("../home/.claude").exists());
 }

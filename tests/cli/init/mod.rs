@@ -1,5 +1,7 @@
 //! `assize init` and `doctor`, and the hook and workflows that `init` writes.
 
+#[cfg(unix)]
+mod doctor;
 mod folders;
 #[cfg(unix)]
 mod git_hook;
