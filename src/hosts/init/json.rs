@@ -121,7 +121,9 @@ impl Json {
         let before = text[..member.start].trim_end();
         let is_alone = before.len() == container.span.start + 1 && after.trim_start().starts_with([']', '}']);
         // The line break before it may be what ends a comment.
-        let keeps_break = text[before.len()..member.start].contains('\n')
+        let keeps_break = before.rsplit('\n').next().is_some_and(|line| line.contains("//"))
+            && !container.commas.contains(&(before.len() - 1))
+            && text[before.len()..member.start].contains('\n')
             && !after.trim_start_matches([' ', '\t']).starts_with('\n');
         let spans = if is_alone {
             vec![Some(container.span.start + 1..container.span.end - 1)]

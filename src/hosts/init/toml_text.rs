@@ -55,7 +55,8 @@ pub fn add(source: &Source, table: &str, key: &str, value: &Value) -> Result<Sou
         let line_end =
             text.get(span.end..).and_then(|rest| rest.find('\n')).map_or(text.len(), |at| span.end + at);
         edits.push(insertion(line_end, format!("\n{key} = {value}")));
-        edits.extend([format!("{inline},"), inline].map(|it| insertion(span.start + 1, it)));
+        // Without the comma first: before TOML 1.1, one may not end an inline table.
+        edits.extend([inline.clone(), inline + ","].map(|it| insertion(span.start + 1, it)));
     }
     first_meaning(source, &wanted, edits).with_context(|| format!("add {table}.{key} = {value} yourself"))
 }

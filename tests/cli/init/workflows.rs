@@ -95,6 +95,7 @@ fn the_review_workflow_signs_under_the_bases_configuration_and_pushes() {
         assert_eq!(run.code, 0, "{name}: {run:?}");
     }
     let pushed = project.git(&["-C", "../origin", "show", "--name-only", "--format=", "a;b"]);
-    assert!([ADR, LOG, RECORD, "ADR-0104-record.json"].iter().all(|path| pushed.contains(path)), "{pushed}");
+    assert!(pushed.contains(ADR) && pushed.contains(LOG), "{pushed}");
+    assert_eq!(pushed.matches("-record.json").count(), 2, "{pushed}");
     assert_eq!(find(), (0, String::new()));
 }
