@@ -66,21 +66,24 @@ impl Reshot<'_> {
         };
         let mut image = Pixels::filled(scaled(rect).width as usize, scaled(rect).height as usize, u8::MAX);
         let is_screen = matches!(self.source, Source::State | Source::Overlay);
-        let (mut x, mut y, mut bottom) = (rect.x, rect.y, rect.bottom());
+        let (mut x, mut y, mut bottom, mut trim) = (rect.x, rect.y, rect.bottom(), 0);
         while y < rect.bottom() {
             let want = Rect::new(x, y, rect.right() - x, bottom - y);
             surface.start_pass()?;
             surface.scroll_to(want)?;
             let sight = if is_screen { surface.measure()? } else { surface.look()? };
             let part = sight.part_of(want)?;
-            let at = scaled(part.moved(-rect.x, -rect.y));
-            let pixels = surface.document.tab.screenshot()?.crop(scaled(sight.on_screen(part)));
+            let inner = Rect { y: part.y + trim, height: part.height - trim, ..part };
+            let at = scaled(inner.moved(-rect.x, -rect.y));
+            let pixels = surface.document.tab.screenshot()?.crop(scaled(sight.on_screen(inner)));
             image.paste(&pixels, at.x as usize, at.y as usize);
-            (x, y, bottom) = if part.right() < rect.right() {
-                (part.right(), y, part.bottom())
+            if part.right() < rect.right() {
+                (x, bottom) = (part.right(), part.bottom());
             } else {
-                (rect.x, part.bottom(), rect.bottom())
-            };
+                // At this density a box may end within a CSS pixel, so views overlap and their edge rows go.
+                trim = i32::from(part.bottom() < rect.bottom() && part.height > 2);
+                (x, y, bottom) = (rect.x, part.bottom() - 2 * trim, rect.bottom());
+            }
         }
         Ok(image)
     }
