@@ -79,7 +79,7 @@ function raiseShortfall({ sample: index, rect, ratio, certain }) {
   const isIcon = node.data.trim().length === 1 && within(element, '[aria-label]')?.matches(CONTROLS);
   const isDecoration = within(element, '[aria-hidden=true], [role=img]') !== null;
   if (isIcon || isDisabled(element) || isIgnored(element) || (isDecoration && ratio < 1.05)) return;
-  const cause = `${traits.style.webkitTextFillColor} ${ratio.toFixed(0)}`;
+  const cause = `${traits.style.webkitTextFillColor} ${ratio.toFixed(1)}`;
   // Text behind a dialog's backdrop or under another box is not there to be read.
   if (isUnderSomething(run, centreOf(rect), scene)) return;
   const figure = `${(Math.floor(ratio * 100) / 100).toFixed(2)}:1`;

@@ -19,7 +19,7 @@ const raisedAbout = new WeakMap();
  * @param {Element} element
  * @param {Rect} rect in the window's coordinates
  * @param {string} message
- * @param {string} cause tells apart findings in elements that look alike
+ * @param {string} cause is shared by findings of one kind; without it, those in elements that look alike are
  */
 function hit(element, rect, message, cause = '') {
   raise(false, element, rect, message, cause);
@@ -44,7 +44,7 @@ function raise(isQuestion, element, rect, message, cause) {
   if (before.has(key) || isIgnored(element)) return;
   raisedAbout.set(element, before.add(key));
   const names = [parentOf(element), element].map(it => `${it?.localName}.${it?.getAttribute('class') ?? ''}`);
-  const kind = [running, isQuestion, framePath, ...names, cause].join(' ');
+  const kind = [running, isQuestion, framePath, cause || names].join(' ');
   const count = (kindCounts.get(kind) ?? 0) + 1;
   kindCounts.set(kind, count);
   const finding =
