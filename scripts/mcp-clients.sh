@@ -14,5 +14,5 @@ if [ ! -e "$clients/installed" ]; then
 fi
 
 [ $# -gt 0 ] || cargo build --locked
-"$clients/bin/python" tests/mcp_clients/debate.py "${1:-target/debug/assize}" "$clients/node_modules/.bin/mcp-inspector"
-"$clients/bin/mypy" --strict --cache-dir "$clients/mypy" tests/mcp_clients
+"$clients/bin/python" -B tests/clients/mcp_debate.py "${1:-target/debug/assize}" "$clients/node_modules/.bin/mcp-inspector"
+"$clients/bin/mypy" --strict --cache-dir "$clients/mypy" tests/clients

@@ -10,6 +10,7 @@ mod files;
 mod gate;
 mod hosts;
 mod http;
+mod interrupt;
 mod page;
 mod repo;
 mod report;

@@ -90,6 +90,12 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(command: Command) -> Result<Outcome> {
+    use Command::{Mcp, Reply, Review, Seat, Undo, Waive};
+    let takes_part = matches!(command, Review(_) | Reply(_) | Undo(_) | Waive(_) | Seat(_) | Mcp(_));
+    anyhow::ensure!(
+        !(takes_part && crate::reviewers::is_reviewer()),
+        "a reviewer cannot run this command (ASSIZE_REVIEWER is set); just give your answer"
+    );
     match command {
         Command::Review(args) => review::review(&args),
         Command::Reply(args) => review::reply(&args),

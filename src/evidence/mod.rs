@@ -8,7 +8,7 @@ mod journal;
 mod paging;
 mod record;
 mod schema;
-mod signing;
+pub mod signing;
 mod verdict;
 
 pub use assignment::{Assignment, Brief, Engine, Receipt, Reviewer, Submission, Usage};

@@ -15,7 +15,7 @@ use ssh_key::public::Ed25519PublicKey;
 use ssh_key::{LineEnding, PrivateKey};
 
 const PAYLOAD_TYPE: &str = "application/vnd.in-toto+json";
-const KEY_VARIABLE: &str = "ASSIZE_SIGNING_KEY";
+pub const KEY_VARIABLE: &str = "ASSIZE_SIGNING_KEY";
 
 /// Written as OpenSSH writes it: `ssh-ed25519 AAAA…`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -29,6 +29,18 @@ pub struct Ledger {
     pub longest_brief: Cell<u64>,
 }
 
+impl Ledger {
+    pub fn check_budget(&self) -> Result<(), Fault> {
+        let (spent, budget) = (self.spent.get(), self.limits.token_budget.get());
+        if spent.input_tokens.saturating_add(spent.output_tokens) >= budget {
+            return Err(Fault::fatal(format!(
+                "the token budget of {budget} is spent; run again to continue, or raise token_budget in [limits]"
+            )));
+        }
+        Ok(())
+    }
+}
+
 /// Where one assignment's cost and news go.
 pub struct Account<'a> {
     pub usage: Cell<Usage>,
@@ -161,12 +173,7 @@ impl<'a> Client<'a> {
             }
             _ => None,
         };
-        let (spent, budget) = (self.ledger.spent.get(), self.ledger.limits.token_budget.get());
-        if spent.input_tokens.saturating_add(spent.output_tokens) >= budget {
-            return Err(Fault::fatal(format!(
-                "the token budget of {budget} is spent; run again to continue, or raise token_budget in [limits]"
-            )));
-        }
+        self.ledger.check_budget()?;
         (account.report)(Event::Asking(self.name));
         let body = connection.post(&wire.route(self.model), &wire.body(call), lead).await?;
         wire.read(&body, call)

@@ -31,14 +31,9 @@ impl Connection {
         body: &Value,
         until_begun: impl Sized,
     ) -> Result<String, Fault> {
-        tokio::time::timeout(self.timeout, self.exchange(route, body, until_begun)).await.unwrap_or_else(
-            |_| {
-                let seconds = self.timeout.as_secs();
-                Err(Fault::fatal(format!(
-                    "timed out after {seconds} s; raise timeout_seconds in [limits] to wait longer"
-                )))
-            },
-        )
+        tokio::time::timeout(self.timeout, self.exchange(route, body, until_begun))
+            .await
+            .unwrap_or_else(|_| Err(Fault::timed_out(self.timeout)))
     }
 
     async fn exchange(

@@ -93,6 +93,11 @@ impl Fault {
         Self { kind: Kind::Passing(None), reason: reason.into() }
     }
 
+    pub fn timed_out(after: Duration) -> Self {
+        let seconds = after.as_secs();
+        Self::fatal(format!("timed out after {seconds} s; raise timeout_seconds in [limits] to wait longer"))
+    }
+
     /// Reads a response whose status is not a success.
     pub fn from_status(status: u16, headers: &HeaderMap, body: &str, provider: &Provider) -> Self {
         let json: Value = serde_json::from_str(body).unwrap_or_default();
@@ -147,7 +152,11 @@ pub fn message(body: &Value) -> Option<&str> {
 
 /// A server's text as one short line, without the key.
 pub fn quote(text: &str, provider: &Provider) -> String {
-    let line = provider.redact(text).split_whitespace().collect::<Vec<_>>().join(" ");
+    abridge(&provider.redact(text))
+}
+
+pub fn abridge(text: &str) -> String {
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
     let mut short: String = line.chars().take(MESSAGE_CHARS).collect();
     if short.len() < line.len() {
         short.push('…');

@@ -187,7 +187,7 @@ fn drop_overflow(results: &mut [String], mut used: u64, room: Room) -> bool {
 
 /// The JSON that is the whole of `text`, apart from leading reasoning and a code fence.
 /// JSON amid prose is not taken: it could be a quotation from the subject.
-fn parse_answer(text: &str) -> serde_json::Result<Value> {
+pub fn parse_answer(text: &str) -> serde_json::Result<Value> {
     let text = text.trim_start_matches('\u{feff}').trim();
     let thought = text.strip_prefix("<think>").and_then(|rest| rest.split_once("</think>"));
     let text = thought.map_or(text, |(_, after)| after.trim());

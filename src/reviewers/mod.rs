@@ -1,7 +1,8 @@
 //! Models as reviewers: which one fills a seat, how it is asked, and what that costs.
 //!
 //! A [`Panel`] knows the models of each seat. Its runner gives every open assignment to an
-//! interview, which talks to one model through a client, in one of the wire formats.
+//! interview, which talks to one model through a client, in one of the wire formats; or to
+//! a sitting, which runs an agent program.
 
 mod cache;
 mod client;
@@ -9,6 +10,7 @@ mod connection;
 mod fault;
 mod interview;
 mod panel;
+mod programs;
 mod progress;
 mod prompt;
 mod provider;
@@ -21,6 +23,7 @@ mod toolbox;
 mod wire;
 
 pub use panel::{Panel, Planned};
+pub use programs::is_reviewer;
 pub use progress::{Event, Progress};
 pub use settings::{Limits, Models, Providers};
-pub use toolbox::{ToolSpec, Toolbox};
+pub use toolbox::{ToolSpec, Toolbox, Workspace};

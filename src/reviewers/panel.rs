@@ -6,8 +6,9 @@ use std::sync::Arc;
 use anyhow::{Context as _, Result, ensure};
 use serde::Serialize;
 
+use super::programs::Program;
 use super::progress::Progress;
-use super::prompt::{Access, Prompt, Room};
+use super::prompt::{Access, Prompt, Room, estimate_tokens};
 use super::provider::{Env, Provider};
 use super::runner;
 use super::settings::{Fallbacks, Limits, Providers};
@@ -28,7 +29,13 @@ pub(super) struct Model {
     pub name: String,
     /// The name as the provider knows it.
     pub id: String,
-    pub provider: Provider,
+    pub backend: Backend,
+}
+
+#[derive(Debug)]
+pub(super) enum Backend {
+    Server(Provider),
+    Program(Program),
 }
 
 /// The first request that an assignment would lead to.
@@ -38,13 +45,14 @@ pub struct Planned {
     pub activity: String,
     /// The first of the seat's models that could be asked, or its first if none could.
     pub model: String,
+    /// A server's address, or a program's command.
     pub endpoint: String,
     /// An estimate, without the tools and their results.
     pub input_tokens: u64,
     pub max_output_tokens: u64,
     /// Why the prompt would not be sent, if it does not fit.
     pub refused: Option<String>,
-    /// Why the model cannot be asked, if its key is missing.
+    /// Why the model cannot be asked, if its key or its program is missing.
     pub unavailable: Option<String>,
 }
 
@@ -102,20 +110,34 @@ impl Panel {
     }
 
     fn plan(&self, assignment: &Assignment, model: &Model) -> Planned {
-        let provider = &model.provider;
-        let room = Room::new(provider.context_tokens, &self.limits);
-        let access =
-            if provider.tools && self.limits.tool_turns > 0 { Access::Tools } else { Access::Excerpts };
-        let input_tokens = Prompt::fit(&assignment.brief, provider, &[], access, room).tokens();
+        let (endpoint, input_tokens, room) = match &model.backend {
+            Backend::Server(provider) => {
+                let room = Room::new(provider.context_tokens, &self.limits);
+                let access = if provider.tools && self.limits.tool_turns > 0 {
+                    Access::Tools
+                } else {
+                    Access::Excerpts
+                };
+                (
+                    provider.endpoint(),
+                    Prompt::fit(&assignment.brief, provider, &[], access, room).tokens(),
+                    room,
+                )
+            }
+            Backend::Program(program) => {
+                let prompt = program.prompt(&assignment.brief, &[]);
+                (program.command_line(), estimate_tokens(&prompt), Room::new(None, &self.limits))
+            }
+        };
         Planned {
             seat: assignment.seat.clone(),
             activity: assignment.activity.clone(),
             model: model.name.clone(),
-            endpoint: provider.endpoint(),
+            endpoint,
             input_tokens,
             max_output_tokens: room.for_answer(input_tokens),
-            refused: room.refusal(input_tokens, provider),
-            unavailable: provider.unavailable().map(str::to_owned),
+            refused: model.server().and_then(|provider| room.refusal(input_tokens, provider)),
+            unavailable: model.unavailable().map(str::to_owned),
         }
     }
 
@@ -145,7 +167,32 @@ impl Model {
         Ok(Self {
             name: format!("{provider}/{id}"),
             id: id.to_owned(),
-            provider: Provider::resolve(provider, providers, env)?,
+            backend: match Program::resolve(provider, id, providers, env)? {
+                Some(program) => Backend::Program(program),
+                None => Backend::Server(Provider::resolve(provider, providers, env)?),
+            },
         })
+    }
+
+    pub fn server(&self) -> Option<&Provider> {
+        match &self.backend {
+            Backend::Server(provider) => Some(provider),
+            Backend::Program(_) => None,
+        }
+    }
+
+    pub fn unavailable(&self) -> Option<&str> {
+        match &self.backend {
+            Backend::Server(provider) => provider.unavailable(),
+            Backend::Program(program) => program.executable.as_ref().err().map(String::as_str),
+        }
+    }
+
+    /// The provider's name and how many seats may use it at once, if that is limited.
+    pub fn quota(&self) -> Option<(&str, usize)> {
+        match &self.backend {
+            Backend::Server(provider) => Some((&provider.name, provider.concurrency?)),
+            Backend::Program(program) => Some((&program.provider, program.concurrency?)),
+        }
     }
 }

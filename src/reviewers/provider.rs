@@ -91,10 +91,13 @@ impl Provider {
         let built_in = BUILT_IN.iter().find(|built_in| built_in.name == name);
         if built_in.is_none() && !providers.contains_key(name) {
             let mut known: Vec<&str> = BUILT_IN.iter().map(|built_in| built_in.name).collect();
-            known.extend(providers.keys().map(String::as_str).filter(|own| !is_built_in(own)));
+            known.extend(super::programs::BUILT_IN.map(|(name, ..)| name));
+            let own: Vec<_> =
+                providers.keys().map(String::as_str).filter(|own| !known.contains(own)).collect();
+            known.extend(own);
             bail!(
                 "there is no provider `{name}`; use one of {}, or add [providers.{name}] to {FILE} with \
-                 its api and base_url",
+                 its api and base_url, or its command",
                 known.join(", ")
             );
         }
@@ -183,7 +186,7 @@ impl BuiltIn {
     }
 }
 
-fn is_built_in(name: &str) -> bool {
+pub fn is_built_in(name: &str) -> bool {
     BUILT_IN.iter().any(|built_in| built_in.name == name)
 }
 

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, anyhow};
 use futures_util::StreamExt as _;
 use futures_util::future::abortable;
 use futures_util::stream::FuturesUnordered;
@@ -13,11 +13,13 @@ use tokio::sync::Semaphore;
 use super::client::{Account, Client, Ledger};
 use super::fault::Fault;
 use super::interview::{Ended, Interview};
-use super::panel::Panel;
+use super::panel::{Backend, Model, Panel};
+use super::programs::Sitting;
 use super::progress::{Event, Progress};
 use super::prompt::{estimate_json, estimate_tokens};
 use super::toolbox::{ToolSpec, Toolbox};
 use crate::evidence::{Assignment, Engine};
+use crate::interrupt::Interrupt;
 
 struct Runner<'a> {
     panel: &'a Panel,
@@ -48,22 +50,36 @@ pub fn run(
         progress,
         ledger: &ledger,
         clients: (panel.all_models())
-            .map(|model| (&*model.name, Client::new(&model.provider, &model.name, &model.id, &ledger)))
+            .filter_map(|model| {
+                Some((&*model.name, Client::new(model.server()?, &model.name, &model.id, &ledger)))
+            })
             .collect(),
         slots: Semaphore::new(panel.limits.concurrency.get().into()),
         provider_slots: (panel.all_models())
-            .filter_map(|model| Some((&*model.provider.name, Semaphore::new(model.provider.concurrency?))))
+            .filter_map(|model| model.quota().map(|(provider, seats)| (provider, Semaphore::new(seats))))
             .collect(),
     };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.context("cannot start the network runtime")?;
-    let result = runtime.block_on(runner.drive());
+    let result = runtime.block_on(runner.unless_interrupted(runner.drive()));
     // A stuck name lookup or tool must not keep the result waiting.
     runtime.shutdown_background();
     result
 }
 
 impl Runner<'_> {
+    /// Ctrl-C does not reach a program, which is in a process group of its own. Dropping its work ends it.
+    async fn unless_interrupted<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        if self.panel.all_models().all(|model| model.server().is_some()) {
+            return work.await;
+        }
+        let interrupt = Interrupt::guard();
+        tokio::select! {
+            result = work => result,
+            result = interrupt.wait() => result.map_err(|why| anyhow!("{why}; run again to continue")),
+        }
+    }
+
     async fn drive(&self) -> Result<()> {
         let mut started = HashMap::new();
         let mut running = FuturesUnordered::new();
@@ -104,16 +120,16 @@ impl Runner<'_> {
         let account = Account { usage: Cell::default(), report: &report };
         let mut reasons: Vec<String> = Vec::new();
         let models = self.panel.models(&assignment.seat);
-        for client in models.iter().filter_map(|model| self.clients.get(&*model.name)) {
+        for model in models {
             if let Some(reason) = reasons.last() {
-                report(Event::Notice(&format!("{reason}; falling back to {}", client.name)));
+                report(Event::Notice(&format!("{reason}; falling back to {}", model.name)));
             }
-            match self.ask(client, &assignment, &account).await {
+            match self.ask(model, &assignment, &account).await {
                 Ok(summary) => {
                     report(Event::Answered(&summary));
                     return Ok(());
                 }
-                Err(Ended::Model(fault)) => reasons.push(format!("{}: {}", client.name, fault.reason)),
+                Err(Ended::Model(fault)) => reasons.push(format!("{}: {}", model.name, fault.reason)),
                 Err(Ended::Engine(error)) => return Err(error),
             }
         }
@@ -126,28 +142,33 @@ impl Runner<'_> {
 
     async fn ask(
         &self,
-        client: &Client<'_>,
+        model: &Model,
         assignment: &Assignment,
         account: &Account<'_>,
     ) -> Result<String, Ended> {
-        if let Some(reason) = client.provider.unavailable() {
+        if let Some(reason) = model.unavailable() {
             return Err(Fault::fatal(reason).into());
         }
         // The provider's slot comes first, so that its queue holds up no seat of another provider.
         // Both are kept for the whole conversation, which a local server then has in its cache.
-        let _provider_slot = match self.provider_slots.get(&*client.provider.name) {
+        let _provider_slot = match model.quota().and_then(|(provider, _)| self.provider_slots.get(provider)) {
             Some(slots) => Some(slots.acquire().await),
             None => None,
         };
         let _slot = self.slots.acquire().await;
+        let submit = &|submission| self.engine.borrow_mut().submit(&assignment.id, submission);
+        if let Backend::Program(program) = &model.backend {
+            let (brief, workspace, ledger) = (&assignment.brief, self.toolbox.workspace(), self.ledger);
+            return Sitting { program, model, brief, workspace, ledger, account, submit }.conduct().await;
+        }
         let interview = Interview {
-            client,
+            client: self.clients.get(&*model.name).ok_or_else(|| Fault::fatal("it has no client"))?,
             brief: &assignment.brief,
             toolbox: &self.toolbox,
             tools: &self.tools,
             tool_turns: self.panel.limits.tool_turns,
             account,
-            submit: &|submission| self.engine.borrow_mut().submit(&assignment.id, submission),
+            submit,
         };
         interview.conduct().await
     }

@@ -33,16 +33,19 @@ impl Fallbacks {
     }
 }
 
-/// Servers by the name that comes before the slash in `PROVIDER/NAME`.
+/// Servers and programs, by the name that comes before the slash in `PROVIDER/NAME`.
 pub type Providers = BTreeMap<String, ProviderSettings>;
 
 /// A new provider, or changes to a built-in one.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ProviderSettings {
-    /// The wire format. A new provider must have one.
+    /// A program and its arguments, to run in place of calling a server.
+    #[serde(deserialize_with = "words")]
+    pub command: Option<Vec<String>>,
+    /// The wire format. A new server must have one.
     pub api: Option<Api>,
-    /// Where the API starts, as the vendor's own clients take it. A new provider must have one.
+    /// Where the API starts, as the vendor's own clients take it. A new server must have one.
     pub base_url: Option<String>,
     /// The environment variable that holds the key.
     pub key_env: Option<String>,
@@ -52,6 +55,11 @@ pub struct ProviderSettings {
     pub tools: Option<bool>,
     /// How many seats may use this provider at once.
     pub concurrency: Option<NonZeroU16>,
+}
+
+fn words<'de, D: serde::Deserializer<'de>>(value: D) -> Result<Option<Vec<String>>, D::Error> {
+    let expected = "expected a list such as [\"program\", \"--flag\"]; no shell is used";
+    Vec::deserialize(value).map(Some).map_err(|_| serde::de::Error::custom(expected))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -68,7 +76,7 @@ pub enum Api {
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
-    /// For one request, from when it is sent.
+    /// For one request, from when it is sent, or for one run of a program.
     pub timeout_seconds: NonZeroU32,
     /// Further tries of a request that met a rate limit, an overload or a broken connection.
     pub retries: u8,

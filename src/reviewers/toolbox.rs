@@ -1,5 +1,7 @@
 //! The tools that a reviewer may call while it works.
 
+use std::path::PathBuf;
+
 use serde_json::Value;
 
 /// A tool as it is described to a model.
@@ -11,6 +13,14 @@ pub struct ToolSpec {
     pub parameters: Value,
 }
 
+/// The folder behind the tools, for a reviewer that brings its own.
+#[derive(Debug)]
+pub struct Workspace {
+    pub root: PathBuf,
+    /// The files there that it must not open, and the folders, which end in `/`.
+    pub withheld: Vec<String>,
+}
+
 /// A set of read-only tools.
 pub trait Toolbox: Send + Sync {
     /// The tools on offer, in the same order every time, since they are part of the cached prompt.
@@ -19,4 +29,8 @@ pub trait Toolbox: Send + Sync {
     /// Runs a tool. The name and arguments come from a model and may be anything;
     /// a mistake in them is explained in the text returned.
     fn call(&self, name: &str, arguments: &Value) -> String;
+
+    fn workspace(&self) -> Option<Workspace> {
+        None
+    }
 }

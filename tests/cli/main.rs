@@ -8,6 +8,8 @@ mod init;
 mod list;
 mod mcp;
 mod page;
+#[cfg(unix)]
+mod programs;
 mod providers;
 mod review;
 mod samples;

@@ -20,7 +20,7 @@ pub fn naming_tools(advice: &str) -> String {
         match found.get(2).map(|arguments| arguments.as_str()) {
             // No tool calls a model.
             Some(arguments) if arguments.contains("--model PROVIDER") => found[0].to_owned(),
-            Some(arguments) => format!("the tool `{name}` ({arguments})"),
+            Some(arguments) => format!("the tool `{name}` ({})", arguments.replace(" --delegate", "")),
             None => format!("the tool `{name}`"),
         }
     };
@@ -72,7 +72,7 @@ mod tests {
     #[test]
     fn only_commands_that_are_tools_are_renamed() {
         assert_eq!(
-            naming_tools("Run `assize seat list`, then `assize review a.md`."),
+            naming_tools("Run `assize seat list`, then `assize review a.md --delegate`."),
             "Run the tool `seat_list`, then the tool `review` (a.md)."
         );
         for kept in

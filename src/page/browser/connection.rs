@@ -10,7 +10,7 @@ use anyhow::{Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::interrupt;
+use crate::interrupt;
 
 /// How soon a wait notices Ctrl-C or a closed connection.
 const POLL: Duration = Duration::from_millis(50);

@@ -1,7 +1,6 @@
 //! Chromium, driven over the DevTools protocol. Calls block; each context has a thread and a tab of its own.
 
 mod connection;
-mod interrupt;
 mod launch;
 mod network;
 mod socket;
@@ -13,8 +12,8 @@ use std::time::Duration;
 use anyhow::{Context as _, Result};
 use serde_json::json;
 
+pub use crate::interrupt::Interrupt;
 use connection::{Connection, Line};
-pub use interrupt::Interrupt;
 use launch::Process;
 pub use tab::Tab;
 pub use world::World;

@@ -31,6 +31,25 @@ impl Access {
         self.withheld.iter().any(|prefix| path.starts_with(prefix))
     }
 
+    /// The withheld folders and files that exist, ignored ones included.
+    pub fn withheld_now(&self) -> Vec<String> {
+        let mut found = Vec::new();
+        for prefix in &self.withheld {
+            let (folder, start) = prefix.split_at(prefix.rfind('/').map_or(0, |slash| slash + 1));
+            let Ok(entries) = std::fs::read_dir(self.repo.root().join(folder)) else { continue };
+            if start.is_empty() {
+                found.push(prefix.clone());
+            } else {
+                let names = entries.flatten().filter_map(|entry| entry.file_name().into_string().ok());
+                found.extend(
+                    names.filter(|name| name.starts_with(start)).map(|name| format!("{folder}{name}")),
+                );
+            }
+        }
+        found.sort();
+        found
+    }
+
     pub fn is_listed(&self, path: &str) -> bool {
         self.repo.files().binary_search_by(|file| file.as_str().cmp(path)).is_ok()
     }

@@ -17,7 +17,7 @@ use super::history::{self, Scope};
 use super::text::clip;
 use crate::adr::Document;
 use crate::repo::Repo;
-use crate::reviewers::{ToolSpec, Toolbox};
+use crate::reviewers::{ToolSpec, Toolbox, Workspace};
 use crate::secrets::Masker;
 use access::{Access, Entry};
 
@@ -97,6 +97,10 @@ impl RepoTools {
 }
 
 impl Toolbox for RepoTools {
+    fn workspace(&self) -> Option<Workspace> {
+        Some(Workspace { root: self.access.repo.root().to_owned(), withheld: self.access.withheld_now() })
+    }
+
     fn specs(&self) -> Vec<ToolSpec> {
         let object = |properties: Value, required: &[&str]| json!({"type": "object", "properties": properties, "required": required});
         let field = |kind: &str, description: &str| json!({"type": kind, "description": description});

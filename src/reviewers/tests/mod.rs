@@ -6,6 +6,8 @@ mod faults;
 mod fit;
 #[path = "../../../tests/cli/support/model_server/mod.rs"]
 mod model_server;
+#[cfg(unix)]
+mod programs;
 mod responses;
 mod scheduling;
 

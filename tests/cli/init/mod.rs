@@ -36,7 +36,7 @@ fn contents(project: &Project) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
 }
 
 fn path_without_assize() -> OsString {
-    let path = env::var_os("PATH").unwrap();
+    let path = crate::support::search_path::WITHOUT_AGENTS.clone();
     env::join_paths(env::split_paths(&path).filter(|folder| !folder.join("assize").exists())).unwrap()
 }
 

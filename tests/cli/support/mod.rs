@@ -4,6 +4,7 @@ pub mod model_server;
 pub mod outside;
 pub mod panel;
 mod project;
+pub mod search_path;
 
 pub use model_server::{ModelServer, Reply, Request};
 pub use project::{Project, Run};

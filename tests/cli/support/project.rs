@@ -52,7 +52,7 @@ impl Project {
         let mut command = Command::new(program);
         command
             .env_clear()
-            .env("PATH", std::env::var_os("PATH").unwrap_or_default())
+            .env("PATH", &*super::search_path::WITHOUT_AGENTS)
             .env("HOME", self.scratch.path().join("home"))
             .current_dir(self.path(""))
             .stdin(Stdio::null());

@@ -1,4 +1,4 @@
-//! Turns Ctrl-C into an error, so that the browser, its profile and a half-written pack are cleared away.
+//! Turns Ctrl-C into an error, so that child processes and half-written files are cleared away.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
@@ -23,7 +23,7 @@ static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
     signals
 });
 
-/// While it lives, SIGINT and SIGTERM make every call to the browser fail.
+/// While it lives, SIGINT and SIGTERM are only noted, and make [`check`](Self::check) fail.
 pub struct Interrupt {
     was_unguarded: bool,
 }
@@ -37,12 +37,20 @@ impl Interrupt {
         check(&SIGNALS.received)
     }
 
-    pub(super) fn flag(&self) -> Arc<AtomicBool> {
+    /// Ends when a signal has come, and with an error.
+    pub async fn wait<T>(&self) -> Result<T> {
+        loop {
+            self.check()?;
+            tokio::time::sleep(std::time::Duration::from_millis(50)).await;
+        }
+    }
+
+    pub fn flag(&self) -> Arc<AtomicBool> {
         SIGNALS.received.clone()
     }
 }
 
-pub(super) fn check(received: &AtomicBool) -> Result<()> {
+pub fn check(received: &AtomicBool) -> Result<()> {
     ensure!(!received.load(Ordering::SeqCst), "interrupted");
     Ok(())
 }

@@ -1,0 +1,145 @@
+//! Agent programs as reviewers: each answer comes from a fresh process in the repository.
+
+mod claude;
+mod codex;
+mod cursor;
+mod events;
+mod own;
+mod process;
+mod sitting;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Result, bail, ensure};
+use serde_json::Value;
+pub use sitting::Sitting;
+
+use super::provider::{self, Env};
+use super::settings::{ProviderSettings, Providers};
+use super::toolbox::Workspace;
+use crate::config::FILE;
+use crate::evidence::Usage;
+use crate::repo::Repo;
+use crate::report::escape::shell_word;
+
+/// Set for a reviewer's process, so that it neither sets off hooks nor takes another part in the review.
+const REVIEWER_VARIABLE: &str = "ASSIZE_REVIEWER";
+
+/// Each provider's name, its program's name, and how that is spoken to.
+pub const BUILT_IN: [(&str, &str, Dialect); 3] = [
+    ("claude-code", "claude", claude::DIALECT),
+    ("codex", "codex", codex::DIALECT),
+    ("cursor", "cursor-agent", cursor::DIALECT),
+];
+
+/// Whether this process was started by a reviewer.
+pub fn is_reviewer() -> bool {
+    std::env::var_os(REVIEWER_VARIABLE).is_some_and(|value| !value.is_empty())
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Dialect {
+    /// Adds the arguments that follow the configured ones.
+    prepare: fn(&mut Command, &Job<'_>) -> std::io::Result<()>,
+    read: fn(&str) -> Report,
+}
+
+/// What one process is asked. The brief itself goes to its standard input.
+struct Job<'a> {
+    model: &'a str,
+    schema: &'a Value,
+    /// A folder of its own, which lasts as long as the process.
+    scratch: &'a Path,
+    workspace: &'a Workspace,
+}
+
+impl Job<'_> {
+    fn file(&self, name: &str, content: &str) -> std::io::Result<PathBuf> {
+        let path = self.scratch.join(name);
+        std::fs::write(&path, content).map(|()| path)
+    }
+}
+
+/// What a program printed.
+#[derive(Debug, Default, PartialEq)]
+struct Report {
+    /// `None` unless the program said that it had finished.
+    answer: Option<String>,
+    error: Option<String>,
+    model: Option<String>,
+    usage: Usage,
+}
+
+#[derive(Debug)]
+pub struct Program {
+    pub provider: String,
+    /// Where it is, or why it cannot be run.
+    pub executable: Result<PathBuf, String>,
+    /// As configured, starting with the program.
+    command: Vec<String>,
+    dialect: Dialect,
+    /// If not, it gets excerpts.
+    reads_files: bool,
+    pub concurrency: Option<usize>,
+}
+
+impl Program {
+    /// `None` if the provider is not a program.
+    pub fn resolve(name: &str, model: &str, providers: &Providers, env: Env<'_>) -> Result<Option<Self>> {
+        let ProviderSettings { command, api, base_url, key_env, context_tokens, tools, concurrency } =
+            providers.get(name).cloned().unwrap_or_default();
+        let built_in = BUILT_IN.iter().find(|(provider, ..)| *provider == name);
+        let Some(command) = command.or_else(|| built_in.map(|(_, program, _)| vec![(*program).into()]))
+        else {
+            return Ok(None);
+        };
+        let table = format!("[providers.{name}] in {FILE}");
+        ensure!(!provider::is_built_in(name), "{table} is a server; give the command a name of its own");
+        for (setting, is_misplaced) in [
+            ("api", api.is_some()),
+            ("base_url", base_url.is_some()),
+            ("key_env", key_env.is_some()),
+            ("context_tokens", context_tokens.is_some()),
+            ("tools", tools.is_some() && built_in.is_some()),
+        ] {
+            ensure!(!is_misplaced, "{table} is a program, to which {setting} does not apply; remove it");
+        }
+        ensure!(!model.starts_with('-'), "the model `{model}` would be read as a flag; correct its name");
+        let Some(program) = command.first().filter(|program| !program.trim().is_empty()) else {
+            bail!("command in {table} is empty; list the program and then each argument");
+        };
+        Ok(Some(Self {
+            provider: name.to_owned(),
+            executable: locate(program, env).ok_or_else(|| {
+                format!(
+                    "the program `{program}` is not installed here; install it, or set command in {table}"
+                )
+            }),
+            command,
+            dialect: built_in.map_or(own::DIALECT, |(.., dialect)| *dialect),
+            reads_files: tools.unwrap_or(true),
+            concurrency: concurrency.map(|seats| seats.get().into()),
+        }))
+    }
+
+    /// What the configuration would run.
+    pub fn command_line(&self) -> String {
+        let found = self.executable.iter().map(|path| path.to_string_lossy().into_owned());
+        let rest = self.command.iter().skip(self.executable.is_ok().into()).cloned();
+        found.chain(rest).map(|word| shell_word(&word)).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// A path counts from the repository's root. A bare name is never looked for there, whatever PATH says.
+fn locate(program: &str, env: Env<'_>) -> Option<PathBuf> {
+    let folders = if program.contains(std::path::is_separator) {
+        vec![Repo::around(Path::new(".")).ok()?.root().to_owned()]
+    } else {
+        std::env::split_paths(&env("PATH")?).filter(|folder| folder.is_absolute()).collect()
+    };
+    let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ".bat", ""] } else { &[""] };
+    let within =
+        |folder: PathBuf| endings.iter().map(move |ending| folder.join(format!("{program}{ending}")));
+    folders.into_iter().flat_map(within).find(|path| process::is_executable(path))
+}
