@@ -74,7 +74,7 @@ pub fn waive(repo: Repo, config: &Config, target: &str, by: &str, why: &str) -> 
 /// The path and last versions of a file that git has had and the working tree has not.
 /// The waiver names them all, as the gate may start from any.
 fn deleted_versions(repo: &Repo, target: &str) -> Option<(String, Vec<Source>)> {
-    if Path::new(target).exists() {
+    if Path::new(target).exists() || repo.root().join(target).exists() {
         return None;
     }
     let from_here = crate::adr::inside_root(&format!("./{}/{target}", repo.relative(Path::new(".")).ok()?));

@@ -24,7 +24,10 @@ impl Subject {
         let mut collection = Collection::load(&repo, &config.adr, &[])?;
         let path = match number_in(target).filter(|_| !Path::new(target).is_file()) {
             Some(number) => numbered(&collection, number)?,
-            None => repo.relative(Path::new(target))?,
+            // The commands that Assize prints give paths from the root, wherever they are run.
+            None => repo
+                .relative(Path::new(target))
+                .or_else(|error| repo.relative(&repo.root().join(target)).map_err(|_| error))?,
         };
         let file = repo.root().join(&path);
         if file.is_dir() {

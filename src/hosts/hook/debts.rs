@@ -7,7 +7,7 @@ use std::fs;
 use anyhow::Result;
 
 use super::session::{Claim, Session};
-use crate::adr::{Source, content_digest};
+use crate::adr::{Place, Source, content_digest, may_be_record};
 use crate::config::Config;
 use crate::evidence::Digest;
 use crate::gate::{self, Judgement, Scope, State};
@@ -127,6 +127,23 @@ impl<'a> Debts<'a> {
     }
 }
 
+/// Marks the documents in the latest stash as someone else's, unless the agent wrote them.
+pub fn note_stashed_drafts(repo: &Repo, session: &mut Session) {
+    let names = repo
+        .git(["stash", "show", "--include-untracked", "--name-only", "--no-renames", "-z"])
+        .unwrap_or_default();
+    let names = String::from_utf8_lossy(&names);
+    for path in names.split_terminator('\0').filter(|path| may_be_record(path, Place::Dedicated)) {
+        // Untracked files are in a stash's third parent.
+        let bytes = repo.file_at("refs/stash", path).or_else(|| repo.file_at("refs/stash^3", path));
+        let text =
+            bytes.and_then(|bytes| Source::decode(bytes).ok()).map(|source| content_digest(source.text()));
+        session
+            .stashed
+            .extend(text.filter(|text| !session.written.contains(text)).map(|it| (path.to_owned(), it)));
+    }
+}
+
 /// One question to git, so that a checkout that changes many ADRs does not cost one for each.
 fn recently_committed(repo: &Repo, session: &Session) -> BTreeSet<String> {
     let since = session.claims.values().map(|claim| claim.since).min().unwrap_or_default();
@@ -144,13 +161,24 @@ fn recently_committed(repo: &Repo, session: &Session) -> BTreeSet<String> {
 }
 
 /// Where to judge an ADR from if the agent's change has been committed, and so is no change against `HEAD`.
-/// Commits that a checkout or a pull brings are older than the claim.
+/// Commits that a checkout, a pull, a rebase or a cherry-pick brings were authored before the claim.
 fn start_of(repo: &Repo, path: &str, claim: &Claim) -> Option<String> {
     let git = |args: &[&str]| Some(String::from_utf8_lossy(&repo.git(args).ok()?).trim().to_owned());
     let text_at =
         |commit: &str| Some(content_digest(Source::decode(repo.file_at(commit, path)?).ok()?.text()));
-    let commits = git(&["rev-list", &format!("--max-age={}", claim.since), "HEAD", "--", path])?;
-    let first = commits.lines().take_while(|commit| text_at(commit) != claim.found).last()?;
+    let commits = git(&[
+        "log",
+        "--no-show-signature",
+        "--format=%H %at",
+        &format!("--max-age={}", claim.since),
+        "--",
+        path,
+    ])?;
+    let dated = commits.lines().filter_map(|line| line.split_once(' '));
+    let own = dated
+        .filter(|(_, authored)| authored.parse().is_ok_and(|at: i64| at >= claim.since))
+        .map(|(commit, _)| commit);
+    let first = own.take_while(|commit| text_at(commit) != claim.found).last()?;
     git(&["rev-parse", "-q", "--verify", &format!("{first}^")])
         .or_else(|| git(&["hash-object", "-t", "tree", "--stdin"]))
 }

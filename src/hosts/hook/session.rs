@@ -18,7 +18,9 @@ const MAX_HOLDS: u32 = 8;
 pub struct Session {
     /// The ADRs that the agent has changed, and that have not passed the gate since.
     pub claims: BTreeMap<String, Claim>,
-    /// Someone else's drafts, which the agent has stashed and may bring back.
+    /// The texts that the agent's own changes came to.
+    pub written: BTreeSet<Digest>,
+    /// Someone else's drafts, which are in a stash that the agent may bring back.
     pub stashed: BTreeMap<String, Digest>,
     /// Other repositories in which it has changed an ADR.
     pub elsewhere: BTreeSet<PathBuf>,
@@ -43,6 +45,7 @@ impl Session {
     /// Says whether the change has made the ADR the agent's business.
     pub fn note(&mut self, Change { path, before, after, since }: &Change) -> bool {
         if let Some(claim) = self.claims.get(path) {
+            self.written.extend(after.clone());
             if claim.found == *after {
                 self.claims.remove(path);
             }
@@ -56,6 +59,7 @@ impl Session {
         if self.claims.is_empty() {
             self.let_go();
         }
+        self.written.extend(after.clone());
         self.claims.insert(path.clone(), Claim { found: before.clone(), since: *since });
         self.idle_holds = 0;
         true

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::call::{Call, Caller, Event};
-use super::debts::Debts;
+use super::debts::{Debts, note_stashed_drafts};
 use super::deed::Deed;
 use super::guard::{Guard, objection_to_command};
 use super::inventory::{Change, Inventory};
@@ -148,7 +148,7 @@ impl<'a> Workplace<'a> {
         })?;
         let standing = match self.update(|session| Debts::settle(&self.repo, session)).0 {
             Ok(debts) if debts.records.is_empty() => return None,
-            Ok(debts) => debts.instructions(self.call.host),
+            Ok(debts) => self.instructions(&debts),
             Err(error) => format!(" {}", gate_failure(&error)),
         };
         Some(format!("{step} must wait until the ADRs that you changed pass review.{standing}"))
@@ -189,7 +189,26 @@ impl<'a> Workplace<'a> {
             })
             .1?;
         }
+        if self
+            .call
+            .deeds
+            .iter()
+            .any(|deed| matches!(deed, Deed::Git { subcommand, .. } if subcommand == "stash"))
+        {
+            self.update(|session| note_stashed_drafts(&self.repo, session)).1?;
+        }
         self.inventory().map_or(Ok(()), |inventory| inventory.mark())
+    }
+
+    fn instructions(&self, debts: &Debts) -> String {
+        let lines = debts.instructions(self.call.host);
+        if self.is_here(&self.call.folder) {
+            return lines;
+        }
+        format!(
+            "{lines}\nRun that in {}, which is not your present repository.",
+            one_line(&self.root().to_string_lossy())
+        )
     }
 
     fn changes(&self) -> Result<Vec<Change>> {
@@ -219,11 +238,9 @@ impl<'a> Workplace<'a> {
                 session.insiders.insert(agent.clone());
             }
             match Debts::settle(&self.repo, session) {
-                Ok(debts) => debts
-                    .records
-                    .iter()
-                    .any(|it| fresh.contains(&it.path))
-                    .then(|| debts.instructions(self.call.host)),
+                Ok(debts) => {
+                    debts.records.iter().any(|it| fresh.contains(&it.path)).then(|| self.instructions(&debts))
+                }
                 Err(error) => (!fresh.is_empty()).then(|| format!(" {}", gate_failure(&error))),
             }
         });
@@ -251,7 +268,7 @@ impl<'a> Workplace<'a> {
             Ok(debts) if session.holds(debts.progress()) => Reply::Hold(format!(
                 "Assize: the ADRs that you changed must pass review before you finish.{}\nIf you cannot go on, tell the \
                  user why, and that the ADR is not reviewed.",
-                debts.instructions(self.call.host)
+                self.instructions(&debts)
             )),
             Ok(debts) => Reply::Warn(format!("Assize: the agent has stopped with ADRs that have not passed review.{}", debts.list())),
         });

@@ -124,3 +124,10 @@ fn github_gets_annotations_and_a_summary_in_which_names_stay_text() {
     );
     assert!(project.read("../summary.md").contains(r"| docs/adr/0104-a,b\|c.md | unreviewed |"));
 }
+
+#[test]
+fn the_next_command_works_from_a_subfolder() {
+    let project = drafted();
+    let mut review = project.assize_command(&["review", ADR]);
+    assert_eq!(review.current_dir(project.path("src")).output().unwrap().status.code(), Some(4));
+}

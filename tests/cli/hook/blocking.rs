@@ -101,3 +101,17 @@ fn a_gate_that_cannot_run_blocks_the_next_step_but_not_the_turn() {
     says(&agent.hand_over("planner"), "hand_ovre");
     assert_eq!(agent.hold(), "");
 }
+
+#[test]
+fn a_package_manager_hides_no_commit_and_a_narrowed_find_is_no_edit_of_evidence() {
+    let project = settled();
+    let agent = Agent::of(&project);
+    project.write(".agents/critique/ADR-0103-debate-log.md", "A log.");
+    agent.writes(ADR, SOUND);
+    for command in ["uv run git commit -m x", "pnpm exec -- git commit -m x", "git merge --continue"] {
+        says(&agent.denial_of(command), "must wait");
+    }
+    for tests in ["-maxdepth 1", "-not -path './.agents/*'"] {
+        assert_eq!(agent.denial_of(&format!("find . {tests} -name '*.md' -exec sed -i s/a/b/ {{}} +")), "");
+    }
+}

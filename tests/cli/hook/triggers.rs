@@ -168,3 +168,29 @@ fn a_hook_with_nothing_to_do_starts_no_git() {
     project.write(ADR, FLAWED);
     assert!(asks_git("PostToolUse"));
 }
+
+#[test]
+fn a_persons_stash_or_old_commit_is_not_the_agents_business() {
+    let project = drafted();
+    let agent = Agent::of(&project);
+    project.git(&["stash", "-u"]);
+    let pop = json!({ "command": "git stash pop" });
+    assert_eq!(agent.uses("Bash", pop, || drop(project.git(&["stash", "pop"]))), "");
+
+    project.git(&["checkout", "-b", "draft"]);
+    project.git(&["add", ADR]);
+    project.git(&["commit", "-m", "Propose", "--date", "2020-01-01T00:00:00Z"]);
+    project.git(&["checkout", "main"]);
+    assert_eq!(agent.runs(|| drop(project.git(&["cherry-pick", "draft"]))), "");
+    assert_eq!(agent.hold(), "");
+}
+
+#[test]
+fn a_stash_command_does_not_disown_the_agents_own_draft() {
+    let project = settled();
+    let agent = Agent::of(&project);
+    agent.writes(ADR, SOUND);
+    agent.runs(|| drop(project.git(&["stash", "-u"])));
+    let pop = json!({ "command": "git stash pop" });
+    says(&agent.uses("Bash", pop, || drop(project.git(&["stash", "pop"]))), "MANDATORY");
+}

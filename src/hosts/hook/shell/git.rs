@@ -30,6 +30,8 @@ pub fn deeds(mut args: &[String], input: &str, folder: &Path) -> Vec<Deed> {
     };
     let has = |options: &str| args.iter().any(|arg| is_in(options, arg));
     let files = || operands(args).map(|file| paths::from(&folder, file));
+    let concludes = is_in("merge revert cherry-pick", subcommand) && has("--continue");
+    let subcommand = if concludes { "commit" } else { subcommand };
     let mut deeds = match subcommand {
         _ if is_in(IDLE, subcommand) || has("--dry-run --help") => return Vec::new(),
         _ if is_in(READERS, subcommand) => {

@@ -40,6 +40,9 @@ const WRAPPERS: [(&str, &[&str]); 14] = [
     ("npx", &["-p"]),
 ];
 
+/// Package managers that run the rest of the line after `run` or `exec`.
+const RUNNERS: [&str; 9] = ["uv", "poetry", "pipenv", "pdm", "pixi", "npm", "pnpm", "yarn", "bundle"];
+
 pub fn deeds(script: &str, folder: &Path) -> Vec<Deed> {
     let mut shell = Shell { folder: folder.to_owned(), ..Shell::default() };
     shell.script(script);
@@ -127,6 +130,13 @@ impl Shell {
                         }
                     }
                 }
+            } else if RUNNERS.contains(&program.as_str())
+                && let [verb, after @ ..] = rest
+                && matches!(verb.as_str(), "run" | "exec")
+            {
+                // What follows may also be the name of a script, which could do anything.
+                self.deeds.push(Deed::Run(folder.clone()));
+                rest = &after[after.iter().take_while(|word| word.starts_with('-')).count()..];
             } else if program == "function" {
                 rest = rest.get(1..).unwrap_or_default();
             } else if !KEYWORDS.contains(&program.as_str()) && program != "export" {

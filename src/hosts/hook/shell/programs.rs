@@ -135,12 +135,20 @@ fn found(args: &[String], folder: &Path) -> Vec<Deed> {
     if !(runs.is_empty() || runs == "mv" || is_in(REMOVERS, &runs) || is_in(WRITERS, &runs) || is_in_place) {
         return Vec::new();
     }
+    // With tests on the path, what it finds is anyone's guess.
+    if args.iter().any(|arg| is_in("-path -ipath -wholename -regex -prune -not !", arg)) {
+        return Vec::new();
+    }
+    let depth = value_of(args, &["-maxdepth"]).and_then(|depth| depth.parse().ok()).unwrap_or(usize::MAX);
     let starts = args
         .iter()
         .take_while(|arg| !arg.starts_with(['-', '(', '!']))
         .map(|start| paths::from(folder, start));
     let below = match value_of(args, &["-name", "-iname"]) {
-        Some(name) => ["", "*/", ".*/", "*/*/", ".*/*/"].map(|levels| format!("{levels}{name}")).into(),
+        Some(name) => (["", "*/", ".*/", "*/*/", ".*/*/"].iter())
+            .filter(|levels| levels.matches('/').count() < depth)
+            .map(|levels| format!("{levels}{name}"))
+            .collect(),
         None => vec![String::new()],
     };
     starts.flat_map(|start| below.iter().map(move |name| Deed::Remove(start.join(name)))).collect()
