@@ -67,7 +67,7 @@ def main() -> None:
             root = Path(folder) / "repo"
             write(root / "assize.toml", '[hooks]\nhand_over = ["planner"]\n')
             write(root / "src/a.rs", "")
-            generate(root, records, 0, 3_400)
+            generate(root, "Nygard", records, 0, 3_400)
             version, *hooks = measure(program(args.assize), root, args.runs)
         ratios = " | ".join(f"{seconds / version:.2f}" for seconds in hooks)
         print(f"| {records:,} | {version * 1000:.1f} ms | {ratios} |", flush=True)
