@@ -120,20 +120,18 @@ impl Json {
         let after = &text[own_comma.filter(|at| *at == member.end).map_or(member.end, |at| at + 1)..];
         let before = text[..member.start].trim_end();
         let is_alone = before.len() == container.span.start + 1 && after.trim_start().starts_with([']', '}']);
-        // The line break before it may be what ends a comment.
-        let keeps_break = before.rsplit('\n').next().is_some_and(|line| line.contains("//"))
-            && !container.commas.contains(&(before.len() - 1))
-            && text[before.len()..member.start].contains('\n')
-            && !after.trim_start_matches([' ', '\t']).starts_with('\n');
-        let spans = if is_alone {
-            vec![Some(container.span.start + 1..container.span.end - 1)]
-        } else {
-            let start = if keeps_break { member.start } else { before.len() };
-            vec![Some(start..member.end), comma.map(|at| at..at + 1)]
+        let cut = |span: Range<usize>, comma: Option<usize>| {
+            let spans = [span].into_iter().chain(comma.map(|at| at..at + 1));
+            let edits: Vec<_> = spans.map(|span| Edit { span, text: String::new() }).collect();
+            Self::new(Some(self.source.edited(&edits)?))
         };
-        let edits: Vec<_> =
-            spans.into_iter().flatten().map(|span| Edit { span, text: String::new() }).collect();
-        *self = Self::new(Some(self.source.edited(&edits)?))?;
+        *self = if is_alone {
+            cut(container.span.start + 1..container.span.end - 1, None)?
+        } else {
+            // The space before it goes too, unless that holds the line break which ends a comment.
+            let bare = cut(member.clone(), comma)?;
+            cut(before.len()..member.end, comma).ok().filter(|it| it.value == bare.value).unwrap_or(bare)
+        };
         if is_alone { self.remove(parent) } else { Ok(()) }
     }
 }
