@@ -51,7 +51,14 @@ pub struct Candidates<'a> {
 impl<'a> Candidates<'a> {
     /// A link in a watched place makes a record of what it leads to. One that leads nowhere stands for itself.
     pub fn of(tree: &'a Tree<'a>, watched: &[Watched]) -> Result<Self> {
-        let place_of = |path: &str| watched.iter().filter_map(|watched| watched.place(path)).max();
+        // A place depends on the folder alone, and the files of a folder mostly come together.
+        let mut last: Option<(String, Option<Place>)> = None;
+        let mut place_of = |path: &str| {
+            let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+            last.take_if(|(known, _)| known != folder);
+            let place = || watched.iter().filter_map(|watched| watched.place(path)).max();
+            last.get_or_insert_with(|| (folder.to_owned(), place())).1
+        };
         let mut places = BTreeMap::new();
         let mut add = |real: &Rc<str>, seen: &str| {
             if let Some(place) = place_of(seen).filter(|place| adr::may_be_record(seen, *place)) {

@@ -15,6 +15,7 @@ use crate::repo::Repo;
 const MAX_FILE_BYTES: u64 = 64 * 1024 * 1024;
 const LINK: &str = "120000";
 const SUBMODULE: &str = "160000";
+const BLOB_COLUMN: usize = "100644 blob ".len();
 
 /// Which change the gate looks at.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -160,7 +161,7 @@ fn survey(repo: &Repo, scope: &Scope, start: &str) -> Result<[String; 3]> {
 fn parse_listing(listing: &str) -> BTreeMap<Rc<str>, File> {
     let file = |line: &str| {
         let (about, path) = line.split_once('\t')?;
-        let blob = Some(about.rsplit(' ').next()?.into());
+        let blob = Some(about.get(BLOB_COLUMN..)?.into());
         (!about.starts_with(SUBMODULE))
             .then(|| (path.into(), File { blob, is_link: about.starts_with(LINK), is_unmerged: false }))
     };

@@ -95,3 +95,11 @@ fn links_are_followed_once_and_never_out_of_the_repository() {
     assert_eq!(paths(&run, "records"), ["store/0001-a.md"]);
     assert_eq!(paths(&run, "unreadable"), ["store/0003-out.md"]);
 }
+
+#[test]
+fn a_data_file_in_a_folder_named_adr_is_no_record() {
+    let project = Project::new();
+    project.write("src/adr/words/months.txt", include_str!("../../src/adr/read/words/months.txt"));
+    project.write("src/adr/words/headings.txt", include_str!("../../src/adr/read/words/headings.txt"));
+    assert_eq!(project.assize(&["list"]).code, 4);
+}
