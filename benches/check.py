@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times `assize check` beside `adrs doctor` on generated repositories, and prints a Markdown table.
 
-Needs git and GNU time. docs/check.md describes the inputs.
+Needs git and GNU time. docs/benchmarks.md describes the inputs.
 """
 
 import argparse
