@@ -9,6 +9,7 @@ mod init;
 mod list;
 mod mcp;
 mod output;
+mod report;
 mod review;
 mod review_pack;
 mod seat;
@@ -46,6 +47,8 @@ enum Command {
     Reply(review::ReplyArgs),
     /// Restore an ADR's text from before the reviser's edits
     Undo(review::UndoArgs),
+    /// Write a review as one HTML file that works offline
+    Report(report::Args),
     /// Set this repository up for a coding agent, git or CI
     Init(init::Args),
     /// Say what is set up and what is missing, and whether the hooks will fire
@@ -90,8 +93,9 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(command: Command) -> Result<Outcome> {
-    use Command::{Mcp, Reply, Review, Seat, Undo, Waive};
-    let takes_part = matches!(command, Review(_) | Reply(_) | Undo(_) | Waive(_) | Seat(_) | Mcp(_));
+    use Command::{Mcp, Reply, Report, Review, Seat, Undo, Waive};
+    let takes_part =
+        matches!(command, Review(_) | Reply(_) | Report(_) | Undo(_) | Waive(_) | Seat(_) | Mcp(_));
     anyhow::ensure!(
         !(takes_part && crate::reviewers::is_reviewer()),
         "a reviewer cannot run this command (ASSIZE_REVIEWER is set); just give your answer"
@@ -100,6 +104,7 @@ fn dispatch(command: Command) -> Result<Outcome> {
         Command::Review(args) => review::review(&args),
         Command::Reply(args) => review::reply(&args),
         Command::Undo(args) => review::undo(&args),
+        Command::Report(args) => report::run(&args),
         Command::Init(args) => init::run(args),
         Command::Doctor(args) => doctor::run(&args),
         Command::List(args) => list::run(&args),

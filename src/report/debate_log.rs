@@ -30,14 +30,13 @@ pub fn mark(conclusion: &Conclusion) -> String {
 
 pub fn render(conclusion: &Conclusion) -> Result<String> {
     let debate = &conclusion.debate;
-    let begun = debate.rounds.iter().zip(1..).filter(|(round, _)| round.has_begun());
     let log = templates(escape::markdown)?.get_template("log")?.render(Serde(json!({
         "report": Report::of(conclusion),
         "digest": debate.digest.short(),
         "research": debate.research,
         "implications": debate.implications,
         "reviews": Seat::ALL.map(|seat| review(debate, seat)),
-        "rounds": begun.map(|(round, number)| round_view(debate, round, number)).collect::<Vec<_>>(),
+        "rounds": rounds(debate),
         "standing": positions(debate.positions()),
         "unresolved": debate.worklist().iter().map(|finding| &finding.id).collect::<Vec<_>>(),
     })))?;
@@ -101,6 +100,12 @@ fn review(debate: &Debate, seat: Seat) -> Value {
         "reviewers": reviewers,
         "concerns": concerns,
     })
+}
+
+/// The rounds that have begun.
+pub(super) fn rounds(debate: &Debate) -> Vec<Value> {
+    let begun = debate.rounds.iter().zip(1..).filter(|(round, _)| round.has_begun());
+    begun.map(|(round, number)| round_view(debate, round, number)).collect()
 }
 
 fn round_view(debate: &Debate, round: &Round, number: usize) -> Value {

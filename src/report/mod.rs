@@ -5,6 +5,7 @@ pub mod check;
 pub mod debate_log;
 pub mod escape;
 pub mod gate;
+pub mod html;
 pub mod progress;
 pub mod review;
 pub mod sarif;

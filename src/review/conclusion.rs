@@ -18,6 +18,8 @@ use crate::report::debate_log;
 #[derive(Debug)]
 pub struct Conclusion {
     pub debate: Debate,
+    /// What may be shown of the journal. `debate` is its replay.
+    pub journal: Vec<Entry<Event>>,
     pub outcome: Outcome,
     pub minimum: Assurance,
     /// Why policy does not count the reviewers.
@@ -64,7 +66,7 @@ impl Session<'_> {
         let now = self.subject.read().ok();
         let digest = now.as_ref().map(|now| content_digest(now.text())).unwrap_or_default();
         let is_unapplied = self.debate.written != self.debate.digest && !self.debate.covers(&digest);
-        let (_, mut debate) = self.disclosed()?;
+        let (journal, mut debate) = self.disclosed()?;
         debate.path.clone_from(&self.subject.path);
         let outcome = debate.outcome(&digest, minimum);
         let conclusion = Conclusion {
@@ -80,6 +82,7 @@ impl Session<'_> {
             is_delegated: self.is_delegated(),
             posted: Vec::new(),
             models: Vec::new(),
+            journal: journal.to_vec(),
             debate,
         };
         Ok((conclusion, is_unapplied))

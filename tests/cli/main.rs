@@ -11,6 +11,7 @@ mod page;
 #[cfg(unix)]
 mod programs;
 mod providers;
+mod report;
 mod review;
 mod samples;
 mod support;
