@@ -73,6 +73,8 @@ fn a_clone_reports_the_whole_debate_from_its_record() {
             ">Pass</h2>",
             "consensus in 2 rounds",
             "Commit the ADR",
+            "Found and resolved",
+            "href=\"#F2\"",
             "<h4>Decision Outcome</h4>",
             "id=\"F2\"",
             "Before it was revised:</b> keys each payment on its event id",

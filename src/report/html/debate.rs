@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::history::History;
 use super::{diff, margin};
-use crate::debate::Task;
+use crate::debate::{State, Task};
 use crate::report::debate_log;
 use crate::report::review::Report;
 use crate::review::Conclusion;
@@ -16,7 +16,9 @@ pub fn render(conclusion: &Conclusion) -> Result<String> {
     let (debate, report) = (&conclusion.debate, Report::of(conclusion));
     let history = History::of(&conclusion.journal)?;
     let worklist: BTreeSet<_> = debate.worklist().iter().map(|finding| &finding.id).collect();
-    let in_the_way: Vec<_> = report.findings.iter().filter(|it| worklist.contains(&it.id)).collect();
+    let (in_the_way, mut resolved): (Vec<_>, Vec<_>) =
+        report.findings.iter().partition(|it| worklist.contains(&it.id));
+    resolved.retain(|it| it.state == State::Resolved && it.priority.is_serious());
     let is_voting = debate.open_tasks().iter().any(|task| matches!(task, Task::Review(_) | Task::Vote(_)));
     let revisions = debate.rounds.iter().flat_map(|round| &round.revisions);
     let mut dissent = debate.dissent();
@@ -27,6 +29,7 @@ pub fn render(conclusion: &Conclusion) -> Result<String> {
             "report": report,
             "digest": debate.digest.short(),
             "in_the_way": in_the_way,
+            "resolved": resolved,
             "open_round": (is_voting && !debate.reviewers.is_empty()).then_some(debate.rounds.len()),
             "margin": margin::of(debate, &report.findings),
             "rounds": debate_log::rounds(debate),

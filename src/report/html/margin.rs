@@ -4,8 +4,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::prose::{self, Mark, Token};
-use crate::debate::Debate;
 use crate::debate::text::{hunks, line_starts};
+use crate::debate::{Debate, State};
 use crate::report::review::FindingReport;
 use crate::research::quote::locate;
 
@@ -64,7 +64,7 @@ pub fn of<'a>(debate: &Debate, findings: &'a [FindingReport]) -> Margin<'a> {
 }
 
 fn tone(finding: &FindingReport) -> String {
-    if finding.state == crate::debate::State::Open { finding.priority.to_string() } else { "closed".into() }
+    if finding.state == State::Open { finding.priority.to_string() } else { "closed".into() }
 }
 
 /// Where the present text has the lines that replaced a quoted passage.
