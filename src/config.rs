@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 
 use anyhow::{Context as _, Result, anyhow};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::adr::Source;
@@ -11,7 +12,7 @@ use crate::secrets::Masker;
 
 pub const FILE: &str = "assize.toml";
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub adr: crate::adr::Settings,
@@ -53,5 +54,45 @@ impl Config {
         // The error quotes the line, which may be a key that someone pasted in.
         let masked = |error: toml::de::Error| Masker::for_text(source.text()).mask(&error.to_string());
         toml::from_str(source.text()).map_err(|error| anyhow!("{FILE} is not valid: {}", masked(error)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use schemars::generate::SchemaSettings;
+    use schemars::transform::RecursiveTransform;
+    use serde_json::Value;
+
+    use super::*;
+
+    const SCHEMA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assize.schema.json");
+
+    /// TOML has no null: what is optional is left out.
+    fn without_null(schema: &mut schemars::Schema) {
+        if schema.get("default") == Some(&Value::Null) {
+            schema.remove("default");
+        }
+        for keyword in ["type", "enum", "anyOf"] {
+            if let Some(Value::Array(choices)) = schema.get_mut(keyword) {
+                choices.retain(|it| !it.is_null() && it != "null" && it["type"] != "null");
+            }
+        }
+    }
+
+    #[test]
+    fn the_schema_is_current() {
+        // Draft 7 is the latest that TOML editors all read.
+        let mut settings = SchemaSettings::draft07().with_transform(RecursiveTransform(without_null));
+        settings.inline_subschemas = true;
+        let mut schema = settings.into_generator().into_root_schema_for::<Config>();
+        schema.insert("title".into(), FILE.into());
+        let generated = serde_json::to_string_pretty(&schema).unwrap() + "\n";
+        if std::env::var_os("UPDATE_DOCS").is_some() {
+            std::fs::write(SCHEMA, &generated).unwrap();
+        }
+        assert!(
+            std::fs::read_to_string(SCHEMA).is_ok_and(|written| written == generated),
+            "assize.schema.json is out of date; run `UPDATE_DOCS=1 cargo test is_current`"
+        );
     }
 }

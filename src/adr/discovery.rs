@@ -1,5 +1,6 @@
 //! Which folders hold records, and which files in them are records. No I/O, so that git's trees can be judged too.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::document::{Document, Meaning, Status};
@@ -32,7 +33,7 @@ const GENERATED: [&str; 9] =
 const DEBATE_LOGS: &str = ".agents/critique";
 
 /// The `[adr]` table.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// Folders of records, relative to the repository's root, searched as well as the usual ones.

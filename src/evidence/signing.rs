@@ -9,6 +9,7 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use ring::rand::{SecureRandom as _, SystemRandom};
 use ring::signature::{ED25519, Ed25519KeyPair, KeyPair as _, UnparsedPublicKey};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ssh_key::private::{Ed25519Keypair, Ed25519PrivateKey};
 use ssh_key::public::Ed25519PublicKey;
@@ -18,8 +19,9 @@ const PAYLOAD_TYPE: &str = "application/vnd.in-toto+json";
 pub const KEY_VARIABLE: &str = "ASSIZE_SIGNING_KEY";
 
 /// Written as OpenSSH writes it: `ssh-ed25519 AAAA…`.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
+#[schemars(with = "String")]
 pub struct PublicKey(Ed25519PublicKey);
 
 impl TryFrom<String> for PublicKey {

@@ -1,10 +1,11 @@
 //! The `[policy]` table: what counts as reviewed.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::evidence::{Assurance, PublicKey, Reviewer};
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Policy {
     /// The weakest evidence that passes.

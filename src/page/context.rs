@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 const PRESETS: [(&str, i32, i32); 4] =
@@ -9,7 +10,7 @@ const PRESETS: [(&str, i32, i32); 4] =
 const SIDES: std::ops::RangeInclusive<i32> = 200..=4096;
 pub const DEFAULT_STATE: &str = "default";
 
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 pub struct Context {
     pub viewport: String,

@@ -3,17 +3,19 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::adr::Seat;
 use crate::debate::{MAX_ROUNDS, Terms};
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// Where debate logs and records go.
     pub log_folder: LogFolder,
     /// Lowers the cap of ten rounds.
+    #[schemars(range(min = 1, max = MAX_ROUNDS))]
     pub max_rounds: usize,
     /// Whether consensus turns a proposed ADR into an accepted one. If not, a person does.
     pub set_status: bool,
@@ -55,7 +57,7 @@ impl Settings {
 }
 
 /// A folder inside the repository, with `/` and no trailing slash.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 pub struct LogFolder(String);
 

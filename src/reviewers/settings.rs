@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::num::{NonZeroU16, NonZeroU32, NonZeroU64};
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// Which models fill the seats.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Models {
     /// For every seat that `seats` does not name.
@@ -17,7 +18,7 @@ pub struct Models {
 }
 
 /// `PROVIDER/NAME`, or a list of them to try in order.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected \"PROVIDER/NAME\", or a list of them to try in order")]
 pub enum Fallbacks {
     One(String),
@@ -37,7 +38,7 @@ impl Fallbacks {
 pub type Providers = BTreeMap<String, ProviderSettings>;
 
 /// A new provider, or changes to a built-in one.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ProviderSettings {
     /// A program and its arguments, to run in place of calling a server.
@@ -62,7 +63,7 @@ fn words<'de, D: serde::Deserializer<'de>>(value: D) -> Result<Option<Vec<String
     Vec::deserialize(value).map(Some).map_err(|_| serde::de::Error::custom(expected))
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Api {
     Anthropic,
@@ -73,7 +74,7 @@ pub enum Api {
 }
 
 /// Bounds on time and spending.
-#[derive(Debug, Clone, Copy, Deserialize)]
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     /// For one request, from when it is sent, or for one run of a program.

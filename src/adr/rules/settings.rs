@@ -1,9 +1,12 @@
 //! The `[rules]` table of the configuration.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 use crate::adr::Priority;
 
@@ -54,6 +57,30 @@ impl Settings {
             among(&entry.levels).filter(|_| entry.paths.contain(path)).map(|level| (level, Some(index)))
         });
         overridden.or_else(|| among(&self.levels).map(|level| (level, None)))
+    }
+}
+
+/// Written by hand, since the keys are the rules' names.
+impl JsonSchema for Settings {
+    fn schema_name() -> Cow<'static, str> {
+        "Rules".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let level = json!({ "type": "string", "enum": ["off", "P0", "P1", "P2"] });
+        let names: Vec<_> = super::all().map(|rule| rule.name).chain(["paths"]).collect();
+        let mut properties: Value = super::all()
+            .map(|rule| (rule.name, json!({ "description": rule.summary, "enum": level["enum"] })))
+            .collect();
+        properties["overrides"] = json!({
+            "description": "Levels for some paths only, given as in .gitignore. The last that matches wins.",
+            "type": "array",
+            "items": {
+                "type": "object", "required": ["paths"], "propertyNames": { "enum": names },
+                "properties": { "paths": generator.subschema_for::<Vec<String>>() }, "additionalProperties": level,
+            },
+        });
+        json_schema!({ "type": "object", "properties": properties, "additionalProperties": false })
     }
 }
 

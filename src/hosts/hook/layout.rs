@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::store::{Store, stamp};
@@ -14,7 +15,7 @@ const CACHE: &str = "layout.json";
 const SOURCES: [&str; 5] = [config::FILE, ".adr-dir", "adrs.toml", ".log4brains.yml", ".log4brains.yaml"];
 
 /// The `[hooks]` table.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// The subagents and skills that an agent may not start while an ADR that it changed awaits review.

@@ -1,7 +1,9 @@
 //! The `[page.ignore]` table of `assize.toml`.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 
 use super::CHECKS;
@@ -22,6 +24,18 @@ impl TryFrom<BTreeMap<String, Vec<String>>> for Ignored {
             Some(key) => Err(format!("no check is named \"{key}\"; use {ALL} or one of {}", ids.join(", "))),
             None => Ok(Self(table)),
         }
+    }
+}
+
+impl JsonSchema for Ignored {
+    fn schema_name() -> Cow<'static, str> {
+        "Ignored".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let keys: Vec<_> = [ALL].into_iter().chain(CHECKS.map(|(id, _)| id)).collect();
+        let selectors = generator.subschema_for::<Vec<String>>();
+        json_schema!({ "type": "object", "propertyNames": { "enum": keys }, "additionalProperties": selectors })
     }
 }
 

@@ -6,6 +6,7 @@ mod target;
 #[cfg(test)]
 mod tests;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Item, Search};
@@ -17,7 +18,7 @@ pub use environment::Environment;
 use target::Target;
 
 /// Where a review looks for related issues and pull requests.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct GithubSettings {
     /// Whether to send a record's keywords to GitHub's search.
