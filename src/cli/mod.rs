@@ -1,6 +1,7 @@
 //! Arguments in, output out.
 
 mod check;
+mod completions;
 mod disposition;
 mod doctor;
 mod gate;
@@ -70,6 +71,8 @@ enum Command {
     Hook(hook::Args),
     /// Serve delegated reviews, the rules and the gate to an MCP client, on standard input and output
     Mcp(mcp::Args),
+    /// Print a shell's completion script, or the man page
+    Completions(completions::Args),
 }
 
 pub fn run() -> ExitCode {
@@ -115,6 +118,7 @@ fn dispatch(command: Command) -> Result<Outcome> {
         Command::Hook(args) => hook::run(&args),
         Command::Seat(command) => seat::run(&command),
         Command::Mcp(args) => mcp::run(&args),
+        Command::Completions(args) => completions::run(&args),
     }
 }
 

@@ -8,6 +8,7 @@ mod init;
 mod list;
 mod mcp;
 mod page;
+mod printing;
 #[cfg(unix)]
 mod programs;
 mod providers;

@@ -30,7 +30,10 @@ pub fn serve(repo: &Repo) -> Result<()> {
     let served = runtime.block_on(async {
         match (Server { tools: tools::all().into() }).serve(rmcp::transport::stdio()).await {
             Ok(running) => running.waiting().await.map(drop).context("the MCP server stopped"),
-            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            // The client has gone, from either end of the pipe.
+            Err(
+                ServerInitializeError::ConnectionClosed(_) | ServerInitializeError::TransportError { .. },
+            ) => Ok(()),
             Err(error) => Err(error).context("this command is for an MCP client to start"),
         }
     });
