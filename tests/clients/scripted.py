@@ -21,7 +21,11 @@ NO_SPLIT = {"concern": "", "split_into": []}
 
 
 def environment(repo: Path) -> dict[str, str]:
-    return {"PATH": os.environ["PATH"], "HOME": str(repo.parent)}
+    home = str(repo.parent)
+    if os.name == "nt":
+        needed = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT")}
+        return needed | dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "TEMP"), home)
+    return {"PATH": os.environ["PATH"], "HOME": home}
 
 
 @contextmanager
