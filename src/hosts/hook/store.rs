@@ -39,7 +39,8 @@ impl Store<'_> {
     pub fn lock(&self) -> Result<File> {
         self.prepare()?;
         let path = self.path("lock");
-        let lock = File::options().append(true).create(true).open(&path);
+        // Windows locks no file that is open only for appending.
+        let lock = File::options().read(true).append(true).create(true).open(&path);
         lock.and_then(|file| file.lock().map(|()| file))
             .with_context(|| format!("cannot lock {}; check the folder's permissions", path.display()))
     }

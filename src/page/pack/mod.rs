@@ -91,7 +91,8 @@ impl Pack {
 
     /// Keeps other processes from changing the pack until the result is dropped.
     pub fn lock(folder: &Path) -> Result<fs::File> {
-        let file = fs::File::options().create(true).append(true).open(folder.join(store::LOCK));
+        // Windows locks no file that is open only for appending.
+        let file = fs::File::options().create(true).read(true).append(true).open(folder.join(store::LOCK));
         let locked = file.and_then(|file| file.lock().map(|()| file));
         locked.with_context(|| format!("cannot lock {}; check the folder's permissions", folder.display()))
     }

@@ -10,9 +10,10 @@ mod hosts;
 mod workflows;
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::fs;
+use std::path::PathBuf;
+#[cfg(unix)]
+use std::{env, ffi::OsString, path::Path};
 
 use serde_json::Value;
 
@@ -35,11 +36,13 @@ fn contents(project: &Project) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
     walk.flatten().map(|entry| (entry.path().to_owned(), fs::read(entry.path()).ok())).collect()
 }
 
+#[cfg(unix)]
 fn path_without_assize() -> OsString {
     let path = crate::support::search_path::WITHOUT_AGENTS.clone();
     env::join_paths(env::split_paths(&path).filter(|folder| !folder.join("assize").exists())).unwrap()
 }
 
+#[cfg(unix)]
 fn path_with_assize() -> OsString {
     let built = Path::new(env!("CARGO_BIN_EXE_assize")).parent().unwrap().to_owned();
     env::join_paths([built].into_iter().chain(env::split_paths(&path_without_assize()))).unwrap()
