@@ -5,6 +5,7 @@ mod adr;
 mod cli;
 mod config;
 mod debate;
+mod delegation;
 mod evidence;
 mod files;
 mod gate;

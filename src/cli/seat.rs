@@ -9,11 +9,11 @@ use serde_json::Value;
 use super::output::FormatArgs;
 use crate::adr::Source;
 use crate::config::Config;
+use crate::delegation::{self, Handling};
 use crate::evidence::Outcome;
 use crate::repo::Repo;
 use crate::report::seats as view;
 use crate::review::Subject;
-use crate::review::delegation::{self, Handling};
 
 /// More than any answer may have, so that the review itself says what the limit is.
 const MAX_INPUT_BYTES: u64 = 1024 * 1024;

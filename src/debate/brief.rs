@@ -80,6 +80,7 @@ impl Debate {
                 own,
                 schema_name: format!("adr_{task}"),
                 schema: self.schema(task),
+                pictures: Vec::new(),
             },
         })
     }

@@ -2,10 +2,12 @@
 
 use std::ops::AddAssign;
 
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD as BASE64;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Assurance;
+use super::{Assurance, Digest};
 
 /// One single-use request to one seat.
 #[derive(Debug, Clone)]
@@ -36,6 +38,30 @@ pub struct Brief {
     /// A closed JSON Schema with every property required and no references.
     /// Its bounds are hints for grammar-driven servers and may be left out.
     pub schema: Value,
+    /// Empty as an engine gives it. A driver adds `Engine::pictures` once it knows who will answer.
+    pub pictures: Vec<Picture>,
+}
+
+/// An image that must reach its reviewer unscaled.
+#[derive(Debug, Clone)]
+pub struct Picture {
+    /// What the brief calls it.
+    pub name: String,
+    pub width: usize,
+    pub height: usize,
+    pub png: Vec<u8>,
+}
+
+impl Picture {
+    pub fn base64(&self) -> String {
+        BASE64.encode(&self.png)
+    }
+
+    /// Other pixels get another name, so that no viewer shows an earlier image from its cache.
+    pub fn file_name(&self) -> String {
+        let name = self.name.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        format!("{name}-{:.4}.png", Digest::of(&self.png).short())
+    }
 }
 
 /// Who answered an assignment.
@@ -94,6 +120,11 @@ pub trait Engine {
     /// The assignments that can be answered now, in any order or at once.
     fn open_assignments(&self) -> anyhow::Result<Vec<Assignment>>;
 
+    /// The images of an assignment, as this reviewer alone is to see them.
+    fn pictures(&self, _id: &str, _reviewer: &str) -> anyhow::Result<Vec<Picture>> {
+        Ok(Vec::new())
+    }
+
     /// Why this reviewer, who is already at work in `seats_held`, may not fill this seat.
     fn objection(&self, _reviewer: &Reviewer, _seat: &str, _seats_held: &[&str]) -> Option<String> {
         None
@@ -101,6 +132,11 @@ pub trait Engine {
 
     /// Takes an answer. A stored one is on disk by the time this returns.
     fn submit(&mut self, id: &str, submission: Submission) -> anyhow::Result<Receipt>;
+
+    /// Notes that a model was tried or wanted, and another is asked in its place.
+    fn record_fallback(&mut self, _model: &str, _reason: &str) -> anyhow::Result<()> {
+        Ok(())
+    }
 
     /// Notes that an assignment got no usable answer. It stays open.
     fn record_failure(&mut self, id: &str, reason: &str, usage: Usage) -> anyhow::Result<()>;

@@ -16,7 +16,7 @@ use super::{Assignment, Assurance, Engine, Journal, Receipt, Reviewer, Submissio
 const LEASE: SignedDuration = SignedDuration::from_hours(1);
 const MAX_NAME_CHARS: usize = 80;
 /// Names that announce the one who hands out the work.
-const COORDINATING_WORDS: [&str; 2] = ["coordinator", "orchestrator"];
+pub const COORDINATING_WORDS: [&str; 3] = ["coordinator", "orchestrator", "mainagent"];
 /// No two of these look alike.
 const CODE_LETTERS: &[u8] = b"acdefhjkmnprtwxy347";
 
@@ -54,6 +54,9 @@ enum Event {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Posting {
+    /// Which engine has the assignments.
+    #[serde(default)]
+    pub kind: Value,
     /// What is under review.
     pub subject: String,
     pub coordinator: String,
@@ -226,7 +229,7 @@ impl Desk {
         }
         let is_coordinator =
             self.posting.as_ref().is_some_and(|posting| is_same_name(&posting.coordinator, name));
-        if is_coordinator || COORDINATING_WORDS.iter().any(|word| plain(name).contains(word)) {
+        if is_coordinator || sounds_like(name, &COORDINATING_WORDS) {
             bail!(
                 "the coordinator holds no seat. Start a separate reviewer, and give it the prompt from `assize seat list`"
             );
@@ -294,7 +297,7 @@ impl Desk {
 }
 
 impl Ticket {
-    fn taken(&self) -> Result<&Holder> {
+    pub fn taken(&self) -> Result<&Holder> {
         let id = &self.id;
         self.holder
             .as_ref()
@@ -311,6 +314,10 @@ impl Ticket {
 /// Case and punctuation do not make a different reviewer.
 pub fn is_same_name(one: &str, other: &str) -> bool {
     plain(one) == plain(other)
+}
+
+pub fn sounds_like(name: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| plain(name).contains(word))
 }
 
 fn plain(name: &str) -> String {

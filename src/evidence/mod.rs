@@ -11,7 +11,7 @@ mod schema;
 pub mod signing;
 mod verdict;
 
-pub use assignment::{Assignment, Brief, Engine, Receipt, Reviewer, Submission, Usage};
+pub use assignment::{Assignment, Brief, Engine, Picture, Receipt, Reviewer, Submission, Usage};
 pub use desk::{Desk, Posting, Ticket, is_same_name};
 pub use digest::Digest;
 pub use journal::{Entry, Journal};

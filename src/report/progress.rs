@@ -104,14 +104,7 @@ mod tests {
     fn a_log_gets_one_safe_line_for_each_thing_worth_keeping() {
         let display = MultiProgress::with_draw_target(ProgressDrawTarget::hidden());
         let terminal = Terminal { display, working: RefCell::default() };
-        let brief = Brief {
-            rules: String::new(),
-            shared: String::new(),
-            excerpts: String::new(),
-            own: String::new(),
-            schema_name: String::new(),
-            schema: serde_json::Value::Null,
-        };
+        let brief = Brief::default();
         let assignment =
             Assignment { id: "1".into(), seat: "critic".into(), activity: "voting".into(), brief };
         let events = [

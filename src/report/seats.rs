@@ -3,7 +3,7 @@
 use std::fmt::Write as _;
 
 use super::escape::{one_line, terminal};
-use crate::review::delegation::{Briefing, Handling, OpenSeat, SeatList, Submitted};
+use crate::delegation::{Briefing, Handling, OpenSeat, SeatList, Submitted};
 
 pub fn list(list: &SeatList) -> String {
     assignments(&list.assignments)
@@ -37,14 +37,10 @@ pub fn briefing(Briefing { ticket, page, .. }: &Briefing) -> String {
 pub fn submitted(submitted: &Submitted) -> String {
     let problems: String =
         submitted.problems.iter().map(|problem| format!("- {}\n", one_line(problem))).collect();
+    let next = &submitted.next;
     match submitted.result {
-        Handling::Stored => "Your answer is stored. You are done.\n".into(),
-        Handling::Rejected => {
-            format!("Your answer was not stored:\n{problems}Mend that, and submit the whole answer again.\n")
-        }
-        Handling::NeedsRepair => format!(
-            "Your answer needs repair:\n{problems}Submit the whole answer again with these mended. This is the only repair. \
-             Keep every finding and its title; if you no longer hold one serious, make it P2.\n"
-        ),
+        Handling::Stored => format!("Your answer is stored. {next}\n"),
+        Handling::Rejected => format!("Your answer was not stored:\n{problems}{next}\n"),
+        Handling::NeedsRepair => format!("Your answer needs repair:\n{problems}{next}\n"),
     }
 }

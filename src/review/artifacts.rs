@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 
 use super::settings::LogFolder;
 use crate::adr::{Collection, Document};
+use crate::delegation::DESK_SUFFIX;
 use crate::evidence::Digest;
 use crate::files::write_atomically;
 use crate::repo::Repo;
@@ -15,7 +16,6 @@ pub const LOCAL_FOLDER: &str = ".assize";
 pub const RECORD_SUFFIX: &str = "-record.json";
 pub const WAIVER_SUFFIX: &str = "-waiver.json";
 const LOG_SUFFIX: &str = "-debate-log";
-pub const DESK_SUFFIX: &str = ".desk.jsonl";
 
 #[derive(Debug, Clone)]
 pub struct Artifacts {

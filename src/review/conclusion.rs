@@ -4,12 +4,12 @@ use std::fs;
 
 use anyhow::{Context as _, Result};
 
-use super::delegation::OpenSeat;
 use super::record::Record;
 use super::session::Session;
 use super::{draft, undo};
 use crate::adr::{Source, Status, content_digest};
 use crate::debate::{Debate, Event, Standing, Task};
+use crate::delegation::OpenSeat;
 use crate::evidence::{Assurance, Entry, Outcome, Signer, seal, unseal};
 use crate::files::write_atomically;
 use crate::report::debate_log;

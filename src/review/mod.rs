@@ -2,7 +2,7 @@
 
 mod artifacts;
 mod conclusion;
-pub mod delegation;
+pub mod delegated;
 mod draft;
 mod engine;
 mod following;

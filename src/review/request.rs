@@ -6,12 +6,13 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::conclusion::Conclusion;
-use super::delegation;
+use super::delegated;
 use super::preview::Preview;
 use super::session::{Session, seats};
 use super::subject::Subject;
 use crate::adr::Seat;
 use crate::config::Config;
+use crate::delegation;
 use crate::evidence::{Assurance, Outcome, Signer};
 use crate::repo::Repo;
 use crate::reviewers::{Panel, Progress};
@@ -64,7 +65,7 @@ impl Request {
         session.begin(terms)?;
         let models = if let Seating::Models(models, _) = seating { models.to_vec() } else { Vec::new() };
         let posted = match (seating, panel) {
-            (Seating::Delegated { coordinator }, _) => delegation::post(&session, self, coordinator)?,
+            (Seating::Delegated { coordinator }, _) => delegated::post(&session, self, coordinator)?,
             (Seating::Models(models, progress), Some(panel))
                 if !session.is_delegated() || !models.is_empty() =>
             {

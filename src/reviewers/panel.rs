@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::programs::Program;
 use super::progress::Progress;
-use super::prompt::{Access, Prompt, Room, estimate_tokens};
+use super::prompt::{Access, Prompt, Room, estimate_pictures, estimate_tokens};
 use super::provider::{Env, Provider};
 use super::runner;
 use super::settings::{Fallbacks, Limits, Providers};
@@ -126,7 +126,11 @@ impl Panel {
             }
             Backend::Program(program) => {
                 let prompt = program.prompt(&assignment.brief, &[]);
-                (program.command_line(), estimate_tokens(&prompt), Room::new(None, &self.limits))
+                (
+                    program.command_line(),
+                    estimate_tokens(&prompt) + estimate_pictures(&assignment.brief),
+                    Room::new(None, &self.limits),
+                )
             }
         };
         Planned {

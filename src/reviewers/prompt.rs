@@ -130,7 +130,10 @@ impl<'a> Prompt<'a> {
     }
 
     pub fn tokens(&self) -> u64 {
-        self.prefix_tokens() + estimate_tokens(&self.brief.own) + TEMPLATE_TOKENS
+        self.prefix_tokens()
+            + estimate_tokens(&self.brief.own)
+            + estimate_pictures(self.brief)
+            + TEMPLATE_TOKENS
     }
 
     pub fn prefix_tokens(&self) -> u64 {
@@ -168,4 +171,9 @@ pub fn estimate_tokens(text: &str) -> u64 {
 
 pub fn estimate_json(value: &serde_json::Value) -> u64 {
     estimate_tokens(&value.to_string())
+}
+
+/// One token for each patch of 28 px, which is Anthropic's rule and above OpenAI's.
+pub fn estimate_pictures(brief: &Brief) -> u64 {
+    brief.pictures.iter().map(|it| (it.width.div_ceil(28) * it.height.div_ceil(28)) as u64).sum()
 }

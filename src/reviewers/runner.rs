@@ -18,7 +18,7 @@ use super::programs::Sitting;
 use super::progress::{Event, Progress};
 use super::prompt::{estimate_json, estimate_tokens};
 use super::toolbox::{ToolSpec, Toolbox};
-use crate::evidence::{Assignment, Engine};
+use crate::evidence::{Assignment, Brief, Engine};
 use crate::interrupt::Interrupt;
 
 struct Runner<'a> {
@@ -120,7 +120,7 @@ impl Runner<'_> {
         let account = Account { usage: Cell::default(), report: &report };
         let mut reasons: Vec<String> = Vec::new();
         let models = self.panel.models(&assignment.seat);
-        for model in models {
+        for (place, model) in models.iter().enumerate() {
             if let Some(reason) = reasons.last() {
                 report(Event::Notice(&format!("{reason}; falling back to {}", model.name)));
             }
@@ -129,7 +129,12 @@ impl Runner<'_> {
                     report(Event::Answered(&summary));
                     return Ok(());
                 }
-                Err(Ended::Model(fault)) => reasons.push(format!("{}: {}", model.name, fault.reason)),
+                Err(Ended::Model(fault)) => {
+                    if place + 1 < models.len() {
+                        self.engine.borrow_mut().record_fallback(&model.name, &fault.reason)?;
+                    }
+                    reasons.push(format!("{}: {}", model.name, fault.reason));
+                }
                 Err(Ended::Engine(error)) => return Err(error),
             }
         }
@@ -156,14 +161,17 @@ impl Runner<'_> {
             None => None,
         };
         let _slot = self.slots.acquire().await;
+        // Made only now, so that no more images are in memory than seats are at work.
+        let pictures = self.engine.borrow().pictures(&assignment.id, &model.name).map_err(Ended::Engine)?;
+        let brief = &Brief { pictures, ..assignment.brief.clone() };
         let submit = &|submission| self.engine.borrow_mut().submit(&assignment.id, submission);
         if let Backend::Program(program) = &model.backend {
-            let (brief, workspace, ledger) = (&assignment.brief, self.toolbox.workspace(), self.ledger);
+            let (workspace, ledger) = (self.toolbox.workspace(), self.ledger);
             return Sitting { program, model, brief, workspace, ledger, account, submit }.conduct().await;
         }
         let interview = Interview {
             client: self.clients.get(&*model.name).ok_or_else(|| Fault::fatal("it has no client"))?,
-            brief: &assignment.brief,
+            brief,
             toolbox: &self.toolbox,
             tools: &self.tools,
             tool_turns: self.panel.limits.tool_turns,

@@ -9,12 +9,13 @@ use anyhow::Result;
 use super::session::{Claim, Session};
 use crate::adr::{Place, Source, content_digest, may_be_record};
 use crate::config::Config;
+use crate::delegation;
 use crate::evidence::Digest;
 use crate::gate::{self, Judgement, Scope, State};
 use crate::hosts::Host;
 use crate::repo::Repo;
 use crate::report::escape::one_line;
-use crate::review::{LOCAL_FOLDER, delegation};
+use crate::review::LOCAL_FOLDER;
 
 /// Hosts cut a hook's message at a few thousand characters.
 const MAX_LISTED: usize = 8;

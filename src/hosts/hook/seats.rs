@@ -6,8 +6,8 @@ use std::path::Path;
 use super::call::{Call, Caller};
 use super::deed::Deed;
 use super::session::Session;
+use crate::delegation;
 use crate::report::escape::one_line;
-use crate::review::delegation;
 
 const HAND_IT_OUT: &str =
     "Start a separate subagent for each seat, and give it only its prompt from `assize seat list`.";

@@ -13,10 +13,10 @@ use super::wording;
 use crate::adr::{Collection, rules};
 use crate::config::Config;
 use crate::debate::Standing;
+use crate::delegation::{self, Handling};
 use crate::gate::{self, Scope};
 use crate::repo::Repo;
 use crate::report::{check, review::Report, seats};
-use crate::review::delegation::{self, Handling};
 use crate::review::{self, Request, Seating, Subject};
 
 pub struct Tool {

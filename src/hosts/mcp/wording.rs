@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
+use crate::delegation::Briefing;
 use crate::report::escape;
-use crate::review::delegation::Briefing;
 
 /// A quoted command that is also a tool.
 static COMMAND: LazyLock<Option<Regex>> = LazyLock::new(|| {

@@ -12,10 +12,10 @@ pub use terminal::{preview_text, summarise, text};
 use crate::adr::{Priority, Seat, Status};
 use crate::debate::answer::{Action, Citation, Position, Route};
 use crate::debate::{Claim, Debate, Finding, Remark, Standing, State};
+use crate::delegation::OpenSeat;
 use crate::evidence::{Assurance, Outcome, Usage};
 use crate::research::quote::locate;
 use crate::review::Conclusion;
-use crate::review::delegation::OpenSeat;
 
 #[derive(Debug, Serialize)]
 pub struct Report {

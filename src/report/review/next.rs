@@ -3,10 +3,10 @@
 use super::Report;
 use crate::adr::Status;
 use crate::debate::{MAX_ROUNDS, SPLIT, Standing, State};
+use crate::delegation::INSTRUCTION;
 use crate::evidence::{Assurance, Outcome};
 use crate::report::escape::shell_word;
 use crate::review::Conclusion;
-use crate::review::delegation::INSTRUCTION;
 
 pub fn steps(report: &Report, conclusion: &Conclusion) -> Vec<String> {
     let adr = shell_word(&report.path);

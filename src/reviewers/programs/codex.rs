@@ -22,6 +22,10 @@ fn prepare(command: &mut Command, job: &Job<'_>) -> std::io::Result<()> {
         ])
         .args(["--model", job.model, "--output-schema"])
         .arg(job.file("schema.json", &without_bounds(job.schema).to_string())?);
+    // The flag takes any number of values, so another flag must follow it.
+    for picture in job.pictures {
+        command.arg("--image").arg(picture.file_name());
+    }
     for feature in ["hooks", "plugins", "apps", "multi_agent"] {
         command.args(["--disable", feature]);
     }

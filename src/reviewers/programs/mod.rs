@@ -19,7 +19,7 @@ use super::provider::{self, Env};
 use super::settings::{ProviderSettings, Providers};
 use super::toolbox::Workspace;
 use crate::config::FILE;
-use crate::evidence::Usage;
+use crate::evidence::{Picture, Usage};
 use crate::repo::Repo;
 use crate::report::escape::shell_word;
 
@@ -49,6 +49,8 @@ pub struct Dialect {
 struct Job<'a> {
     model: &'a str,
     schema: &'a Value,
+    /// Each is a file in `scratch`.
+    pictures: &'a [Picture],
     /// A folder of its own, which lasts as long as the process.
     scratch: &'a Path,
     workspace: &'a Workspace,

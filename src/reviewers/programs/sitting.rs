@@ -9,7 +9,7 @@ use crate::reviewers::fault::{self, Fault};
 use crate::reviewers::interview::{Ended, parse_answer};
 use crate::reviewers::panel::Model;
 use crate::reviewers::progress::Event;
-use crate::reviewers::prompt::{estimate_tokens, rules_and_schema};
+use crate::reviewers::prompt::{estimate_pictures, estimate_tokens, rules_and_schema};
 use crate::reviewers::toolbox::Workspace;
 
 /// How much of an unusable answer the next process is shown.
@@ -30,7 +30,14 @@ pub struct Sitting<'a> {
 impl Program {
     /// All that the program is told.
     pub fn prompt(&self, brief: &Brief, withheld: &[String]) -> String {
+        let files: Vec<_> =
+            brief.pictures.iter().map(|it| format!("- {}: {}", it.name, it.file_name())).collect();
         let access = match self.reads_files {
+            _ if !files.is_empty() => format!(
+                "The images are these files in your working folder. Open each one that is not attached, and nothing \
+                 else:\n{}",
+                files.join("\n")
+            ),
             true => format!(
                 "You are in the repository, and may read and search it. Change nothing, and do not run assize. The \
                  text under review is the one in this brief. To stay independent, do not open these: {}",
@@ -84,8 +91,11 @@ impl Sitting<'_> {
         let scratch = tempfile::tempdir().map_err(unprepared)?;
         let nowhere = Workspace { root: scratch.path().to_owned(), withheld: Vec::new() };
         let workspace = self.workspace.as_ref().unwrap_or(&nowhere);
-        let job =
-            Job { model: &self.model.id, schema: &self.brief.schema, scratch: scratch.path(), workspace };
+        let Brief { schema, pictures, .. } = self.brief;
+        for picture in pictures {
+            std::fs::write(scratch.path().join(picture.file_name()), &picture.png).map_err(unprepared)?;
+        }
+        let job = Job { model: &self.model.id, schema, pictures, scratch: scratch.path(), workspace };
         let command = self.command(&job, prompt).map_err(unprepared)?;
 
         (self.account.report)(Event::Asking(&self.model.name));
@@ -132,7 +142,7 @@ impl Sitting<'_> {
         let reported = Usage { calls: 1, ..report.usage };
         let mut charged = reported;
         if reported.input_tokens == 0 {
-            charged.input_tokens = estimate_tokens(prompt);
+            charged.input_tokens = estimate_tokens(prompt) + estimate_pictures(self.brief);
             charged.output_tokens = report.answer.as_deref().map_or(0, estimate_tokens);
         }
         for (total, usage) in [(&self.account.usage, reported), (&self.ledger.spent, charged)] {

@@ -80,6 +80,7 @@ fn assignment(seat: &str) -> Assignment {
         excerpts: "EXCERPTS".to_owned(),
         own: format!("You are seat {seat}."),
         schema_name: "a_vote".to_owned(),
+        pictures: Vec::new(),
         schema: json!({
             "type": "object",
             "properties": properties,

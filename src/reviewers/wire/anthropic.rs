@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value, json};
 
 use super::{Call, Response, Stop, ToolCall, Wire, count, declaration, list, model_name, text, text_of};
-use crate::evidence::Usage;
+use crate::evidence::{Picture, Usage};
 use crate::reviewers::fault::{Fault, Feature};
 use crate::reviewers::schema::without_bounds;
 
@@ -38,6 +38,12 @@ impl Wire for Messages {
             json!({"type": "text", "text": prompt.shared, "cache_control": breakpoint}),
             json!({"type": "text", "text": prompt.brief.own}),
         ];
+        let image = |picture: &Picture| {
+            let source = json!({"type": "base64", "media_type": "image/png", "data": picture.base64()});
+            // Without this, an image that is too large is shrunk and nothing is said.
+            json!({"type": "image", "source": source, "transformations": {"oversized_image": "error"}})
+        };
+        opening.extend(call.pictures(|text| json!({"type": "text", "text": text}), image));
         opening.retain(|block| !is_blank(block));
         let mut messages = call.messages([json!({"role": "user", "content": opening})]);
         // A second breakpoint moves along the conversation, so that each turn pays for its own results only.

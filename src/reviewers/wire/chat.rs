@@ -26,8 +26,16 @@ impl Wire for Chat {
         let prompt = call.prompt;
         // Some servers ignore the newer name, so the older is tried first.
         let limit = if call.supports(Feature::MaxTokens) { "max_tokens" } else { "max_completion_tokens" };
-        let opening =
-            [json!({"role": "system", "content": call.system()}), self.user_message(&prompt.user_text())];
+        let part = |text: String| json!({"type": "text", "text": text});
+        // This format has no "original". On GPT-5.6 "auto" keeps the size, and "high" may not.
+        let pictures = call.pictures(part, |picture| {
+            json!({"type": "image_url", "image_url": {"url": super::data_url(picture), "detail": "auto"}})
+        });
+        let mut user = self.user_message(&prompt.user_text());
+        if !pictures.is_empty() {
+            user["content"] = [vec![part(prompt.user_text())], pictures].concat().into();
+        }
+        let opening = [json!({"role": "system", "content": call.system()}), user];
         let mut body =
             json!({"model": call.model, limit: call.max_output_tokens, "messages": call.messages(opening)});
         if call.may_call_tools {

@@ -26,11 +26,20 @@ impl Wire for Gemini {
 
     fn body(&self, call: &Call<'_>) -> Value {
         let prompt = call.prompt;
+        let part = |text: String| json!({"text": text});
+        let pictures = call.pictures(
+            part,
+            |picture| json!({"inlineData": {"mimeType": "image/png", "data": picture.base64()}}),
+        );
+        let parts = [vec![part(prompt.user_text())], pictures].concat();
         let mut body = json!({
             "systemInstruction": {"parts": [{"text": call.system()}]},
-            "contents": call.messages([self.user_message(&prompt.user_text())]),
+            "contents": call.messages([json!({"role": "user", "parts": parts})]),
             "generationConfig": {"maxOutputTokens": call.max_output_tokens},
         });
+        if !prompt.brief.pictures.is_empty() {
+            body["generationConfig"]["mediaResolution"] = json!("MEDIA_RESOLUTION_HIGH");
+        }
         if call.may_call_tools {
             let declarations = call.tools(|tool| declaration(tool, "parametersJsonSchema"));
             body["tools"] = json!([{"functionDeclarations": declarations}]);

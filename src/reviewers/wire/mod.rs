@@ -12,7 +12,7 @@ use super::fault::{self, Fault, Feature};
 use super::prompt::{Prompt, rules_and_schema};
 use super::settings::Api;
 use super::toolbox::ToolSpec;
-use crate::evidence::Usage;
+use crate::evidence::{Picture, Usage};
 
 pub trait Wire {
     /// The path after the base URL.
@@ -86,6 +86,12 @@ impl Call<'_> {
         self.prompt.tools.iter().map(describe).collect()
     }
 
+    /// Each picture as a part of a message, after a part that names it.
+    fn pictures(&self, text: impl Fn(String) -> Value, image: impl Fn(&Picture) -> Value) -> Vec<Value> {
+        let parts = |picture: &Picture| [text(format!("The image of {}:", picture.name)), image(picture)];
+        self.prompt.brief.pictures.iter().flat_map(parts).collect()
+    }
+
     /// `opening`, then the history.
     fn messages<const N: usize>(&self, opening: [Value; N]) -> Vec<Value> {
         opening.into_iter().chain(self.history.iter().cloned()).collect()
@@ -155,6 +161,10 @@ fn declaration(tool: &ToolSpec, schema_field: &str) -> Value {
 
 fn chat_tool(tool: &ToolSpec) -> Value {
     json!({"type": "function", "function": declaration(tool, "parameters")})
+}
+
+fn data_url(picture: &Picture) -> String {
+    format!("data:image/png;base64,{}", picture.base64())
 }
 
 fn route(parts: &[&str]) -> Vec<String> {

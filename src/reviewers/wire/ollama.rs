@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Call, Response, Stop, ToolCall, Wire, chat_tool, count, list, model_name, text};
-use crate::evidence::Usage;
+use crate::evidence::{Picture, Usage};
 use crate::reviewers::fault::Fault;
 use crate::reviewers::prompt::Access;
 
@@ -26,8 +26,11 @@ impl Wire for Ollama {
 
     fn body(&self, call: &Call<'_>) -> Value {
         let prompt = call.prompt;
-        let opening =
-            [json!({"role": "system", "content": call.system()}), self.user_message(&prompt.user_text())];
+        let mut user = self.user_message(&prompt.user_text());
+        if !prompt.brief.pictures.is_empty() {
+            user["images"] = prompt.brief.pictures.iter().map(Picture::base64).collect();
+        }
+        let opening = [json!({"role": "system", "content": call.system()}), user];
         let mut body = json!({
             "model": call.model,
             "stream": false,

@@ -33,7 +33,12 @@ impl Wire for Responses {
             body["prompt_cache_key"] = json!(format!("assize-{}", prompt.prefix_digest().short()));
         }
         let own = json!({"type": "input_text", "text": prompt.brief.own});
-        body["input"] = json!(call.messages([json!({"role": "user", "content": [shared, own]})]));
+        let pictures = call.pictures(
+            |text| json!({"type": "input_text", "text": text}),
+            |picture| json!({"type": "input_image", "image_url": super::data_url(picture), "detail": "original"}),
+        );
+        let content = [vec![shared, own], pictures].concat();
+        body["input"] = json!(call.messages([json!({"role": "user", "content": content})]));
         if call.supports(Feature::EncryptedReasoning) {
             body["include"] = json!(["reasoning.encrypted_content"]);
         }

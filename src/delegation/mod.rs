@@ -1,4 +1,7 @@
-//! A debate whose seats are filled from outside. The command line and the MCP server both work through this.
+//! A review whose seats are filled from outside. The command line and the MCP server both work through this.
+
+mod kind;
+mod views;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,15 +13,14 @@ use minijinja::value::Serde;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::artifacts::{DESK_SUFFIX, LOCAL_FOLDER};
-use super::request::Request;
-use super::session::Session;
-use super::subject::Subject;
-use crate::debate::Standing;
-use crate::evidence::{Assignment, Desk, Page, Posting, Receipt, Signer, Ticket};
-use crate::repo::Repo;
+pub use self::kind::{Delegated, Kind};
+pub use self::views::View;
+use crate::evidence::{Assignment, Desk, Engine, Page, Posting, Receipt, Ticket};
 use crate::report::escape::shell_word;
+use crate::review::LOCAL_FOLDER;
 
+/// Ends the name of each desk in the local folder.
+pub const DESK_SUFFIX: &str = ".desk.jsonl";
 /// Six reviewers may submit at once, and each holds the review for a moment.
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -49,6 +51,8 @@ pub struct Briefing {
     pub ticket: String,
     #[serde(flatten)]
     pub page: Page,
+    /// What the reviewer must open. They come with the last page.
+    pub images: Vec<View>,
 }
 
 #[derive(Debug, Serialize)]
@@ -57,28 +61,30 @@ pub struct Submitted {
     pub ticket: String,
     pub result: Handling,
     pub problems: Vec<String>,
+    pub next: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Handling {
     Stored,
-    /// It is on the record, and gets one chance to be mended.
+    /// It is on the record, and must be mended.
     NeedsRepair,
     Rejected,
 }
 
-/// Opens a desk for the session's assignments.
-pub fn post(session: &Session, request: &Request, coordinator: &str) -> Result<Vec<OpenSeat>> {
-    let Subject { repo, path, artifacts, .. } = &session.subject;
-    let mut desk = Desk::open(&repo.root().join(artifacts.desk()), PATIENCE)?;
-    let options = serde_json::to_value(request)?;
-    desk.post(Posting { subject: path.clone(), coordinator: coordinator.to_owned(), options })?;
-    let tended = desk.tend(session, Timestamp::now())?;
-    Ok(tended
-        .into_iter()
-        .map(|(ticket, assignment)| open_seat(repo.root(), path, ticket, assignment))
-        .collect())
+/// Opens a desk for the engine's assignments. `desk` is its file, under `root`.
+pub fn post(root: &Path, desk: &str, posting: Posting, engine: &dyn Engine) -> Result<Vec<OpenSeat>> {
+    let (mut desk, path) = (Desk::open(&root.join(desk), PATIENCE)?, posting.subject.clone());
+    desk.post(posting)?;
+    let tended = tend(root, &mut desk, engine)?;
+    Ok(tended.into_iter().map(|(ticket, assignment)| open_seat(root, &path, ticket, assignment)).collect())
+}
+
+fn tend(root: &Path, desk: &mut Desk, engine: &dyn Engine) -> Result<Vec<(Ticket, Assignment)>> {
+    let tended = desk.tend(engine, Timestamp::now())?;
+    views::sweep(root, desk);
+    Ok(tended)
 }
 
 fn open_seat(root: &Path, path: &str, ticket: Ticket, assignment: Assignment) -> OpenSeat {
@@ -99,25 +105,23 @@ fn open_seat(root: &Path, path: &str, ticket: Ticket, assignment: Assignment) ->
     }
 }
 
-/// The open assignments of one ADR, or of every delegated review in the repository.
+/// The open assignments of one subject, or of every delegated review in the repository.
 pub fn list(root: &Path, only: Option<&str>) -> Result<SeatList> {
     let mut list = SeatList { schema: "assize-seats/v1", assignments: Vec::new(), next: Vec::new() };
     for file in desks(root) {
-        let Some(path) = Desk::copy_of(&file)?.posting().map(|posting| posting.subject.clone()) else {
-            continue;
-        };
-        if only.is_none_or(|only| only == path) && root.join(&path).exists() {
-            let tended = sit(root, &file, |desk, session| desk.tend(session, Timestamp::now()))?;
-            list.assignments
-                .extend(tended.into_iter().map(|(ticket, it)| open_seat(root, &path, ticket, it)));
+        let Some(posting) = Desk::copy_of(&file)?.posting().cloned() else { continue };
+        let path = &posting.subject;
+        if only.is_none_or(|only| only == path) && Kind::of(&posting)?.is_present(&root.join(path)) {
+            let tended = sit(root, &file, |desk, review| tend(root, desk, review))?;
+            list.assignments.extend(tended.into_iter().map(|(ticket, it)| open_seat(root, path, ticket, it)));
         }
     }
     list.next = match (list.assignments.iter().any(|seat| seat.taken_by.is_none()), list.assignments.is_empty()) {
         (true, _) => vec![INSTRUCTION.into()],
         (false, false) => vec!["Wait for the answers, then run `assize seat list` again. If a reviewer has stopped without answering, run `assize seat release TICKET`.".into()],
         (false, true) => {
-            let adr = only.map_or("ADR".into(), shell_word);
-            vec![format!("No assignment is open. `assize review {adr}` shows the result and the next step.")]
+            let target = only.map_or("TARGET".into(), shell_word);
+            vec![format!("No assignment is open. `assize review {target}` shows the result and the next step.")]
         }
     };
     Ok(list)
@@ -133,50 +137,55 @@ pub fn take(
     reviewer: Option<(&str, &str)>,
     page: Option<&str>,
 ) -> Result<Briefing> {
-    sit(root, &desk_with(root, ticket)?, |desk, session| {
-        let tended = desk.tend(session, Timestamp::now())?;
+    sit(root, &desk_with(root, ticket)?, |desk, review| {
+        let tended = tend(root, desk, review)?;
         match (reviewer, page) {
-            (Some((name, model)), _) => desk.take(session, ticket, name, model, Timestamp::now())?,
+            (Some((name, model)), _) => desk.take(review, ticket, name, model, Timestamp::now())?,
             (None, Some(_)) => {}
             (None, None) => bail!("say who takes it, with a name and a model"),
         }
-        let page = desk.page(ticket, page, |code| {
-            let (_, assignment) =
-                tended.iter().find(|(it, _)| it.id == ticket).context("the ticket is not open")?;
-            compose(session, assignment, ticket, code)
-        })?;
-        Ok(Briefing { schema: "assize-brief/v1", ticket: ticket.to_owned(), page })
+        let (_, assignment) =
+            tended.iter().find(|(it, _)| it.id == ticket).context("the ticket is not open")?;
+        let pictures = review.pictures(&assignment.id, &desk.ticket(ticket)?.taken()?.name)?;
+        let mut images = views::write(root, ticket, &pictures)?;
+        let page = desk.page(ticket, page, |code| compose(review, assignment, &images, ticket, code))?;
+        if page.next_page.is_some() {
+            images.clear();
+        }
+        Ok(Briefing { schema: "assize-brief/v1", ticket: ticket.to_owned(), page, images })
     })
 }
 
 fn compose(
-    session: &Session,
+    review: &dyn Delegated,
     Assignment { brief, .. }: &Assignment,
+    images: &[View],
     ticket: &str,
     code: &str,
 ) -> Result<String> {
     let templates = crate::templates::load(&[("brief", include_str!("outside-reviewer.md"))])?;
-    let Subject { repo, artifacts, .. } = &session.subject;
     Ok(templates.get_template("brief")?.render(Serde(json!({
-        "rules": brief.rules, "shared": brief.shared, "own": brief.own, "schema": brief.schema.to_string(),
-        "root": repo.root().to_string_lossy(), "private": [format!("{LOCAL_FOLDER}/"), artifacts.log(), artifacts.record()],
-        "ticket": ticket, "code": code,
+        "rules": brief.rules, "access": review.access(), "shared": brief.shared, "own": brief.own, "images": images,
+        "schema": brief.schema.to_string(), "ticket": ticket, "code": code,
     })))?)
 }
 
 pub fn submit(root: &Path, ticket: &str, answer: Value) -> Result<Submitted> {
-    let receipt = sit(root, &desk_with(root, ticket)?, |desk, session| {
-        desk.tend(session, Timestamp::now())?;
-        let receipt = desk.submit(session, ticket, answer)?;
-        desk.tend(session, Timestamp::now())?;
-        Ok(receipt)
-    })?;
-    let (result, problems) = match receipt {
-        Receipt::Stored { .. } => (Handling::Stored, Vec::new()),
-        Receipt::Returned { problems, .. } => (Handling::NeedsRepair, problems),
-        Receipt::Rejected { problems } => (Handling::Rejected, problems),
-    };
-    Ok(Submitted { schema: "assize-submit/v1", ticket: ticket.to_owned(), result, problems })
+    sit(root, &desk_with(root, ticket)?, |desk, review| {
+        tend(root, desk, review)?;
+        let receipt = desk.submit(review, ticket, answer)?;
+        tend(root, desk, review)?;
+        let (result, problems, next) = match receipt {
+            Receipt::Stored { .. } => (Handling::Stored, Vec::new(), "You are done.".into()),
+            Receipt::Returned { problems, .. } => {
+                (Handling::NeedsRepair, problems, review.how_to_repair(ticket))
+            }
+            Receipt::Rejected { problems } => {
+                (Handling::Rejected, problems, "Mend that, and submit the whole answer again.".into())
+            }
+        };
+        Ok(Submitted { schema: "assize-submit/v1", ticket: ticket.to_owned(), result, problems, next })
+    })
 }
 
 /// Voids a ticket, so that its assignment is offered afresh.
@@ -194,7 +203,7 @@ pub fn is_open(root: &Path, ticket: &str) -> bool {
     desk_with(root, ticket).is_ok()
 }
 
-/// Whether the ADR at `path` has assignments out with outside reviewers.
+/// Whether the subject at `path` has assignments out with outside reviewers.
 pub fn is_posted(root: &Path, path: &str) -> bool {
     let mut desks = desks(root).into_iter().filter_map(|file| Desk::copy_of(&file).ok());
     desks.any(|desk| desk.posting().is_some_and(|posting| posting.subject == path))
@@ -215,22 +224,12 @@ fn desk_with(root: &Path, ticket: &str) -> Result<PathBuf> {
     Ok(file)
 }
 
-/// Opens a posted review, does `work` on it, and writes out whatever that led to.
-fn sit<T>(root: &Path, file: &Path, work: impl FnOnce(&mut Desk, &mut Session) -> Result<T>) -> Result<T> {
+/// Opens a posted review and its desk, in that order, and does `work` on them.
+fn sit<T>(
+    root: &Path,
+    file: &Path,
+    work: impl FnOnce(&mut Desk, &mut dyn Delegated) -> Result<T>,
+) -> Result<T> {
     let posting = Desk::copy_of(file)?.posting().cloned().context("that review needs no more answers")?;
-    let request: Request = serde_json::from_value(posting.options)?;
-    let repo = Repo::around(root)?;
-    let config = request.config(&repo)?;
-    let subject = Subject::find(repo, &config, &root.join(&posting.subject).to_string_lossy())?;
-    let signer = Signer::load()?;
-    let mut session = Session::open(subject, &config, &request, &signer, PATIENCE)?;
-    let entries = session.journal.entries().len();
-    if session.debate.standing() == Standing::InProgress {
-        session.catch_up(false)?;
-    }
-    let result = work(&mut Desk::open(file, PATIENCE)?, &mut session);
-    if session.journal.entries().len() > entries {
-        session.conclude(&signer)?;
-    }
-    result
+    Kind::of(&posting)?.open(root, &posting, |review| work(&mut Desk::open(file, PATIENCE)?, review))
 }
