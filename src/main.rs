@@ -6,6 +6,7 @@ mod cli;
 mod config;
 mod debate;
 mod delegation;
+mod eval;
 mod evidence;
 mod files;
 mod gate;

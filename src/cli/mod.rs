@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod disposition;
 mod doctor;
+mod eval;
 mod gate;
 mod hook;
 mod init;
@@ -54,6 +55,8 @@ enum Command {
     Init(init::Args),
     /// Say what is set up and what is missing, and whether the hooks will fire
     Doctor(doctor::Args),
+    /// Measure what reviewers catch, on cases with known answers
+    Eval(eval::Args),
     /// List the ADRs found
     List(list::Args),
     /// Check ADRs against the rules, with no model
@@ -96,9 +99,9 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(command: Command) -> Result<Outcome> {
-    use Command::{Mcp, Reply, Report, Review, Seat, Undo, Waive};
+    use Command::{Eval, Mcp, Reply, Report, Review, Seat, Undo, Waive};
     let takes_part =
-        matches!(command, Review(_) | Reply(_) | Report(_) | Undo(_) | Waive(_) | Seat(_) | Mcp(_));
+        matches!(command, Review(_) | Reply(_) | Report(_) | Undo(_) | Waive(_) | Seat(_) | Mcp(_) | Eval(_));
     anyhow::ensure!(
         !(takes_part && crate::reviewers::is_reviewer()),
         "a reviewer cannot run this command (ASSIZE_REVIEWER is set); just give your answer"
@@ -110,6 +113,7 @@ fn dispatch(command: Command) -> Result<Outcome> {
         Command::Report(args) => report::run(&args),
         Command::Init(args) => init::run(args),
         Command::Doctor(args) => doctor::run(&args),
+        Command::Eval(args) => eval::run(&args),
         Command::List(args) => list::run(&args),
         Command::Check(args) => check::run(&args),
         Command::ReviewPack(args) => review_pack::run(&args),

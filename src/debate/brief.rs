@@ -14,11 +14,17 @@ use super::ruling::Dispute;
 use super::schedule::Task;
 use super::state::Debate;
 use super::text::unified_diff;
+use super::vet::MAX_FINDINGS;
 use crate::adr::Seat;
 use crate::evidence::{Assignment, Brief, schema_of};
 
+/// The one reviewer that the debate is measured against.
+pub const GENERALIST: &str = "generalist";
+/// Its answer is vetted as this one's is.
+pub const GENERALIST_TASK: Task = Task::Review(Seat::Analyst);
+
 const RULES: &str = include_str!("prompts/rules.md");
-const TEMPLATES: [(&str, &str); 11] = [
+const TEMPLATES: [(&str, &str); 12] = [
     ("excerpts", include_str!("prompts/excerpts.md")),
     ("subject", include_str!("prompts/subject.md")),
     ("findings", include_str!("prompts/findings.md")),
@@ -26,6 +32,7 @@ const TEMPLATES: [(&str, &str); 11] = [
     ("review", include_str!("prompts/review.md")),
     ("vote", include_str!("prompts/vote.md")),
     ("seat", include_str!("prompts/seat.md")),
+    ("generalist", include_str!("prompts/generalist.md")),
     ("ruling", include_str!("prompts/ruling.md")),
     ("revision", include_str!("prompts/revision.md")),
     ("split", include_str!("prompts/split.md")),
@@ -83,6 +90,25 @@ impl Debate {
                 pictures: Vec::new(),
             },
         })
+    }
+
+    /// A seat's independent review, but with all six checklists and room for as many findings as code takes.
+    pub fn generalists_assignment(&self, excerpts: &str) -> Result<Assignment> {
+        let prompts = self.prompts()?;
+        let render = |name: &str, data: Value| prompts.get_template(name)?.render(Serde(data));
+        let mut assignment = self.assignment(GENERALIST_TASK, excerpts)?;
+        let Assignment { seat, brief, .. } = &mut assignment;
+        GENERALIST.clone_into(seat);
+        // Derived from the seats' own prompts, so that it gains whatever they gain.
+        let task = render("review", json!({ "amendment": self.amends.is_some() }))?;
+        let task = task.split_inclusive("\n\n").filter(|paragraph| !paragraph.contains("one of six"));
+        brief.shared = render("subject", self.subject(GENERALIST_TASK))? + &task.collect::<String>();
+        brief.own = render(GENERALIST, json!({ "roles": Seat::ALL.map(role) }))?;
+        if let Some((answer, problems)) = self.repairs.get(&GENERALIST_TASK) {
+            brief.own += &render("repair", json!({ "answer": as_given(answer)?, "problems": problems }))?;
+        }
+        brief.schema["properties"]["findings"]["maxItems"] = MAX_FINDINGS.into();
+        Ok(assignment)
     }
 
     fn prompts(&self) -> Result<Environment<'static>> {

@@ -16,6 +16,7 @@ mod vet;
 #[cfg(test)]
 mod tests;
 
+pub use brief::{GENERALIST, GENERALIST_TASK};
 pub use event::{Amended, Answer, Answered, Check, Event, MAX_ROUNDS, Terms, Text};
 pub use finding::{Claim, Finding, Remark, State};
 pub use resolution::SPLIT;

@@ -21,6 +21,8 @@ pub trait Delegated: Engine {
 pub enum Kind {
     #[default]
     Adr,
+    /// One reviewer in place of an ADR's debate.
+    LoneReviewer,
 }
 
 impl Kind {
@@ -41,7 +43,7 @@ impl Kind {
     /// Whether there is still something at `subject` to review.
     pub(super) fn is_present(self, subject: &Path) -> bool {
         match self {
-            Self::Adr => subject.exists(),
+            Self::Adr | Self::LoneReviewer => subject.exists(),
         }
     }
 
@@ -54,6 +56,7 @@ impl Kind {
     ) -> Result<T> {
         match self {
             Self::Adr => crate::review::delegated::open(root, posting, work),
+            Self::LoneReviewer => crate::review::lone::open(root, posting, work),
         }
     }
 }

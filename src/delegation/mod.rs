@@ -209,6 +209,11 @@ pub fn is_posted(root: &Path, path: &str) -> bool {
     desks.any(|desk| desk.posting().is_some_and(|posting| posting.subject == path))
 }
 
+/// How long outside reviewers have worked on the answers that they gave in this repository.
+pub fn time_at_work(root: &Path) -> Duration {
+    desks(root).iter().filter_map(|file| Desk::copy_of(file).ok()).map(|desk| desk.time_at_work()).sum()
+}
+
 fn desks(root: &Path) -> Vec<PathBuf> {
     let files = fs::read_dir(root.join(LOCAL_FOLDER)).into_iter().flatten().flatten().map(|file| file.path());
     let mut desks: Vec<_> = files.filter(|file| file.to_string_lossy().ends_with(DESK_SUFFIX)).collect();

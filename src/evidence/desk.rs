@@ -14,6 +14,7 @@ use super::{Assignment, Assurance, Engine, Journal, Receipt, Reviewer, Submissio
 
 /// How long a reviewer may hold a ticket before it is offered again.
 const LEASE: SignedDuration = SignedDuration::from_hours(1);
+const ANSWERED: &str = "has been answered";
 const MAX_NAME_CHARS: usize = 80;
 /// Names that announce the one who hands out the work.
 pub const COORDINATING_WORDS: [&str; 3] = ["coordinator", "orchestrator", "mainagent"];
@@ -141,6 +142,24 @@ impl Desk {
 
     pub fn post(&mut self, posting: Posting) -> Result<()> {
         if self.posting.as_ref() == Some(&posting) { Ok(()) } else { self.commit(Event::Posted(posting)) }
+    }
+
+    /// For how long at least one ticket was held that has since been answered.
+    pub fn time_at_work(&self) -> Duration {
+        let was_answered =
+            |ticket: &str| self.tickets.get(ticket).is_some_and(|it| it.void.as_deref() == Some(ANSWERED));
+        let (mut held, mut total) = (0, Duration::ZERO);
+        for pair in self.journal.entries().windows(2) {
+            match &pair[0].event {
+                Event::Taken { ticket, .. } if was_answered(ticket) => held += 1,
+                Event::Void { ticket, .. } if was_answered(ticket) => held -= 1,
+                _ => {}
+            }
+            if held > 0 {
+                total += pair[1].at.duration_since(pair[0].at).unsigned_abs();
+            }
+        }
+        total
     }
 
     pub fn knows(&self, ticket: &str) -> bool {
@@ -286,7 +305,7 @@ impl Desk {
         let submission = Submission { answer, reviewer: ticket.reviewer(holder), usage: Usage::default() };
         let receipt = engine.submit(&ticket.assignment, submission)?;
         match &receipt {
-            Receipt::Stored { .. } => self.void(id, "has been answered")?,
+            Receipt::Stored { .. } => self.void(id, ANSWERED)?,
             Receipt::Returned { repair, .. } => {
                 self.commit(Event::Continued { ticket: id.to_owned(), assignment: repair.clone() })?;
             }

@@ -4,6 +4,7 @@ pub mod annotations;
 pub mod check;
 pub mod debate_log;
 pub mod escape;
+pub mod eval;
 pub mod gate;
 pub mod html;
 pub mod progress;

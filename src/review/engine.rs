@@ -82,7 +82,7 @@ impl Surroundings for Session<'_> {
     }
 }
 
-fn mask_strings(value: &mut Value, masker: &Masker) {
+pub(super) fn mask_strings(value: &mut Value, masker: &Masker) {
     match value {
         Value::String(text) => *text = masker.mask(text),
         Value::Array(items) => items.iter_mut().for_each(|item| mask_strings(item, masker)),

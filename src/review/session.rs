@@ -62,6 +62,13 @@ impl<'a> Session<'a> {
         Self::with_journal(subject, config, request, journal, None)
     }
 
+    /// A rehearsal in which the rules have run and the research is done.
+    pub fn first_pass(subject: Subject, config: &'a Config, request: &'a Request) -> Result<Self> {
+        let mut session = Self::rehearse(subject, config, request)?;
+        session.begin(Terms::default())?;
+        Ok(session)
+    }
+
     /// Without a key it is a rehearsal.
     fn with_journal(
         subject: Subject,
@@ -194,6 +201,10 @@ impl<'a> Session<'a> {
         self.journal.append(event)?;
         self.debate = next;
         Ok(())
+    }
+
+    pub fn debate(&self) -> &Debate {
+        &self.debate
     }
 
     pub fn tools(&self) -> Arc<RepoTools> {

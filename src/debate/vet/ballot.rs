@@ -13,7 +13,7 @@ use crate::debate::state::Debate;
 use crate::debate::text::{changed_ranges, hunks};
 use crate::research::quote::locate;
 
-const MAX_FINDINGS: usize = 40;
+pub const MAX_FINDINGS: usize = 40;
 
 impl Debate {
     pub(super) fn vet_ballot(

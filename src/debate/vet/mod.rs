@@ -6,6 +6,7 @@ mod revision;
 
 use serde_json::Value;
 
+pub use self::ballot::MAX_FINDINGS;
 use super::answer::{Citation, Decision, Implications, Rulings};
 use super::event::{Answer, Answered, Event, Text};
 use super::schedule::Task;

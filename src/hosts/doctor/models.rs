@@ -7,6 +7,7 @@ use anyhow::{Context as _, Result, anyhow};
 
 use super::{Check, State};
 use crate::config::Config;
+use crate::eval::{last_score, panel_name};
 use crate::evidence::{Assignment, Brief};
 use crate::review::seats;
 use crate::reviewers::{Panel, Planned};
@@ -39,7 +40,15 @@ pub fn checks(config: &Config) -> Vec<Check> {
             state.of("model", format!("{name}: {error:#}"))
         }
     };
-    results.iter().map(check).collect()
+    results.iter().map(check).chain(panel_name(models, &[]).map(|panel| measured(&panel))).collect()
+}
+
+/// A model that answers may still accept anything.
+fn measured(panel: &str) -> Check {
+    match last_score(panel) {
+        Some(score) => State::Note.of("eval", format!("{panel}: {score}")),
+        None => State::Note.of("eval", format!("{panel} has not been measured here")).then("assize eval"),
+    }
 }
 
 fn probe(config: &Config, name: &str, reached: &mut BTreeMap<String, Result<(), String>>) -> Result<String> {

@@ -2,14 +2,16 @@
 
 use std::ffi::OsStr;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::sync::Arc;
 
 use serde_json::Value;
 use tempfile::TempDir;
 
 pub struct Project {
-    scratch: TempDir,
+    scratch: Arc<TempDir>,
+    root: PathBuf,
 }
 
 #[derive(Debug)]
@@ -31,11 +33,16 @@ impl Project {
         let scratch = TempDir::new().unwrap();
         fs::create_dir(scratch.path().join("repo")).unwrap();
         fs::create_dir(scratch.path().join("home")).unwrap();
-        Self { scratch }
+        Self { root: scratch.path().join("repo"), scratch: scratch.into() }
+    }
+
+    /// The same user, in another folder.
+    pub fn at(&self, root: &Path) -> Self {
+        Self { scratch: self.scratch.clone(), root: root.to_owned() }
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
-        self.scratch.path().join("repo").join(relative)
+        self.root.join(relative)
     }
 
     pub fn write(&self, relative: &str, content: impl AsRef<[u8]>) {
