@@ -42,6 +42,13 @@ impl Config {
             .with_context(|| format!("cannot use the configuration at {revision}"))
     }
 
+    /// The working tree's, or else all of it from `base`, which the branch must have parted from.
+    pub fn for_review(repo: &Repo, base: Option<&str>) -> Result<Self> {
+        let Some(base) = base else { return Self::load(repo) };
+        crate::gate::merge_base(repo, base)?;
+        Self::at(repo, base)
+    }
+
     /// The configuration whose policy the gate will apply.
     pub fn at_head(repo: &Repo) -> Result<Self> {
         if repo.is_git() { Self::at(repo, "HEAD") } else { Self::load(repo) }

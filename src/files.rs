@@ -27,3 +27,10 @@ fn replace(path: &Path, content: &[u8]) -> std::io::Result<()> {
     draft.persist(path)?;
     Ok(())
 }
+
+/// Waits for the file at `path`, which no other process gets until the result is dropped.
+pub fn lock(path: &Path) -> Result<fs::File> {
+    let file = fs::File::options().create(true).append(true).open(path);
+    let locked = file.and_then(|file| file.lock().map(|()| file));
+    locked.with_context(|| format!("cannot lock {}; check the folder's permissions", path.display()))
+}

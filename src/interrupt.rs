@@ -50,6 +50,10 @@ impl Interrupt {
     }
 }
 
+pub fn has_come() -> bool {
+    SIGNALS.received.load(Ordering::SeqCst)
+}
+
 pub fn check(received: &AtomicBool) -> Result<()> {
     ensure!(!received.load(Ordering::SeqCst), "interrupted");
     Ok(())

@@ -8,7 +8,9 @@ use anyhow::{Context as _, Result};
 use super::output::{self, FormatArgs};
 use crate::evidence::Outcome;
 use crate::gate::{self, Scope};
+use crate::page::{self, pack::Pack};
 use crate::repo::Repo;
+use crate::report;
 use crate::report::escape::one_line;
 use crate::report::gate as view;
 
@@ -69,14 +71,18 @@ pub fn gate(args: &GateArgs) -> Result<Outcome> {
 
 #[derive(Debug, clap::Args)]
 pub struct WaiveArgs {
-    /// The ADR, by path or by number. For a deletion, the path that it had
-    adr: String,
+    /// The ADR, by path or by number. For a deletion, the path that it had. For a page, its pack's folder
+    target: String,
+
+    /// A finding in the pack, such as R001. Repeatable
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    finding: Vec<String>,
 
     /// Who takes responsibility
     #[arg(long, value_name = "NAME")]
     by: String,
 
-    /// Why it needs no review
+    /// Why it may pass
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     why: String,
 
@@ -86,7 +92,16 @@ pub struct WaiveArgs {
 
 pub fn waive(args: &WaiveArgs) -> Result<Outcome> {
     let (repo, config) = super::open_repo()?;
-    let waived = gate::waive(repo, &config, &args.adr, &args.by, &args.why)?;
+    let is_pack = Pack::was_at(args.target.as_ref());
+    anyhow::ensure!(is_pack != args.finding.is_empty(), "name an ADR, or a pack's folder with --finding");
+    if is_pack {
+        let verdict =
+            page::review::waive(&repo, &config, args.target.as_ref(), &args.finding, &args.by, &args.why)?;
+        let page = report::page::Page::of(&repo, args.target.as_ref(), verdict);
+        args.format.print(&page, report::page::verdict_text)?;
+        return Ok(Outcome::Pass);
+    }
+    let waived = gate::waive(repo, &config, &args.target, &args.by, &args.why)?;
     args.format.print(&waived, |waived| {
         let what = if waived.deletion { "the deletion of" } else { "this text of" };
         one_line(&format!("Waived {what} {}. Commit {} with it.", waived.path, waived.waiver)) + "\n"

@@ -1,8 +1,8 @@
 //! Arguments in, output out.
 
+mod capture;
 mod check;
 mod completions;
-mod disposition;
 mod doctor;
 mod eval;
 mod gate;
@@ -11,9 +11,11 @@ mod init;
 mod list;
 mod mcp;
 mod output;
+mod pack_review;
 mod report;
 mod review;
 mod review_pack;
+mod review_page;
 mod seat;
 
 use std::process::ExitCode;
@@ -43,8 +45,8 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
-    /// Take an ADR through the rules and the six-reviewer debate
-    Review(review::ReviewArgs),
+    /// Take an ADR through the six-reviewer debate, or have every tile of a page reviewed
+    Review(Box<review::ReviewArgs>),
     /// Answer a finding, for the next round
     Reply(review::ReplyArgs),
     /// Restore an ADR's text from before the reviser's edits
@@ -65,7 +67,7 @@ enum Command {
     ReviewPack(review_pack::Args),
     /// Stop any changed ADR that lacks a review of that exact text
     Gate(gate::GateArgs),
-    /// Let one text of an ADR, or its deletion, pass the gate without review
+    /// Let one text of an ADR or its deletion pass without review, or overrule a finding on a page
     Waive(gate::WaiveArgs),
     /// Hand out, take and answer the assignments of a delegated review
     #[command(subcommand)]

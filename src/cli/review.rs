@@ -1,10 +1,11 @@
 //! `assize review`, `reply` and `undo`.
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 use serde_json::json;
 
 use super::open_repo;
 use super::output::FormatArgs;
+use super::review_page::{self, PageArgs};
 use crate::adr::Seat;
 use crate::evidence::{Assurance, Outcome};
 use crate::repo::Repo;
@@ -12,15 +13,17 @@ use crate::report::escape::one_line;
 use crate::report::review::{self as view, Report};
 use crate::report::{debate_log, progress};
 use crate::review::{self, Request, Seating, Subject};
+use crate::reviewers::Progress;
 
 #[derive(Debug, clap::Args)]
 pub struct ReviewArgs {
-    /// The ADR, by path or by number
-    target: String,
+    /// An ADR, by path or by number; or pages, each a URL, an HTML file or a pack's folder
+    #[arg(value_name = "TARGET", required = true)]
+    pub targets: Vec<String>,
 
     /// The model for every seat, such as anthropic/claude-sonnet-5. Repeat it to name fallbacks
     #[arg(long, value_name = "PROVIDER/NAME")]
-    model: Vec<String>,
+    pub model: Vec<String>,
 
     /// Post the assignments for outside reviewers, and return. See `assize seat`
     #[arg(long, conflicts_with_all = ["model", "dry_run"])]
@@ -32,34 +35,46 @@ pub struct ReviewArgs {
 
     /// Take all configuration from this revision instead of the working tree
     #[arg(long, value_name = "REF")]
-    base: Option<String>,
-
-    /// Leave the ADR alone, and write the reviser's edits to a patch
-    #[arg(long)]
-    no_edit: bool,
+    pub base: Option<String>,
 
     /// Show what would be sent to whom, and send nothing
     #[arg(long)]
-    dry_run: bool,
-
-    /// Open a new debate. The old log is kept, and its open P0 and P1 findings carry over
-    #[arg(long)]
-    restart: bool,
-
-    /// Lower the cap of ten rounds
-    #[arg(long, value_name = "N")]
-    max_rounds: Option<usize>,
-
-    /// Excuse a seat from the independent review. It still votes
-    #[arg(long, value_name = "SEAT=REASON", value_parser = excusal)]
-    excuse: Vec<(Seat, String)>,
+    pub dry_run: bool,
 
     /// The weakest evidence that may pass [default: delegated]
     #[arg(long, value_name = "LEVEL")]
-    min_assurance: Option<Assurance>,
+    pub min_assurance: Option<Assurance>,
 
     #[command(flatten)]
-    format: FormatArgs,
+    pub format: FormatArgs,
+
+    /// Leave the ADR alone, and write the reviser's edits to a patch
+    #[arg(long, help_heading = "For an ADR")]
+    no_edit: bool,
+
+    /// Open a new debate. The old log is kept, and its open P0 and P1 findings carry over
+    #[arg(long, help_heading = "For an ADR")]
+    restart: bool,
+
+    /// Lower the cap of ten rounds
+    #[arg(long, value_name = "N", help_heading = "For an ADR")]
+    max_rounds: Option<usize>,
+
+    /// Excuse a seat from the independent review. It still votes
+    #[arg(long, value_name = "SEAT=REASON", value_parser = excusal, help_heading = "For an ADR")]
+    excuse: Vec<(Seat, String)>,
+
+    #[command(flatten, next_help_heading = "For a page")]
+    pub page: PageArgs,
+}
+
+impl ReviewArgs {
+    pub fn seating<'a>(&'a self, progress: &'a dyn Progress) -> Seating<'a> {
+        match self.delegate {
+            true => Seating::Delegated { coordinator: self.coordinator.as_deref().unwrap_or("coordinator") },
+            false => Seating::Models(&self.model, progress),
+        }
+    }
 }
 
 fn excusal(argument: &str) -> Result<(Seat, String), String> {
@@ -72,6 +87,21 @@ fn excusal(argument: &str) -> Result<(Seat, String), String> {
 
 pub fn review(args: &ReviewArgs) -> Result<Outcome> {
     let repo = Repo::around(".".as_ref())?;
+    if args.targets.iter().all(|target| review_page::is_page(target)) {
+        let is_for_adr = args.no_edit || args.restart || args.max_rounds.is_some() || !args.excuse.is_empty();
+        ensure!(
+            !is_for_adr,
+            "--no-edit, --restart, --max-rounds and --excuse are for an ADR; leave them out"
+        );
+        return review_page::review(&repo, args);
+    }
+    let [target] = args.targets.as_slice() else {
+        bail!("name one ADR, or only pages: URLs, HTML files and packs' folders");
+    };
+    ensure!(
+        !args.page.any_is_given(),
+        "{target} is no URL, HTML file or pack; leave out the flags for a page"
+    );
     let request = Request {
         no_edit: args.no_edit,
         min_assurance: args.min_assurance,
@@ -81,16 +111,10 @@ pub fn review(args: &ReviewArgs) -> Result<Outcome> {
         excuse: args.excuse.clone(),
     };
     if args.dry_run {
-        args.format.print(&request.preview(repo, &args.target, &args.model)?, view::preview_text)?;
+        args.format.print(&request.preview(repo, target, &args.model)?, view::preview_text)?;
         return Ok(Outcome::Pass);
     }
-    let progress = progress::Terminal::new();
-    let seating = if args.delegate {
-        Seating::Delegated { coordinator: args.coordinator.as_deref().unwrap_or("coordinator") }
-    } else {
-        Seating::Models(&args.model, &progress)
-    };
-    let conclusion = request.review(repo, &args.target, seating)?;
+    let conclusion = request.review(repo, target, args.seating(&progress::Terminal::new()))?;
     let report = Report::of(&conclusion);
     let closing = debate_log::closing(&report)?;
     args.format.print(&report, |report| view::text(report, &conclusion.debate, &closing))?;

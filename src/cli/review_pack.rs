@@ -2,17 +2,18 @@
 
 use std::fmt::Write as _;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::Result;
 use clap::{Subcommand, value_parser};
 use serde::Serialize;
 use serde_json::json;
 
-use super::output::{self, FormatArgs};
+use super::capture::{CaptureArgs, VisitArgs};
+use super::output::FormatArgs;
+use crate::config::Config;
 use crate::evidence::Outcome;
-use crate::page::pack::{self, Pack, Summary};
-use crate::page::{Context, Login, Target};
+use crate::page::Target;
+use crate::page::pack::{self, Bounds, Pack, Summary};
 use crate::repo::Repo;
 use crate::report::escape;
 
@@ -28,8 +29,8 @@ enum Command {
     Create(CreateArgs),
     /// Capture one tile again from the live page, at a higher density
     Expand(ExpandArgs),
-    /// Confirm a check's hit, or dismiss it with a reason
-    Disposition(super::disposition::Args),
+    #[command(flatten)]
+    Review(super::pack_review::Command),
     /// List the packs
     List(RootArgs),
     /// Describe one pack
@@ -43,73 +44,25 @@ struct CreateArgs {
     /// A URL or an HTML file
     target: String,
 
-    /// The pack's folder [default: a new one in .assize/packs]
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
-
-    /// VIEWPORT[:THEME[:STATE]], such as mobile:dark or 1024x768 [default: desktop and mobile, light and dark]
-    #[arg(long, value_name = "SPEC")]
-    context: Vec<Context>,
-
-    /// Also give each match tiles of its own
-    #[arg(long, value_name = "SELECTOR")]
-    scope: Vec<String>,
-
-    /// Remove the matches from the page
-    #[arg(long, value_name = "SELECTOR")]
-    hide: Vec<String>,
-
-    /// Paint over the matches in grey
-    #[arg(long, value_name = "SELECTOR")]
-    mask: Vec<String>,
+    #[command(flatten)]
+    capture: CaptureArgs,
 
     /// The most tiles in one context; a page that needs more is incomplete
-    #[arg(long, value_name = "N", default_value_t = pack::MAX_TILES,
-          value_parser = value_parser!(u16).range(1..=i64::from(pack::MAX_TILES)))]
+    #[arg(long, value_name = "N", default_value_t = Bounds::DEFAULT.max_tiles,
+          value_parser = value_parser!(u16).range(1..=i64::from(Bounds::DEFAULT.max_tiles)))]
     max_tiles: u16,
 
     /// How many contexts are captured at once
-    #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u8).range(1..=8))]
+    #[arg(long, value_name = "N", default_value_t = Bounds::DEFAULT.concurrency, value_parser = value_parser!(u8).range(1..=8))]
     concurrency: u8,
 
     /// After how long `clean` may delete the pack
-    #[arg(long, value_name = "MINUTES", default_value_t = 90, value_parser = value_parser!(u32).range(1..=43_200))]
+    #[arg(long, value_name = "MINUTES", default_value_t = Bounds::DEFAULT.retain_minutes,
+          value_parser = value_parser!(u32).range(1..=43_200))]
     retain: u32,
 
     #[command(flatten)]
-    visit: VisitArgs,
-
-    #[command(flatten)]
     format: FormatArgs,
-}
-
-#[derive(Debug, clap::Args)]
-struct VisitArgs {
-    /// How long the page may take to load, and the browser to answer
-    #[arg(long, value_name = "MS", default_value_t = 120_000, value_parser = value_parser!(u32).range(1..))]
-    timeout: u32,
-
-    /// A cookie for the target
-    #[arg(long, value_name = "NAME=VALUE")]
-    cookie: Vec<String>,
-
-    /// A header, sent to the target's origin alone
-    #[arg(long, value_name = "NAME: VALUE")]
-    header: Vec<String>,
-
-    /// Cookies and local storage, as Playwright saves them
-    #[arg(long, value_name = "FILE")]
-    storage_state: Option<PathBuf>,
-}
-
-impl VisitArgs {
-    fn login(&self, target: &Target) -> Result<Login> {
-        Login::new(target, &self.cookie, &self.header, self.storage_state.as_deref())
-    }
-
-    fn timeout(&self) -> Duration {
-        Duration::from_millis(self.timeout.into())
-    }
 }
 
 #[derive(Debug, clap::Args)]
@@ -147,9 +100,9 @@ struct RootArgs {
 }
 
 impl RootArgs {
-    fn root(&self) -> Result<PathBuf> {
+    fn root(&self, repo: &Repo) -> Result<PathBuf> {
         let Some(root) = &self.root else {
-            return Ok(Repo::around(".".as_ref())?.root().join(pack::DEFAULT_ROOT));
+            return Ok(repo.root().join(pack::DEFAULT_ROOT));
         };
         anyhow::ensure!(root.is_dir(), "{} is not a folder; correct --root", root.display());
         Ok(root.clone())
@@ -187,14 +140,17 @@ struct One<'a> {
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
+    let (repo, config) = super::open_repo()?;
     match &args.command {
-        Command::Create(args) => return create(args),
-        Command::Expand(args) => return expand(args),
-        Command::Disposition(args) => super::disposition::run(args)?,
-        Command::Show(args) => show(&Summary::read(&args.dir)?, &args.format)?,
-        Command::List(args) => list(&pack::list(&args.root()?), "No packs.\n", "", &args.format)?,
+        Command::Create(args) => return create(&repo, &config, args),
+        Command::Expand(args) => return expand(&config, args),
+        Command::Review(command) => return super::pack_review::run(command, &repo, config),
+        Command::Show(args) => show(&Summary::read(&config, &args.dir)?, &args.format)?,
+        Command::List(args) => {
+            list(&pack::list(&config, &args.root(&repo)?), "No packs.\n", "", &args.format)?
+        }
         Command::Clean(args) => {
-            let packs = pack::clean(&args.place.root()?, args.include_unmanaged, args.yes)?;
+            let packs = pack::clean(&config, &args.place.root(&repo)?, args.include_unmanaged, args.yes)?;
             let hint = if args.yes { "" } else { "Add --yes to delete these.\n" };
             list(&packs, "No expired packs to delete.\n", hint, &args.place.format)?;
         }
@@ -202,36 +158,16 @@ pub fn run(args: &Args) -> Result<Outcome> {
     Ok(Outcome::Pass)
 }
 
-fn create(args: &CreateArgs) -> Result<Outcome> {
-    let (repo, config) = super::open_repo()?;
-    let mut settings = config.page;
-    if !args.context.is_empty() {
-        settings.contexts.clone_from(&args.context);
-    }
-    settings.hide.extend_from_slice(&args.hide);
-    settings.mask.extend_from_slice(&args.mask);
-    let target = Target::parse(&args.target)?;
-    let login = args.visit.login(&target)?;
-    let folder = args.out.clone().map_or_else(|| pack::new_folder(&repo), Ok)?;
-    let request = pack::Request {
-        target: &target,
-        settings: &settings,
-        login: &login,
-        scopes: &args.scope,
-        max_tiles: args.max_tiles,
-        concurrency: args.concurrency,
-        timeout: args.visit.timeout(),
-        retain_minutes: args.retain,
-        folder: &folder,
-        managed: args.out.is_none(),
-    };
-    let summary = Summary::of(&pack::create(&request, &output::notice)?);
+fn create(repo: &Repo, config: &Config, args: &CreateArgs) -> Result<Outcome> {
+    let bounds =
+        Bounds { max_tiles: args.max_tiles, concurrency: args.concurrency, retain_minutes: args.retain };
+    let (target, out) = (Target::parse(&args.target)?, args.capture.out.as_deref());
+    let summary = Summary::of(config, &args.capture.create(repo, config, &target, out, bounds)?);
     show(&summary, &args.format)?;
     Ok(if summary.not_captured.is_empty() { Outcome::Pass } else { Outcome::Incomplete })
 }
 
-fn expand(args: &ExpandArgs) -> Result<Outcome> {
-    let (_, config) = super::open_repo()?;
+fn expand(config: &Config, args: &ExpandArgs) -> Result<Outcome> {
     let target = Target::parse(&Pack::open(&args.dir)?.manifest.target)?;
     let request = pack::Expansion {
         tile: &args.tile,
@@ -277,8 +213,12 @@ fn list(packs: &[Summary], if_none: &str, hint: &str, format: &FormatArgs) -> Re
 fn row(pack: &Summary) -> String {
     let state = match pack {
         Summary { deleted: true, .. } => "deleted".to_owned(),
-        Summary { contexts, tiles, expired, .. } => {
-            format!("contexts: {contexts}, tiles: {tiles}{}", if *expired { ", expired" } else { "" })
+        Summary { contexts, tiles, expired, reviewed_outcome, .. } => {
+            let verdict = reviewed_outcome.as_deref().unwrap_or("none");
+            format!(
+                "contexts: {contexts}, tiles: {tiles}, verdict: {verdict}{}",
+                if *expired { ", expired" } else { "" }
+            )
         }
     };
     format!("{}  {}  ({state})\n", escape::one_line(&pack.dir), escape::one_line(&pack.target))

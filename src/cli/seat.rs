@@ -8,12 +8,10 @@ use serde_json::Value;
 
 use super::output::FormatArgs;
 use crate::adr::Source;
-use crate::config::Config;
 use crate::delegation::{self, Handling};
 use crate::evidence::Outcome;
 use crate::repo::Repo;
 use crate::report::seats as view;
-use crate::review::Subject;
 
 /// More than any answer may have, so that the review itself says what the limit is.
 const MAX_INPUT_BYTES: u64 = 1024 * 1024;
@@ -22,8 +20,8 @@ const MAX_INPUT_BYTES: u64 = 1024 * 1024;
 pub enum Command {
     /// Show whom to start, with a one-line prompt for each
     List {
-        /// One ADR, by path or by number [default: every delegated review]
-        adr: Option<String>,
+        /// One ADR, by path or by number, or one pack [default: every delegated review]
+        target: Option<String>,
         #[command(flatten)]
         format: FormatArgs,
     },
@@ -62,10 +60,9 @@ pub fn run(command: &Command) -> Result<Outcome> {
     let repo = Repo::around(".".as_ref())?;
     let root = repo.root().to_owned();
     match command {
-        Command::List { adr, format } => {
-            let config = Config::load(&repo)?;
-            let only = adr.as_ref().map(|adr| Subject::find(repo, &config, adr)).transpose()?;
-            format.print(&delegation::list(&root, only.as_ref().map(|it| it.path.as_str()))?, view::list)?;
+        Command::List { target, format } => {
+            let only = target.as_ref().map(|target| delegation::subject_named(repo, target)).transpose()?;
+            format.print(&delegation::list(&root, only.as_deref())?, view::list)?;
         }
         Command::Take { ticket, name, model, page, format } => {
             let reviewer = name.as_deref().zip(model.as_deref());

@@ -14,6 +14,16 @@ pub trait Delegated: Engine {
 
     /// What to do about an answer that came back for repair.
     fn how_to_repair(&self, ticket: &str) -> String;
+
+    /// What to say once an answer is stored, given the engine's summary of it.
+    fn farewell(&self, _summary: &str) -> String {
+        "You are done.".into()
+    }
+
+    /// The models that may take a seat, in order of preference. None, if there is no such order.
+    fn models(&self) -> &[String] {
+        &[]
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
@@ -23,6 +33,7 @@ pub enum Kind {
     Adr,
     /// One reviewer in place of an ADR's debate.
     LoneReviewer,
+    Page,
 }
 
 impl Kind {
@@ -44,6 +55,7 @@ impl Kind {
     pub(super) fn is_present(self, subject: &Path) -> bool {
         match self {
             Self::Adr | Self::LoneReviewer => subject.exists(),
+            Self::Page => crate::page::pack::Pack::is_at(subject),
         }
     }
 
@@ -57,6 +69,7 @@ impl Kind {
         match self {
             Self::Adr => crate::review::delegated::open(root, posting, work),
             Self::LoneReviewer => crate::review::lone::open(root, posting, work),
+            Self::Page => crate::page::review::delegated::open(root, posting, work),
         }
     }
 }

@@ -14,8 +14,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 pub use self::kind::{Delegated, Kind};
-pub use self::views::View;
+pub use self::views::{VIEWS_FOLDER, View};
 use crate::evidence::{Assignment, Desk, Engine, Page, Posting, Receipt, Ticket};
+use crate::repo::Repo;
 use crate::report::escape::shell_word;
 use crate::review::LOCAL_FOLDER;
 
@@ -41,6 +42,8 @@ pub struct OpenSeat {
     /// Null until someone takes it.
     pub taken_by: Option<String>,
     pub expires: Option<Timestamp>,
+    /// The reviewer is the first of these that is available. Empty if there is no such order.
+    pub models: Vec<String>,
     /// All that a fresh reviewer needs to be told.
     pub prompt: String,
 }
@@ -74,11 +77,15 @@ pub enum Handling {
 }
 
 /// Opens a desk for the engine's assignments. `desk` is its file, under `root`.
-pub fn post(root: &Path, desk: &str, posting: Posting, engine: &dyn Engine) -> Result<Vec<OpenSeat>> {
+pub fn post(root: &Path, desk: &str, posting: Posting, engine: &dyn Delegated) -> Result<Vec<OpenSeat>> {
     let (mut desk, path) = (Desk::open(&root.join(desk), PATIENCE)?, posting.subject.clone());
     desk.post(posting)?;
-    let tended = tend(root, &mut desk, engine)?;
-    Ok(tended.into_iter().map(|(ticket, assignment)| open_seat(root, &path, ticket, assignment)).collect())
+    open_seats(root, &path, &mut desk, engine)
+}
+
+fn open_seats(root: &Path, path: &str, desk: &mut Desk, review: &dyn Delegated) -> Result<Vec<OpenSeat>> {
+    let seat = |(ticket, assignment)| open_seat(root, path, ticket, assignment, review.models());
+    Ok(tend(root, desk, review)?.into_iter().map(seat).collect())
 }
 
 fn tend(root: &Path, desk: &mut Desk, engine: &dyn Engine) -> Result<Vec<(Ticket, Assignment)>> {
@@ -87,7 +94,7 @@ fn tend(root: &Path, desk: &mut Desk, engine: &dyn Engine) -> Result<Vec<(Ticket
     Ok(tended)
 }
 
-fn open_seat(root: &Path, path: &str, ticket: Ticket, assignment: Assignment) -> OpenSeat {
+fn open_seat(root: &Path, path: &str, ticket: Ticket, assignment: Assignment, models: &[String]) -> OpenSeat {
     let prompt = format!(
         "You are an independent reviewer. In {}, run `assize seat take {} --name NAME --model MODEL`, with a unique name \
          for yourself and the id of the model that you really are, as far as you know it, and do what it prints.",
@@ -101,6 +108,7 @@ fn open_seat(root: &Path, path: &str, ticket: Ticket, assignment: Assignment) ->
         activity: assignment.activity,
         taken_by: ticket.holder.as_ref().map(|holder| holder.name.clone()),
         expires: ticket.holder.map(|holder| holder.expires),
+        models: models.to_vec(),
         prompt,
     }
 }
@@ -112,8 +120,7 @@ pub fn list(root: &Path, only: Option<&str>) -> Result<SeatList> {
         let Some(posting) = Desk::copy_of(&file)?.posting().cloned() else { continue };
         let path = &posting.subject;
         if only.is_none_or(|only| only == path) && Kind::of(&posting)?.is_present(&root.join(path)) {
-            let tended = sit(root, &file, |desk, review| tend(root, desk, review))?;
-            list.assignments.extend(tended.into_iter().map(|(ticket, it)| open_seat(root, path, ticket, it)));
+            list.assignments.extend(sit(root, &file, |desk, review| open_seats(root, path, desk, review))?);
         }
     }
     list.next = match (list.assignments.iter().any(|seat| seat.taken_by.is_none()), list.assignments.is_empty()) {
@@ -147,7 +154,7 @@ pub fn take(
         let (_, assignment) =
             tended.iter().find(|(it, _)| it.id == ticket).context("the ticket is not open")?;
         let pictures = review.pictures(&assignment.id, &desk.ticket(ticket)?.taken()?.name)?;
-        let mut images = views::write(root, ticket, &pictures)?;
+        let mut images = views::write(root, ticket, pictures)?;
         let page = desk.page(ticket, page, |code| compose(review, assignment, &images, ticket, code))?;
         if page.next_page.is_some() {
             images.clear();
@@ -176,7 +183,7 @@ pub fn submit(root: &Path, ticket: &str, answer: Value) -> Result<Submitted> {
         let receipt = desk.submit(review, ticket, answer)?;
         tend(root, desk, review)?;
         let (result, problems, next) = match receipt {
-            Receipt::Stored { .. } => (Handling::Stored, Vec::new(), "You are done.".into()),
+            Receipt::Stored { summary } => (Handling::Stored, Vec::new(), review.farewell(&summary)),
             Receipt::Returned { problems, .. } => {
                 (Handling::NeedsRepair, problems, review.how_to_repair(ticket))
             }
@@ -237,4 +244,13 @@ fn sit<T>(
 ) -> Result<T> {
     let posting = Desk::copy_of(file)?.posting().cloned().context("that review needs no more answers")?;
     Kind::of(&posting)?.open(root, &posting, |review| work(&mut Desk::open(file, PATIENCE)?, review))
+}
+
+/// What a posting calls the ADR or the pack that an argument names.
+pub fn subject_named(repo: Repo, target: &str) -> Result<String> {
+    if Kind::Page.is_present(target.as_ref()) {
+        return Ok(crate::page::review::delegated::name_of(&repo, target.as_ref()));
+    }
+    let config = crate::config::Config::load(&repo)?;
+    Ok(crate::review::Subject::find(repo, &config, target)?.path)
 }

@@ -16,18 +16,20 @@ pub const VIEWS_FOLDER: &str = ".assize/views";
 pub struct View {
     pub name: String,
     pub path: PathBuf,
+    #[serde(skip)]
+    pub picture: Picture,
 }
 
-pub fn write(root: &Path, ticket: &str, pictures: &[Picture]) -> Result<Vec<View>> {
+pub fn write(root: &Path, ticket: &str, pictures: Vec<Picture>) -> Result<Vec<View>> {
     let folder = root.join(VIEWS_FOLDER).join(ticket);
-    let write = |picture: &Picture| {
+    let write = |picture: Picture| {
         let path = folder.join(picture.file_name());
         if !path.exists() {
             write_atomically(&path, &picture.png)?;
         }
-        Ok(View { name: picture.name.clone(), path })
+        Ok(View { name: picture.name.clone(), path, picture })
     };
-    pictures.iter().map(write).collect()
+    pictures.into_iter().map(write).collect()
 }
 
 /// Removes the images of this desk's spent tickets.

@@ -12,7 +12,7 @@ pub mod signing;
 mod verdict;
 
 pub use assignment::{Assignment, Brief, Engine, Picture, Receipt, Reviewer, Submission, Usage};
-pub use desk::{Desk, Posting, Ticket, is_same_name};
+pub use desk::{COORDINATING_WORDS, Desk, Posting, Ticket, is_same_name, sounds_like};
 pub use digest::Digest;
 pub use journal::{Entry, Journal};
 pub use paging::Page;

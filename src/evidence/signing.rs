@@ -81,6 +81,13 @@ impl Signer {
         Ok(PublicKey(self.0.public_key().as_ref().try_into()?))
     }
 
+    /// A number that only this key's holder can work out, and that is the same each time.
+    pub fn secret_for(&self, purpose: &str) -> u64 {
+        // No envelope starts so, and the signature itself is never shown.
+        let signature = self.0.sign(format!("assize secret {purpose}").as_bytes());
+        u64::from_str_radix(super::Digest::of(signature).short(), 16).unwrap_or_default()
+    }
+
     pub(super) fn sign(&self, payload: &[u8]) -> Result<Envelope> {
         let sig = BASE64.encode(self.0.sign(&pre_authentication_encoding(payload)));
         Ok(Envelope {

@@ -15,4 +15,4 @@ pub use policy::Policy;
 pub use run::run;
 pub use tree::{Scope, merge_base};
 pub use verdict::{Judgement, State, Verdict};
-pub use waiver::waive;
+pub use waiver::{check_notes, waive};

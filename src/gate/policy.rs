@@ -4,14 +4,17 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::evidence::{Assurance, PublicKey, Reviewer};
+use crate::page::review::TileModels;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Policy {
     /// The weakest evidence that passes.
     pub min_assurance: Assurance,
-    /// The models that may fill a seat, with `*` for any text. Any model, if not given.
+    /// The models that may fill a seat in a debate, with `*` for any text. Any model, if not given.
     pub allowed_models: Option<Vec<String>>,
+    /// The models that may review a page's tiles, in order of preference, by name or API id.
+    pub tile_models: TileModels,
     /// The keys whose records count. Any key, if not given.
     pub trusted_keys: Option<Vec<PublicKey>>,
     /// The keys whose waivers count; none forbids waivers. The trusted keys, if not given.
@@ -25,6 +28,7 @@ impl Default for Policy {
         Self {
             min_assurance: Assurance::Delegated,
             allowed_models: None,
+            tile_models: TileModels::default(),
             trusted_keys: None,
             waiver_keys: None,
             local_drafts: false,

@@ -37,11 +37,16 @@ pub struct Waived {
     pub waiver: String,
 }
 
-/// Waives the ADR's present text, or its deletion if the file is gone.
-pub fn waive(repo: Repo, config: &Config, target: &str, by: &str, why: &str) -> Result<Waived> {
+pub fn check_notes(by: &str, why: &str) -> Result<()> {
     if [by, why].iter().any(|note| note.trim().is_empty() || note.len() > MAX_NOTE_BYTES) {
         bail!("--by and --why must each say something, in at most {MAX_NOTE_BYTES} bytes");
     }
+    Ok(())
+}
+
+/// Waives the ADR's present text, or its deletion if the file is gone.
+pub fn waive(repo: Repo, config: &Config, target: &str, by: &str, why: &str) -> Result<Waived> {
+    check_notes(by, why)?;
     let signer = Signer::load()?;
     if let Some(objection) = Config::at_head(&repo)?.policy.objection_to_waiver(&signer.public_key()?) {
         bail!("{objection}; have the ADR reviewed instead");

@@ -21,6 +21,10 @@ impl Pixels {
         Self { width, rgb: vec![grey; width * height * 3] }
     }
 
+    pub fn from_rgb(width: usize, rgb: Vec<u8>) -> Self {
+        Self { width, rgb }
+    }
+
     pub fn decode(png: &[u8]) -> Result<Self> {
         let mut decoder = png::Decoder::new(Cursor::new(png));
         decoder.set_transformations(png::Transformations::normalize_to_color8());

@@ -1,6 +1,7 @@
 //! The `[page]` table of `assize.toml`.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU8;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
@@ -8,6 +9,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::context::{Context, DEFAULT_STATE};
+use super::pack::Plan;
+use crate::reviewers::Fallbacks;
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -26,6 +29,14 @@ pub struct Settings {
     pub patience_ms: u32,
     /// The steps that lead to each named state.
     pub states: BTreeMap<String, Vec<Step>>,
+    /// Which tiles must be reviewed.
+    pub plan: Plan,
+    /// The reviewers of tiles. Without it, those in `[models]` that policy lets review tiles.
+    pub models: Option<Fallbacks>,
+    /// A model for a first pass over every tile.
+    pub judge: Option<Fallbacks>,
+    /// The most tiles in one assignment.
+    pub tiles_per_reviewer: NonZeroU8,
 }
 
 impl Default for Settings {
@@ -38,6 +49,10 @@ impl Default for Settings {
             ignore: super::checks::Ignored::default(),
             patience_ms: 10_000,
             states: BTreeMap::new(),
+            plan: Plan::default(),
+            models: None,
+            judge: None,
+            tiles_per_reviewer: const { NonZeroU8::new(8).unwrap() },
         }
     }
 }

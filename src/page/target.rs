@@ -31,6 +31,15 @@ impl Target {
         Ok(Self { url })
     }
 
+    /// Whether an argument is meant as a page, even if it is not a valid one.
+    pub fn looks_like_one(given: &str) -> bool {
+        let given = given.trim().to_lowercase();
+        let port = given.split('/').next().and_then(|host| host.rsplit_once(':')?.1.parse::<u16>().ok());
+        given.contains("://")
+            || port.is_some()
+            || [".html", ".htm", ".xhtml"].iter().any(|it| given.ends_with(it))
+    }
+
     fn file(path: &Path) -> Result<Self> {
         ensure!(path.is_file(), "{} is not a file; name an HTML file", path.display());
         let url = Url::from_file_path(path).map_err(|()| anyhow!("{} has no URL", path.display()))?;

@@ -32,6 +32,11 @@ pub fn max_height(width: i32) -> i32 {
     (MODEL_LIMIT / patches_across * PATCH).min(MODEL_LIMIT) - CODE_STRIP_HEIGHT
 }
 
+/// Whether an image of this size reaches the strictest model unscaled.
+pub fn fits(width: i32, height: i32) -> bool {
+    width <= MODEL_LIMIT && height <= max_height(width) + CODE_STRIP_HEIGHT
+}
+
 /// The width of the column that starts `remaining` pixels from the right edge, and the step to the next one.
 pub fn column(remaining: i32) -> (i32, i32) {
     if remaining <= MODEL_LIMIT {

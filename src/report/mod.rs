@@ -7,6 +7,7 @@ pub mod escape;
 pub mod eval;
 pub mod gate;
 pub mod html;
+pub mod page;
 pub mod progress;
 pub mod review;
 pub mod sarif;

@@ -14,6 +14,9 @@ pub fn assignments(seats: &[OpenSeat]) -> String {
     let mut text = String::new();
     for seat in seats {
         let _ = writeln!(text, "{}, {} of {}", seat.seat, seat.activity, one_line(&seat.path));
+        if !seat.models.is_empty() && seat.taken_by.is_none() {
+            let _ = writeln!(text, "  model: the first available of {}", one_line(&seat.models.join(", ")));
+        }
         let _ = match &seat.taken_by {
             Some(name) => writeln!(text, "  taken by {}, on the ticket {}\n", one_line(name), seat.ticket),
             None => writeln!(text, "  prompt: {}\n", seat.prompt),

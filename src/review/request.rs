@@ -37,6 +37,7 @@ pub struct Request {
 }
 
 /// Who fills the seats.
+#[derive(Clone, Copy)]
 pub enum Seating<'a> {
     /// These models, or else the configured ones, or else nobody.
     Models(&'a [String], &'a dyn Progress),
@@ -47,9 +48,7 @@ pub enum Seating<'a> {
 
 impl Request {
     pub(super) fn config(&self, repo: &Repo) -> Result<Config> {
-        let Some(base) = &self.base else { return Config::load(repo) };
-        crate::gate::merge_base(repo, base)?;
-        Config::at(repo, base)
+        Config::for_review(repo, self.base.as_deref())
     }
 
     pub fn review(&self, repo: Repo, target: &str, seating: Seating) -> Result<Conclusion> {

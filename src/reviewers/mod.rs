@@ -25,5 +25,5 @@ mod wire;
 pub use panel::{Panel, Planned};
 pub use programs::is_reviewer;
 pub use progress::{Event, Progress};
-pub use settings::{Limits, Models, Providers};
-pub use toolbox::{ToolSpec, Toolbox, Workspace};
+pub use settings::{Fallbacks, Limits, Models, Providers};
+pub use toolbox::{NoTools, ToolSpec, Toolbox, Workspace};

@@ -62,6 +62,13 @@ impl Panel {
         Self::with_env(config, model_flags, seats, &|variable| std::env::var(variable).ok())
     }
 
+    /// The same models for every seat, whatever `[models]` says.
+    pub fn of(config: &Config, names: &[String], seats: &[&str]) -> Result<Self> {
+        let resolve = |name: &String| Model::resolve(name, &config.providers, &|it| std::env::var(it).ok());
+        let seat = |seat: &&str| Ok(((*seat).to_owned(), names.iter().map(resolve).collect::<Result<_>>()?));
+        Ok(Self { seats: seats.iter().map(seat).collect::<Result<_>>()?, limits: config.limits })
+    }
+
     pub(super) fn with_env(
         config: &Config,
         flags: &[String],

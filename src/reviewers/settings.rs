@@ -18,7 +18,7 @@ pub struct Models {
 }
 
 /// `PROVIDER/NAME`, or a list of them to try in order.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected \"PROVIDER/NAME\", or a list of them to try in order")]
 pub enum Fallbacks {
     One(String),

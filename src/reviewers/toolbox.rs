@@ -34,3 +34,16 @@ pub trait Toolbox: Send + Sync {
         None
     }
 }
+
+/// For a reviewer that needs nothing but its brief.
+pub struct NoTools;
+
+impl Toolbox for NoTools {
+    fn specs(&self) -> Vec<ToolSpec> {
+        Vec::new()
+    }
+
+    fn call(&self, _name: &str, _arguments: &Value) -> String {
+        "There are no tools.".into()
+    }
+}

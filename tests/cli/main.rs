@@ -17,3 +17,4 @@ mod report;
 mod review;
 mod samples;
 mod support;
+mod tiles;

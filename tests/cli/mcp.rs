@@ -5,11 +5,13 @@ use std::io::{BufRead as _, BufReader, Write as _};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD as BASE64;
 use serde_json::{Value, json};
 
-use crate::support::Project;
 use crate::support::outside::Taken;
 use crate::support::panel::*;
+use crate::support::{Project, eyes};
 
 struct Client {
     server: Child,
@@ -268,4 +270,37 @@ fn a_long_result_keeps_its_outcome_and_its_gravest_findings() {
 fn a_client_that_says_nothing_is_no_error() {
     let run = drafted().assize(&["mcp"]);
     assert_eq!((run.code, run.stdout.as_str()), (0, ""));
+}
+
+#[test]
+fn a_page_is_reviewed_with_its_tiles_as_image_content() {
+    let project = crate::tiles::with_page(2, "");
+    let mut client = Client::of(&project);
+    let mut posted = Value::Null;
+    while posted["pack"].is_null() {
+        posted = client.call("review_page", json!({ "target": "page.html", "contexts": ["desktop"] }));
+    }
+    let seat = &posted["assignments"][0];
+    assert!(
+        seat["models"][2] == "Haiku 4.5" && seat["prompt"].to_string().contains("seat_take"),
+        "{posted:#}"
+    );
+    assert!(posted["next"].to_string().contains("the tool `review_page`"));
+
+    let arguments = json!({ "ticket": seat["ticket"], "name": "ann", "model": eyes::HAIKU });
+    let taken = client.request("tools/call", json!({ "name": "seat_take", "arguments": arguments }));
+    let content = taken["result"]["content"].as_array().unwrap();
+    let images: Vec<_> =
+        content.iter().filter_map(|it| Some(BASE64.decode(it["data"].as_str()?).unwrap())).collect();
+    assert_eq!(content[2]["_meta"]["codex/imageDetail"], "original");
+    let brief = content[0]["text"].as_str().unwrap();
+    let mut answer = eyes::answer(brief, &images, "not-a-defect");
+    answer["code"] = json!(brief.trim_end().rsplit(' ').next());
+    client.call("seat_submit", json!({ "ticket": seat["ticket"], "answer": answer }));
+    assert_eq!(client.call("review_page", json!({ "target": posted["pack"] }))["outcome"], "pass");
+    assert!(
+        client
+            .text("review_page", json!({ "target": "absent.html" }), true)
+            .contains("cannot open absent.html")
+    );
 }

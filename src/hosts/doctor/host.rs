@@ -9,6 +9,7 @@ use super::{Check, State, claude, codex};
 use crate::adr::Source;
 use crate::hosts::Host;
 use crate::hosts::hook::wiring;
+use crate::hosts::init::guides::{Guide, guides};
 use crate::hosts::init::host::{layout, registered, server, server_entry};
 use crate::hosts::init::json::Json;
 use crate::hosts::init::read;
@@ -16,13 +17,13 @@ use crate::hosts::init::stamped::{Author, author};
 use crate::repo::Repo;
 
 pub fn is_set_up(repo: &Repo, host: Host) -> bool {
-    let layout = layout(host);
-    let names_us = |path| Source::read(&repo.root().join(path)).is_ok_and(|it| it.text().contains("assize"));
-    names_us(layout.hooks) || names_us(layout.reviewer)
+    let names_us =
+        |path: &str| Source::read(&repo.root().join(path)).is_ok_and(|it| it.text().contains("assize"));
+    let mut agents = guides(host).into_iter().filter(|guide| guide.path.starts_with(layout(host).agents));
+    names_us(layout(host).hooks) || agents.any(|guide| names_us(&guide.path))
 }
 
 pub fn checks(repo: &Repo, host: Host, program: Option<&Program>) -> Vec<Check> {
-    let layout = layout(host);
     let mut checks = Vec::new();
     let mut add = |name, found: Result<Vec<Check>>| {
         checks.extend(found.unwrap_or_else(|it| vec![Check::failed(name, &it)]))
@@ -38,7 +39,8 @@ pub fn checks(repo: &Repo, host: Host, program: Option<&Program>) -> Vec<Check> 
         )]),
     };
     add("settings", switches);
-    for (name, path) in [("skill", layout.skill), ("reviewer", layout.reviewer)] {
+    for Guide { name, path, .. } in &guides(host) {
+        let name = *name;
         let check = |file: Option<Source>| match file {
             None => State::Missing.of(name, format!("there is no {path}")).then(init(host)),
             Some(file) if author(file.text()) == Author::Other && !file.text().contains("assize") => {
@@ -52,7 +54,7 @@ pub fn checks(repo: &Repo, host: Host, program: Option<&Program>) -> Vec<Check> 
     }
     checks
         .into_iter()
-        .map(|check| Check { name: format!("{} {}", layout.flag, check.name), ..check })
+        .map(|check| Check { name: format!("{} {}", layout(host).flag, check.name), ..check })
         .collect()
 }
 

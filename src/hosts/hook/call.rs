@@ -129,7 +129,7 @@ impl Call {
                 named.map(Deed::Write).collect()
             }
             "Delete" => named.map(Deed::Remove).collect(),
-            "Read" | "Grep" => named.map(Deed::Read).collect(),
+            "Read" | "Grep" | "view_image" => named.map(Deed::Read).collect(),
             _ if matches!(tool, "Agent" | "Task" | "Skill") || tool.ends_with("spawn_agent") => {
                 let names = ["subagent_type", "agent_type", "task_name", "skill"].into_iter();
                 let started = names.filter_map(|field| Some(Deed::Start(text(input, &[field])?.to_owned())));

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use super::deed::Deed;
-use super::paths;
+use super::{packs, paths};
 use crate::config;
 use crate::evidence::key_path;
 use crate::report::escape::one_line;
@@ -19,8 +19,7 @@ const HOOK_SETTINGS: [&str; 6] = [
     ".cursor/hooks.json",
     ".git/hooks/pre-commit",
 ];
-const EVIDENCE: &str =
-    "is evidence of review, which only Assize writes. Use `assize review` or `assize reply`";
+const EVIDENCE: &str = "is evidence of review, which only Assize writes. Use `assize review`, `assize reply` or `assize review-pack`";
 const POLICY: &str =
     "sets the rules for review, which only the user changes. Tell them what you would change";
 
@@ -45,7 +44,7 @@ impl Guard<'_> {
     pub fn objection_for_reviewer(&self, deed: &Deed) -> Option<String> {
         let Deed::Read(path) = deed else { return None };
         objection_to(path, paths::real, |path| {
-            let name = lower(self.root, path)?;
+            let name = lower(self.root, path).filter(|_| !packs::is_view(path))?;
             // The ADRs may share the log's folder, and a search of those is the reviewer's work.
             let is_log_folder = name == self.log_folder.to_lowercase()
                 && files_in(path)
@@ -68,7 +67,7 @@ impl Guard<'_> {
     fn protection(&self, path: &Path) -> Option<&'static str> {
         let in_repository = lower(self.root, path).unwrap_or_default();
         let in_home = env::home_dir().and_then(|home| lower(&home, path)).unwrap_or_default();
-        if self.is_evidence(&in_repository) {
+        if self.is_evidence(&in_repository) || packs::is_evidence(path) {
             Some(EVIDENCE)
         } else if in_repository == config::FILE
             || HOOK_SETTINGS.iter().any(|it| *it == in_repository || *it == in_home)
@@ -93,11 +92,20 @@ impl Guard<'_> {
     }
 }
 
+/// Why the main agent may not read this, in any repository.
+pub fn objection_for_coordinator(deed: &Deed) -> Option<String> {
+    let Deed::Read(path) = deed else { return None };
+    let why = "is a tile, which only a review subagent opens. Run `assize review PACK --delegate`, and hand out its prompts";
+    objection_to(path, paths::real, |path| (packs::is_tile(path) || packs::is_view(path)).then_some(why))
+}
+
 /// Why the agent may not run this command, in any repository.
 pub fn objection_to_command(deed: &Deed) -> Option<String> {
     match deed {
         Deed::Assize { args, .. } => match args.first()?.as_str() {
-            "waive" => Some("Only a person can waive a review. Review the ADR, or ask the user.".into()),
+            "waive" => Some(
+                "Only a person can waive a review or a finding. Finish the review, or ask the user.".into(),
+            ),
             "hook" => Some("Only the agent's host runs `assize hook`.".into()),
             "init" if args.iter().any(|it| it == "--undo") && args.iter().all(|it| it != "--dry-run") => {
                 Some("Only the user takes the hooks out. Ask them to run this.".into())

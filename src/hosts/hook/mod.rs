@@ -8,6 +8,7 @@ mod deed;
 mod guard;
 mod inventory;
 mod layout;
+mod packs;
 mod paths;
 mod reply;
 mod seats;

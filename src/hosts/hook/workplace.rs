@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::call::{Call, Caller, Event};
 use super::debts::{Debts, note_stashed_drafts};
 use super::deed::Deed;
-use super::guard::{Guard, objection_to_command};
+use super::guard::{Guard, objection_for_coordinator, objection_to_command};
 use super::inventory::{Change, Inventory};
 use super::layout::Layout;
 use super::reply::Reply;
@@ -93,6 +93,7 @@ impl<'a> Workplace<'a> {
         let guard = || Guard { root: self.root(), log_folder: &self.layout().log_folder };
         let guarded = deeds.iter().find_map(|deed| match deed {
             Deed::Read(_) if is_reviewer || !tickets.is_empty() => guard().objection_for_reviewer(deed),
+            Deed::Read(_) if *caller == Caller::Main => objection_for_coordinator(deed),
             Deed::Write(_) | Deed::Remove(_) => guard().objection(deed),
             _ => objection_to_command(deed),
         });
@@ -180,7 +181,7 @@ impl<'a> Workplace<'a> {
     }
 
     fn before_tool(&self) -> Result<()> {
-        let starts_review = |deed: &Deed| matches!(deed, Deed::Assize { args, .. } if args.first().is_some_and(|it| it == "review"));
+        let starts_review = |deed: &Deed| matches!(deed, Deed::Assize { args, .. } if args.first().is_some_and(|it| it == "review" || it == "review_page"));
         if let Caller::Subagent(agent) = &self.call.caller
             && self.call.deeds.iter().any(starts_review)
         {

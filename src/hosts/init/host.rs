@@ -3,6 +3,7 @@
 use anyhow::{Context as _, Result};
 use serde_json::{Value, json};
 
+use super::guides::guides;
 use super::json::Json;
 use super::plan::{Plan, read};
 use super::{stamped, toml_text};
@@ -12,17 +13,15 @@ use crate::hosts::hook::{Wiring, wiring};
 
 const SERVER: &str = "assize";
 const HOOK_TIMEOUT_SECONDS: u32 = 30;
-const REVIEWER: &str = "adr-reviewer";
-const REVIEWER_DESCRIPTION: &str =
-    "Fills one seat in an Assize review of an ADR. Start a fresh one for each prompt that assize prints.";
 
 pub struct Layout {
     /// As `--host` takes it.
     pub flag: &'static str,
     pub hooks: &'static str,
     pub mcp: &'static str,
-    pub skill: &'static str,
-    pub reviewer: &'static str,
+    /// The folders of skills and of subagents' definitions.
+    pub skills: &'static str,
+    pub agents: &'static str,
     /// What the user still has to do in the host.
     approval: &'static str,
 }
@@ -33,24 +32,24 @@ pub fn layout(host: Host) -> Layout {
             flag: "claude",
             hooks: ".claude/settings.json",
             mcp: ".mcp.json",
-            skill: ".claude/skills/adr-review/SKILL.md",
-            reviewer: ".claude/agents/adr-reviewer.md",
+            skills: ".claude/skills",
+            agents: ".claude/agents",
             approval: "Restart Claude Code here, trust the folder and approve the assize MCP server.",
         },
         Host::Codex => Layout {
             flag: "codex",
             hooks: ".codex/hooks.json",
             mcp: ".codex/config.toml",
-            skill: ".agents/skills/adr-review/SKILL.md",
-            reviewer: ".codex/agents/adr-reviewer.toml",
+            skills: ".agents/skills",
+            agents: ".codex/agents",
             approval: "Restart Codex here, trust the folder, and trust the new hooks in /hooks. It skips them until then.",
         },
         Host::Cursor => Layout {
             flag: "cursor",
             hooks: ".cursor/hooks.json",
             mcp: ".cursor/mcp.json",
-            skill: ".cursor/skills/adr-review/SKILL.md",
-            reviewer: ".cursor/agents/adr-reviewer.md",
+            skills: ".cursor/skills",
+            agents: ".cursor/agents",
             approval: "Open this folder in Cursor, trust it, and turn on the assize MCP server.",
         },
     }
@@ -138,23 +137,6 @@ fn hook_entry(host: Host, wiring: &Wiring) -> Value {
     entry
 }
 
-/// No definition is read-only by the host's own switch, because taking a seat writes to `.assize/`.
-fn reviewer(host: Host) -> String {
-    let body = include_str!("templates/reviewer.md");
-    let front = format!("name: {REVIEWER}\ndescription: {REVIEWER_DESCRIPTION}\nmodel: inherit");
-    match host {
-        Host::Claude => {
-            let tools =
-                "Read, Grep, Glob, Bash, PowerShell, mcp__assize__seat_take, mcp__assize__seat_submit";
-            format!("---\n{front}\ntools: {tools}\n---\n\n{body}")
-        }
-        Host::Cursor => format!("---\n{front}\n---\n\n{body}"),
-        Host::Codex => format!(
-            "name = \"{REVIEWER}\"\ndescription = \"{REVIEWER_DESCRIPTION}\"\ndeveloper_instructions = '''\n{body}'''\n"
-        ),
-    }
-}
-
 pub(super) fn install(plan: &mut Plan, host: Host) -> Result<()> {
     let layout = layout(host);
     edit(plan, layout.hooks, |old| {
@@ -178,8 +160,7 @@ pub(super) fn install(plan: &mut Plan, host: Host) -> Result<()> {
         settings.add(&["mcpServers", SERVER], server_entry(host))?;
         Ok(Some(settings.source().clone()))
     })?;
-    stamped::install(plan, layout.skill, include_str!("templates/skill.md"))?;
-    stamped::install(plan, layout.reviewer, &reviewer(host))?;
+    guides(host).iter().try_for_each(|guide| stamped::install(plan, &guide.path, &guide.text))?;
     plan.advise(layout.approval);
     Ok(())
 }
@@ -218,8 +199,7 @@ pub(super) fn undo(plan: &mut Plan, host: Host) -> Result<()> {
             None => plan.keep(layout.mcp, "its assize entry has been edited. Remove that yourself"),
         }
     }
-    stamped::undo(plan, layout.skill)?;
-    stamped::undo(plan, layout.reviewer)
+    guides(host).iter().try_for_each(|guide| stamped::undo(plan, &guide.path))
 }
 
 /// Leaves exactly one entry of ours for each wiring. New ones go last, since Codex trusts a hook by its place.

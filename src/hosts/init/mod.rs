@@ -4,6 +4,7 @@
 
 pub mod configuration;
 pub mod git_hook;
+pub mod guides;
 pub mod host;
 pub mod json;
 mod plan;

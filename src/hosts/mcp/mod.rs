@@ -1,6 +1,7 @@
 //! The MCP server: a delegated review, the rules and the gate, as tools on standard input and output.
 
 mod bounds;
+mod capture;
 mod tools;
 mod wording;
 
@@ -9,11 +10,12 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ImageContent, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt as _};
+use serde_json::json;
 use tools::{Output, Tool};
 
 use crate::repo::Repo;
@@ -80,7 +82,15 @@ impl ServerHandler for Server {
 fn result(output: Result<Output>) -> CallToolResult {
     match output {
         Ok(Output::Document(document)) => CallToolResult::structured(bounds::document(document)),
-        Ok(Output::Text(text)) => CallToolResult::success(vec![ContentBlock::text(text)]),
+        Ok(Output::Brief(text, images)) => {
+            let images = images.into_iter().flat_map(|(name, png)| {
+                let mut image = ImageContent::new(png, "image/png");
+                // Codex shrinks an image unless it is told this.
+                image.meta = serde_json::from_value(json!({ "codex/imageDetail": "original" })).ok();
+                [ContentBlock::text(format!("The image of {name}:")), ContentBlock::Image(image)]
+            });
+            CallToolResult::success([ContentBlock::text(text)].into_iter().chain(images).collect())
+        }
         Err(error) => {
             let message = wording::naming_tools(&escape::terminal(&format!("{error:#}")));
             CallToolResult::error(vec![ContentBlock::text(bounds::message(&message))])

@@ -2,22 +2,24 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, anyhow, bail};
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use rmcp::model::{JsonObject, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::wording;
+use super::{capture, wording};
 use crate::adr::{Collection, rules};
 use crate::config::Config;
 use crate::debate::Standing;
 use crate::delegation::{self, Handling};
 use crate::gate::{self, Scope};
+use crate::page::Target;
+use crate::page::pack::Pack;
 use crate::repo::Repo;
 use crate::report::{check, review::Report, seats};
-use crate::review::{self, Request, Seating, Subject};
+use crate::review::{self, Request, Seating};
 
 pub struct Tool {
     pub listing: rmcp::model::Tool,
@@ -27,7 +29,8 @@ pub struct Tool {
 pub enum Output {
     /// What the command prints with `--json`.
     Document(Value),
-    Text(String),
+    /// With its images, each by name and in base64.
+    Brief(String, Vec<(String, String)>),
 }
 
 /// A tool's arguments. The comment on the type is the tool's description.
@@ -40,6 +43,7 @@ pub fn all() -> Vec<Tool> {
     let stores = || ToolAnnotations::new().read_only(false).destructive(false).open_world(false);
     vec![
         tool::<Review>("review", stores().open_world(true)),
+        tool::<ReviewPage>("review_page", stores().open_world(true)),
         tool::<Reply>("reply", stores()),
         tool::<Status>("status", reads()),
         tool::<Check>("check", reads()),
@@ -107,6 +111,49 @@ impl Call for Review {
         let request = Request { no_edit: self.no_edit, restart: self.restart, ..Request::default() };
         let coordinator = self.coordinator.as_deref().unwrap_or("coordinator");
         document(&Report::of(&request.review(repo, &self.adr, Seating::Delegated { coordinator })?))
+    }
+}
+
+/// Have every tile of a rendered page reviewed. It captures and checks the page, and posts the assignments. Give each
+/// assignment's `prompt` to a fresh subagent on the first of its `models` that you have, and open no tile yourself.
+/// Then call it with the `pack` that it returned, for any further assignments and the verdict.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ReviewPage {
+    /// A URL or an HTML file to capture, or the folder of a pack to go on with
+    target: String,
+    /// Such as "mobile:dark". Leave it out for desktop and mobile, light and dark
+    #[serde(default)]
+    contexts: Vec<String>,
+    /// Your own name, which then cannot take a seat
+    coordinator: Option<String>,
+    /// "MODEL=REASON" for each preferred model that you cannot seat
+    #[serde(default)]
+    pass_over: Vec<String>,
+}
+
+impl Call for ReviewPage {
+    fn call(self, _repo: Repo) -> Result<Output> {
+        let target = self.target;
+        let is_page = Target::looks_like_one(&target) || Pack::was_at(target.as_ref());
+        ensure!(is_page, "{target} is no URL, HTML file or pack");
+        let mut arguments: Vec<_> = ["review", "--delegate", "--json"].map(str::to_owned).into();
+        arguments.extend(self.contexts.iter().map(|context| format!("--context={context}")));
+        arguments.extend(self.coordinator.map(|name| format!("--coordinator={name}")));
+        arguments.extend(self.pass_over.iter().map(|model| format!("--pass-over={model}")));
+        arguments.extend(["--".to_owned(), target]);
+        let Some(mut report) = capture::poll(arguments)? else {
+            let next = ["The page is still being captured. Call this tool again with the same arguments."];
+            return document(
+                &json!({ "schema": "assize-page-review/v1", "outcome": "incomplete", "next": next }),
+            );
+        };
+        // The one page's lists go to the top, where a long one can be shortened.
+        let mut page = report["pages"][0].take();
+        for field in ["assignments", "next"] {
+            page[field] = report[field].take();
+        }
+        document(&page)
     }
 }
 
@@ -212,15 +259,15 @@ impl Call for Gate {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct SeatList {
-    /// One ADR, by path or by number. Leave it out for every delegated review
-    adr: Option<String>,
+    /// One ADR, by path or by number, or one pack. Leave it out for every delegated review
+    target: Option<String>,
 }
 
 impl Call for SeatList {
     fn call(self, repo: Repo) -> Result<Output> {
-        let (root, config) = (repo.root().to_owned(), Config::load(&repo)?);
-        let only = self.adr.map(|adr| Subject::find(repo, &config, &adr)).transpose()?;
-        document(&delegation::list(&root, only.as_ref().map(|subject| subject.path.as_str()))?)
+        let root = repo.root().to_owned();
+        let only = self.target.map(|target| delegation::subject_named(repo, &target)).transpose()?;
+        document(&delegation::list(&root, only.as_deref())?)
     }
 }
 
@@ -244,7 +291,9 @@ impl Call for SeatTake {
         let reviewer = self.name.as_deref().zip(self.model.as_deref());
         // Page 1 has no key, so a model that asks for it by number means the start.
         let page = self.page.as_deref().filter(|page| *page != "1");
-        Ok(Output::Text(wording::briefing(&delegation::take(repo.root(), &self.ticket, reviewer, page)?)))
+        let briefing = delegation::take(repo.root(), &self.ticket, reviewer, page)?;
+        let images = briefing.images.iter().map(|view| (view.picture.name.clone(), view.picture.base64()));
+        Ok(Output::Brief(wording::briefing(&briefing), images.collect()))
     }
 }
 

@@ -29,13 +29,15 @@ pub fn naming_tools(advice: &str) -> String {
 
 /// Rewords a document's next steps and its prompts. Findings are the reviewers' words, and stay as they are.
 pub fn address_to_client(document: &mut Value) {
+    let is_page = document["pack"].is_string();
+    let review = if is_page { "the tool `review_page` (" } else { "the tool `review` (" };
     let steps = match document.get_mut("next") {
         Some(Value::Array(steps)) => steps.iter_mut().collect(),
         step => Vec::from_iter(step),
     };
     for step in steps {
         if let Value::String(text) = step {
-            *text = naming_tools(text);
+            *text = naming_tools(text).replace("the tool `review` (", review);
         }
     }
     for seat in document.get_mut("assignments").and_then(Value::as_array_mut).into_iter().flatten() {

@@ -58,7 +58,7 @@ pub fn make(browser: &Browser, job: &Job, context: &Context, pack: &Path) -> Res
     let tiles = name_tiles(&shots, &layout, pack, &folder)?;
     let (mut gates, questions): (Vec<_>, Vec<_>) =
         captured.reports.iter().map(|report| gates::of(&id, report, &layout, job.login)).unzip();
-    super::disposition::name_hits(&mut gates);
+    gates::name_hits(&mut gates);
     if captured.capped {
         captured
             .gaps

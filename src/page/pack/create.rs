@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::context::{self, Part, object};
+use super::findings::Findings;
 use super::manifest::{self, Manifest, NotChecked, Retention};
 use super::record::{self, CaptureRecord, Gap};
 use super::store::Draft;
@@ -18,8 +19,20 @@ use crate::page::browser::{self, Browser, Interrupt};
 use crate::page::capture::Job;
 use crate::page::{Context, Login, Settings, Target};
 
-/// A tile's id has three digits.
-pub const MAX_TILES: u16 = 999;
+pub const TIMEOUT: Duration = Duration::from_secs(120);
+
+#[derive(Debug, Clone, Copy)]
+pub struct Bounds {
+    /// For each context.
+    pub max_tiles: u16,
+    pub concurrency: u8,
+    pub retain_minutes: u32,
+}
+
+impl Bounds {
+    /// A tile's id has three digits, so there can be no more tiles than this.
+    pub const DEFAULT: Self = Self { max_tiles: 999, concurrency: 4, retain_minutes: 90 };
+}
 
 pub struct Request<'a> {
     pub target: &'a Target,
@@ -27,12 +40,11 @@ pub struct Request<'a> {
     pub settings: &'a Settings,
     pub login: &'a Login,
     pub scopes: &'a [String],
-    /// For each context.
-    pub max_tiles: u16,
-    pub concurrency: u8,
+    /// Those that may review tiles.
+    pub models: &'a [String],
+    pub bounds: Bounds,
     /// For loading the page, and for each later request to the browser.
     pub timeout: Duration,
-    pub retain_minutes: u32,
     pub folder: &'a Path,
     /// Whether Assize chose the folder.
     pub managed: bool,
@@ -54,7 +66,7 @@ pub fn create(request: &Request, progress: &(dyn Fn(&str) + Sync)) -> Result<Pac
     let browser = Browser::open(settings.browser.as_deref(), 1, request.timeout, &interrupt);
     interrupt.check()?;
     let browser = browser?;
-    let job = Job { target, settings, login, scopes, max_tiles: request.max_tiles.min(MAX_TILES).into() };
+    let job = Job { target, settings, login, scopes, max_tiles: request.bounds.max_tiles.into() };
     let make = |context: &&Context| {
         let made = context::make(&browser, &job, context, draft.path());
         match &made {
@@ -63,7 +75,8 @@ pub fn create(request: &Request, progress: &(dyn Fn(&str) + Sync)) -> Result<Pac
         }
         made.map_err(|error| login.redact(&format!("{error:#}")))
     };
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(request.concurrency.max(1).into()).build()?;
+    let threads =
+        rayon::ThreadPoolBuilder::new().num_threads(request.bounds.concurrency.max(1).into()).build()?;
     let parts: Vec<_> = threads.install(|| contexts.par_iter().with_max_len(1).map(make).collect());
     let version = browser.version.clone();
     drop(browser);
@@ -73,13 +86,7 @@ pub fn create(request: &Request, progress: &(dyn Fn(&str) + Sync)) -> Result<Pac
     }
 
     let mut pack = assemble(request, contexts.iter().map(|it| it.id()).zip(parts), version, draft.path())?;
-    fs::write(draft.path().join("findings.schema.json"), include_str!("findings.schema.json"))?;
-    let findings = json!({
-        "schema": "harnery-page-review-findings/v3", "schema_path": "findings.schema.json",
-        "target": pack.manifest.target, "reviewer": null, "reviewed_at": null,
-        "delegated_reviews": [], "findings": [], "dispositions": [],
-    });
-    pack.write_json("findings.json", &findings)?;
+    Findings::new(&pack.manifest.target).save(&pack, request.models)?;
     pack.save()?;
     draft.publish().with_context(|| format!("cannot move the pack into {}", request.folder.display()))?;
     Ok(Pack { folder: request.folder.to_owned(), ..pack })
@@ -115,6 +122,8 @@ fn assemble(
         contexts: Vec::new(),
         hide: request.settings.hide.clone(),
         mask: request.settings.mask.clone(),
+        plan: request.settings.plan,
+        models: request.models.to_vec(),
         not_captured: Vec::new(),
         questions: Vec::new(),
         tiles: Vec::new(),
@@ -142,7 +151,7 @@ fn assemble(
 
 fn empty_manifest(request: &Request) -> Result<Manifest> {
     let now = Timestamp::now();
-    let expires_at = stamp(now.checked_add(SignedDuration::from_mins(request.retain_minutes.into()))?);
+    let expires_at = stamp(now.checked_add(SignedDuration::from_mins(request.bounds.retain_minutes.into()))?);
     let not_checked = [
         (
             "interaction",

@@ -87,3 +87,16 @@ fn distinct(findings: &[Finding]) -> impl Iterator<Item = &Finding> {
     let mut seen = HashSet::new();
     findings.iter().filter(move |finding| seen.insert(*finding))
 }
+
+/// Names the hits of one context as a disposition does, each after its first tile.
+pub fn name_hits(gates: &mut [Gate]) {
+    let mut counts: HashMap<String, usize> = HashMap::new();
+    for gate in gates {
+        for hit in &mut gate.hits {
+            let tile = hit.tiles.first().map_or("T001", String::as_str);
+            let count = counts.entry(tile.to_owned()).or_default();
+            hit.target = Some(format!("{}/{tile}#{count}", gate.context_id));
+            *count += 1;
+        }
+    }
+}

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::manifest::ContextRecord;
 use super::{Pack, plan};
+use crate::page::review::{Source, Subject, TileModels};
 use crate::report::escape;
 
 pub fn render(pack: &Pack) -> Result<String> {
@@ -17,6 +18,9 @@ pub fn render(pack: &Pack) -> Result<String> {
     });
     let view = json!({
         "manifest": pack.manifest,
+        "judged": judged(pack)?,
+        "models": pack.capture.as_ref().map_or_else(|| TileModels::default().names().to_vec(), |it| it.models.clone()),
+        "has_checks": pack.capture.is_some(),
         "not_captured": pack.not_captured(),
         "questions": pack.capture.as_ref().map_or(&[][..], |capture| &capture.questions),
         "contexts": pack.manifest.contexts.iter().map(|context| tiles(pack, context)).collect::<Vec<_>>(),
@@ -30,4 +34,11 @@ fn tiles(pack: &Pack, context: &ContextRecord) -> Value {
     let tiles: Vec<Value> =
         context.tiles.iter().map(|tile| json!({ "tile": tile, "reason": reason(&tile.id) })).collect();
     json!({ "record": context, "primary": primary.len(), "tiles": tiles })
+}
+
+/// The judge's findings, with their names.
+fn judged(pack: &Pack) -> Result<Vec<Value>> {
+    let points = if pack.manifest.critique.is_some() { Subject::of(pack)?.points } else { Vec::new() };
+    let judged = points.iter().filter(|point| point.source == Source::Judge);
+    Ok(judged.map(|it| json!({ "name": it.name, "severity": it.severity, "text": it.text })).collect())
 }

@@ -1,15 +1,17 @@
-//! The pack: a folder in Harnery's page-review format. What Assize adds is in `evidence/capture.json`.
+//! The pack: a folder in Harnery's page-review format. What Assize adds is in files of its own under `evidence/`.
 
 mod context;
 mod create;
-mod disposition;
+pub mod critique;
 mod expand;
+pub mod findings;
 mod gates;
 mod guide;
-mod manifest;
+pub mod manifest;
 mod plan;
 mod record;
 mod sheets;
+mod shelf;
 mod store;
 
 use std::fs;
@@ -20,16 +22,23 @@ use anyhow::{Context as _, Result, bail, ensure};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::files::write_atomically;
-pub use create::{MAX_TILES, Request, create};
-pub use disposition::{Ruling, dispose};
+use crate::evidence::Digest;
+use crate::files::{self, write_atomically};
+pub use create::{Bounds, Request, TIMEOUT, create};
 pub use expand::{Expansion, expand};
 pub use manifest::Manifest;
+pub use plan::{Plan, planned_tiles};
 pub use record::CaptureRecord;
-pub use store::{DEFAULT_ROOT, Summary, clean, list, new_folder};
+pub use shelf::{Summary, clean, list};
+pub use store::{DEFAULT_ROOT, new_folder};
 
 const MANIFEST: &str = "manifest.json";
 const CAPTURE: &str = "evidence/capture.json";
+const VERDICT: &str = "evidence/verdict.json";
+/// The verdict with all that Harnery's has no field for.
+const WHOLE_VERDICT: &str = "evidence/assize-verdict.json";
+/// Far above any tile that a model takes.
+const MAX_TILE_BYTES: u64 = 100_000_000;
 
 pub struct Pack {
     pub folder: PathBuf,
@@ -39,6 +48,15 @@ pub struct Pack {
 }
 
 impl Pack {
+    /// Whether the folder holds a pack, sound or not, or what `clean` left of one.
+    pub fn was_at(folder: &Path) -> bool {
+        Self::is_at(folder) || folder.join(store::EXPIRED).is_file()
+    }
+
+    pub fn is_at(folder: &Path) -> bool {
+        folder.join(MANIFEST).is_file()
+    }
+
     pub fn open(folder: &Path) -> Result<Self> {
         let Some(manifest) = read_json::<Manifest>(&folder.join(MANIFEST))? else {
             ensure!(
@@ -92,9 +110,33 @@ impl Pack {
     /// Keeps other processes from changing the pack until the result is dropped.
     pub fn lock(folder: &Path) -> Result<fs::File> {
         // Windows locks no file that is open only for appending.
-        let file = fs::File::options().create(true).read(true).append(true).open(folder.join(store::LOCK));
-        let locked = file.and_then(|file| file.lock().map(|()| file));
-        locked.with_context(|| format!("cannot lock {}; check the folder's permissions", folder.display()))
+        files::lock(&folder.join(store::LOCK))
+    }
+
+    /// A tile's file, if it is still the one that was captured.
+    pub fn read_tile(&self, file: &str, sha256: &Digest) -> Result<Vec<u8>> {
+        let path = self.path(file)?;
+        let is_plausible = fs::metadata(&path).is_ok_and(|it| it.is_file() && it.len() <= MAX_TILE_BYTES);
+        let png =
+            is_plausible.then(|| fs::read(&path).ok()).flatten().filter(|png| Digest::of(png) == *sha256);
+        png.with_context(|| format!("{file} is missing or has changed; create the pack again"))
+    }
+
+    /// Lets `clean` delete the pack this long from now.
+    pub fn retain(&mut self, minutes: u32) -> Result<()> {
+        let end = jiff::Timestamp::now().checked_add(jiff::SignedDuration::from_mins(minutes.into()))?;
+        self.manifest.retention.iter_mut().for_each(|retention| retention.expires_at = stamp(end));
+        Ok(())
+    }
+
+    /// Done before a change, so that a crash leaves no verdict that is out of date.
+    pub fn drop_verdict(&self) -> Result<()> {
+        [VERDICT, WHOLE_VERDICT].iter().try_for_each(|file| store::remove(&self.path(file)?))
+    }
+
+    pub fn save_verdict(&self, counts: &impl Serialize, whole: &impl Serialize) -> Result<()> {
+        self.write_json(VERDICT, &with_verdict_schema(counts))?;
+        self.write_json(WHOLE_VERDICT, whole)
     }
 
     /// Writes the manifest and everything that is derived from it.
@@ -111,6 +153,12 @@ impl Pack {
     fn write_json(&self, relative: &str, value: &impl Serialize) -> Result<()> {
         write_atomically(&self.path(relative)?, &to_json(value)?)
     }
+}
+
+fn with_verdict_schema(counts: &impl Serialize) -> serde_json::Value {
+    let mut verdict = context::object(serde_json::json!({ "schema": "harnery-page-review-verdict/v2" }));
+    verdict.extend(context::object(serde_json::json!(counts)));
+    verdict.into()
 }
 
 fn to_json(value: &impl Serialize) -> Result<Vec<u8>> {
@@ -130,6 +178,6 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
 }
 
 /// A time as the format writes it: UTC, with milliseconds.
-fn stamp(time: jiff::Timestamp) -> String {
+pub fn stamp(time: jiff::Timestamp) -> String {
     format!("{time:.3}")
 }

@@ -1,17 +1,48 @@
 //! The files that only restate the manifest: the inspection plan, the coverage, the index and the inventory.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::context::object;
 use super::manifest::{ContextRecord, Hit, Tile, TileKind};
-use super::{MANIFEST, Pack};
+use super::{MANIFEST, Pack, critique, read_json};
 
+const PLAN: &str = "evidence/inspection-plan.json";
 const INVENTORY: &str = "evidence/files.json";
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Plan {
+    /// Every tile
+    #[default]
+    Whole,
+    /// As Harnery chooses: the top, the bottom, scopes, and tiles in which the first pass found something
+    Sampled,
+}
+
+/// The names of the primary tiles. The stored plan can add to them, and can take none away.
+pub fn planned_tiles(pack: &Pack) -> HashSet<String> {
+    let stored =
+        pack.path(PLAN).and_then(|path| read_json::<Value>(&path)).ok().flatten().unwrap_or_default();
+    let mut names = HashSet::new();
+    for context in &pack.manifest.contexts {
+        let listed =
+            stored["contexts"].as_array().into_iter().flatten().filter(|it| it["context_id"] == context.id);
+        let listed = listed
+            .filter_map(|it| it["primary_tiles"].as_array())
+            .flatten()
+            .filter_map(|it| it["id"].as_str());
+        let ids = primary_tiles(pack, context).into_iter().map(|tile| tile.id).chain(listed);
+        names.extend(ids.map(|id| format!("{}/{id}", context.id)));
+    }
+    names
+}
 
 #[derive(Serialize)]
 pub struct Primary<'a> {
@@ -20,7 +51,7 @@ pub struct Primary<'a> {
     pub reason: String,
 }
 
-/// The tiles that a review must cover: in Assize's packs all, and in Harnery's those that it would choose.
+/// The tiles that a review must cover. Harnery's packs are sampled.
 pub fn primary_tiles<'a>(pack: &Pack, context: &'a ContextRecord) -> Vec<Primary<'a>> {
     let bands: Vec<&Tile> = context.tiles.iter().filter(|tile| tile.kind() == TileKind::Band).collect();
     let ends = if bands.is_empty() { context.tiles.iter().collect() } else { bands };
@@ -41,7 +72,7 @@ pub fn primary_tiles<'a>(pack: &Pack, context: &'a ContextRecord) -> Vec<Primary
             (questions.clone().any(|question| question.tiles.contains(&tile.id)), "question from a check"),
         ];
         let mut reasons: Vec<&str> = plain.iter().filter(|it| it.0).map(|it| it.1).collect();
-        if reasons.is_empty() && pack.capture.is_some() {
+        if reasons.is_empty() && pack.capture.as_ref().is_some_and(|capture| capture.plan == Plan::Whole) {
             reasons.push("whole page");
         }
         (!reasons.is_empty()).then(|| Primary { id: &tile.id, file: &tile.file, reason: reasons.join("; ") })
@@ -74,7 +105,7 @@ pub fn write(pack: &Pack) -> Result<()> {
         "purpose": "Each primary tile must be completed by a review subagent.",
         "contexts": contexts.iter().map(|context| planned(pack, context)).collect::<Vec<_>>(),
     });
-    pack.write_json("evidence/inspection-plan.json", &plan)?;
+    pack.write_json(PLAN, &plan)?;
     let coverage = json!({
         "schema": schema,
         "contexts": contexts.iter().map(covered).collect::<Vec<_>>(),
@@ -82,6 +113,9 @@ pub fn write(pack: &Pack) -> Result<()> {
         "not_checked": manifest.not_checked,
     });
     pack.write_json("evidence/coverage.json", &coverage)?;
+    if let Some(rows) = &manifest.critique {
+        pack.write_json("evidence/critique.json", &json!({ "schema": critique::SCHEMA, "contexts": rows }))?;
+    }
     pack.write_json("evidence/index.json", &index(pack))
 }
 
@@ -122,7 +156,7 @@ fn index(pack: &Pack) -> Value {
         },
         "start_here": {
             "review": "review.md",
-            "inspection_plan": "evidence/inspection-plan.json",
+            "inspection_plan": PLAN,
             "coverage": "evidence/coverage.json",
             "critique": manifest.critique.as_ref().map(|_| "evidence/critique.json"),
             "findings": "findings.json",

@@ -15,6 +15,9 @@ pub struct CaptureRecord {
     pub contexts: Vec<String>,
     pub hide: Vec<String>,
     pub mask: Vec<String>,
+    pub plan: super::Plan,
+    /// Those that policy let review tiles when the pack was made. Only `review.md` goes by this.
+    pub models: Vec<String>,
     pub not_captured: Vec<Gap>,
     pub questions: Vec<Question>,
     pub tiles: Vec<TileOrigin>,

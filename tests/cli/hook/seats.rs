@@ -90,3 +90,35 @@ fn the_record_has_the_model_that_the_host_reports() {
     while answer_all(&project, &|_| None) {}
     says(&crate::gate::payload(&project.read(RECORD)).to_string(), r#""model":"reported""#);
 }
+
+#[test]
+fn the_main_agent_opens_no_tile_and_no_agent_edits_a_pack() {
+    let project = crate::tiles::with_page(1, "");
+    crate::tiles::review(&project, &["--delegate"]);
+    let main = Agent::of(&project);
+    let (reviewer, ticket) = (main.with("agent_id", "a1"), tickets(&project).remove(0).0);
+    assert_eq!(taking(&reviewer, &ticket), "");
+    let brief =
+        project.assize(&["seat", "take", &ticket, "--name", "ann", "--model", "Haiku 4.5", "--json"]).json();
+    let (view, tile) = (&brief["images"][0]["path"], "pack/contexts/desktop-light-default/tiles/T001.png");
+
+    assert_eq!(reviewer.denial("Read", json!({ "file_path": view })), "");
+    for (tool, input) in [
+        ("Read", json!({ "file_path": view })),
+        ("Read", json!({ "file_path": tile })),
+        ("view_image", json!({ "path": tile })),
+        ("Bash", json!({ "command": "cp pack/contexts/*/tiles/*.png ../home" })),
+    ] {
+        says(&main.denial(tool, input), "only a review subagent opens");
+    }
+    for allowed in
+        ["pack/review.md", "pack/contexts/desktop-light-default/contacts.png", "art/contexts/a/tiles/b.png"]
+    {
+        assert_eq!(main.denial("Read", json!({ "file_path": allowed })), "");
+    }
+    for evidence in ["pack/findings.json", "pack/evidence/review.jsonl", tile] {
+        says(&main.denial("Write", json!({ "file_path": evidence })), "evidence of review");
+    }
+    assert_eq!(main.denial("Write", json!({ "file_path": "public/manifest.json" })), "");
+    assert_eq!(main.denial_of("rm -r pack"), "");
+}

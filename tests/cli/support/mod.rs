@@ -1,5 +1,6 @@
 //! What the tests share.
 
+pub mod eyes;
 pub mod model_server;
 pub mod outside;
 pub mod panel;

@@ -127,6 +127,16 @@ fn read_block(
                 request.add_text(text(&block["text"]));
             }
         }
+        "image" => {
+            only_fields(block, &["type", "source", "transformations"])?;
+            only_fields(&block["source"], &["type", "media_type", "data"])?;
+            require(block["source"]["media_type"] == "image/png", "the media type is not the image's")?;
+            // The real service would shrink it and say nothing, which no test could see.
+            require(block["transformations"]["oversized_image"] == "error", "the image may be shrunk")?;
+            let (width, height) = request.add_image(text(&block["source"]["data"]))?;
+            let fits = width.max(height) <= 1568 && width.div_ceil(28) * height.div_ceil(28) <= 1568;
+            require(fits, "the image would have to be shrunk")?;
+        }
         "thinking" => require(block["signature"] == SIGNATURE, "a thinking block's signature is invalid")?,
         "tool_use" => {
             only_fields(block, &["type", "id", "name", "input"])?;

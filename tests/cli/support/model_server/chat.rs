@@ -78,6 +78,19 @@ pub fn read_conversation(request: &mut Request) -> Result<(), String> {
     request.may_call_tools = !tools.is_empty() && request.schema.is_null();
     let mut pending = Pending::default();
     for message in list(&body["messages"]) {
+        for image in list(&message["images"]) {
+            request.add_image(text(image))?;
+        }
+        if message["role"] == "user" && message["content"].is_array() && body["options"].is_null() {
+            for part in list(&message["content"]) {
+                if part["type"] == "image_url" {
+                    require(part["image_url"]["detail"] == "auto", "the image may be shrunk")?;
+                    request.add_image_at(&part["image_url"]["url"])?;
+                }
+                request.add_text(text(&part["text"]));
+            }
+            continue;
+        }
         let content = message["content"].as_str().ok_or("a message's content is not a string")?;
         if message["role"] != "tool" {
             pending.none()?;

@@ -20,7 +20,10 @@ impl Format for Gemini {
         let body = request.body.clone();
         let config = &body["generationConfig"];
         only_fields(&body, &["systemInstruction", "contents", "generationConfig", "tools"])?;
-        only_fields(config, &["maxOutputTokens", "responseMimeType", "responseJsonSchema"])?;
+        only_fields(
+            config,
+            &["maxOutputTokens", "responseMimeType", "responseJsonSchema", "mediaResolution"],
+        )?;
         for declaration in list(&body["tools"][0]["functionDeclarations"]) {
             only_fields(declaration, &["name", "description", "parametersJsonSchema"])?;
             request.may_call_tools = true;
@@ -48,6 +51,9 @@ impl Format for Gemini {
                     require(result["name"].is_string() && result["response"].is_object(), "a bad response")?;
                     pending.result(&result["id"])?;
                     request.tool_results.push(text(&result["response"]["output"]).to_owned());
+                } else if let Some(image) = part.get("inlineData") {
+                    require(image["mimeType"] == "image/png", "the MIME type is not the image's")?;
+                    request.add_image(text(&image["data"]))?;
                 } else if content["role"] == "user" {
                     request.add_text(text(&part["text"]));
                 }

@@ -13,12 +13,15 @@ mod ollama;
 mod responses;
 mod rules;
 
+use std::io::Cursor;
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD as BASE64;
 use serde_json::{Value, json};
 
 use self::http::{Exchange, Headers};
@@ -35,11 +38,15 @@ pub struct Request {
     /// The answer's schema: from its field, or else from the prompt.
     pub schema: Value,
     pub tool_results: Vec<String>,
+    /// PNG files, in order.
+    pub images: Vec<Vec<u8>>,
     pub model: String,
     /// Whether the request lets the model call a tool.
     pub may_call_tools: bool,
     /// The key that came with it, from the header that its format uses.
     pub key: Option<String>,
+    /// The model that the server says has answered, if it is not the one asked for.
+    stand_in: Option<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -95,6 +102,7 @@ trait Format: Sync {
 struct State {
     script: Box<dyn Fn(&Request) -> Reply + Send + Sync>,
     key: Mutex<Option<String>>,
+    stand_in: Mutex<Option<String>>,
     requests: Mutex<Vec<Request>>,
     refusals: Mutex<Vec<String>>,
     stopped: AtomicBool,
@@ -111,6 +119,7 @@ impl ModelServer {
         let state = Arc::new(State {
             script: Box::new(script),
             key: Mutex::default(),
+            stand_in: Mutex::default(),
             requests: Mutex::default(),
             refusals: Mutex::default(),
             stopped: AtomicBool::new(false),
@@ -129,6 +138,12 @@ impl ModelServer {
     /// Answers 401 to a request without this key.
     pub fn requiring_key(self, key: &str) -> Self {
         *self.state.key.lock().unwrap() = Some(key.to_owned());
+        self
+    }
+
+    /// Says that this model answered, whichever was asked for.
+    pub fn reporting(self, model: &str) -> Self {
+        *self.state.stand_in.lock().unwrap() = Some(model.to_owned());
         self
     }
 
@@ -182,6 +197,7 @@ impl State {
             },
         };
         let mut request = Request { body, model, key: format.key(&exchange.headers), ..Request::default() };
+        request.stand_in = self.stand_in.lock().unwrap().clone();
         if let Err((status, message)) = self.admit(format, &mut request, &exchange.headers) {
             self.refusals.lock().unwrap().push(message.clone());
             return exchange.send(status, &format.error(status, &message));
@@ -246,6 +262,22 @@ impl Request {
         self.prompt.push('\n');
     }
 
+    /// Gives the image's size.
+    fn add_image(&mut self, base64: &str) -> Result<(u32, u32), String> {
+        let png = BASE64.decode(base64).map_err(|_| "an image is not in base64")?;
+        let size =
+            png::Decoder::new(Cursor::new(&png)).read_info().map_err(|_| "an image is no PNG")?.info().size();
+        self.images.push(png);
+        Ok(size)
+    }
+
+    fn add_image_at(&mut self, url: &Value) -> Result<(), String> {
+        self.add_image(
+            rules::text(url).strip_prefix("data:image/png;base64,").ok_or("an image's URL is invalid")?,
+        )
+        .map(drop)
+    }
+
     /// Four bytes a token, and at least one a word.
     fn input_tokens(&self) -> usize {
         let texts = self.tool_results.iter().chain([&self.prompt]);
@@ -255,7 +287,7 @@ impl Request {
 
     /// Hosted providers resolve a name to a dated one.
     fn reported_model(&self) -> String {
-        format!("{}-20260101", self.model)
+        self.stand_in.clone().unwrap_or_else(|| format!("{}-20260101", self.model))
     }
 
     fn next_call_id(&self) -> String {

@@ -56,6 +56,11 @@ impl Format for Responses {
                 _ if item["content"].is_string() => request.add_text(text(&item["content"])),
                 _ => {
                     for part in list(&item["content"]) {
+                        if part["type"] == "input_image" {
+                            require(part["detail"] == "original", "the image may be shrunk")?;
+                            request.add_image_at(&part["image_url"])?;
+                            continue;
+                        }
                         require(part["type"] == "input_text", "a part's type is not input_text")?;
                         let refused = picky && part["prompt_cache_breakpoint"].is_object();
                         require(!refused, "prompt_cache_breakpoint is not supported on this model")?;

@@ -1,0 +1,107 @@
+//! What a tile reviewer is asked.
+
+use anyhow::{Context as _, Result};
+use minijinja::Environment;
+use minijinja::value::Serde;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::answer;
+use super::event::{Asked, Seat, Task};
+use super::history::History;
+use super::subject::{Source, Subject, Tile};
+use super::verdict::sightings;
+use crate::evidence::{Assignment, Brief, Digest};
+use crate::page::geometry::Rect;
+
+pub const RULES: &str = include_str!("prompts/rules.md");
+pub const TEMPLATES: [(&str, &str); 4] = [
+    ("tiles", include_str!("prompts/tiles.md")),
+    ("second-look", include_str!("prompts/second-look.md")),
+    ("judge", include_str!("prompts/judge.md")),
+    ("sheets", include_str!("prompts/sheets.md")),
+];
+
+/// A task with its tiles and points looked up.
+pub struct Paper<'a> {
+    pub pack: &'a str,
+    pub seat: Seat,
+    pub sheets: Vec<Sheet<'a>>,
+}
+
+pub struct Sheet<'a> {
+    pub tile: &'a Tile,
+    pub points: Vec<Posed>,
+    /// What was reported of these pixels with a wrong code, so that no defect is lost with it.
+    uncounted: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+pub struct Posed {
+    /// Its name within the brief.
+    pub label: String,
+    pub key: Digest,
+    pub source: Source,
+    pub category: String,
+    pub text: String,
+    pub rect: Option<Rect>,
+}
+
+impl<'a> Paper<'a> {
+    pub fn of(task: &Task, subject: &'a Subject, history: &'a History) -> Result<Self> {
+        let mut count = 0;
+        let mut pose = |key: &Digest| {
+            let point = subject.points.iter().find(|point| point.key == *key);
+            let raised = point.map(|it| (it.source, it.category.clone(), it.text.clone(), it.rect));
+            let (source, category, text, rect) = raised.or_else(|| {
+                let (.., it) = sightings(history).find(|(.., it)| it.key == *key)?;
+                Some((Source::Reviewer, it.category.to_string(), it.observation.clone(), it.rect))
+            })?;
+            count += 1;
+            Some(Posed { label: format!("Q{count}"), key: key.clone(), source, category, text, rect })
+        };
+        let sheet = |asked: &Asked| {
+            let tile = subject.tile(&asked.tile).filter(|tile| tile.pixels == asked.pixels);
+            let misread =
+                history.misread.iter().filter(|look| look.pixels == asked.pixels && task.seat == Seat::Tiles);
+            let serious = misread.flat_map(|look| &look.findings).filter(|it| it.severity.is_serious());
+            Ok(Sheet {
+                tile: tile.with_context(|| format!("{} has changed; create the pack again", asked.tile))?,
+                points: asked.points.iter().filter_map(&mut pose).collect(),
+                uncounted: serious.map(|finding| finding.observation.as_str()).collect(),
+            })
+        };
+        let sheets = task.tiles.iter().map(sheet).collect::<Result<_>>()?;
+        Ok(Self { pack: &subject.created_at, seat: task.seat, sheets })
+    }
+
+    pub fn assignment(&self, id: &str, prompts: &Environment) -> Result<Assignment> {
+        let view = |sheet: &Sheet| json!({ "tile": describe(sheet.tile), "points": sheet.points, "uncounted": sheet.uncounted });
+        let sheets: Vec<Value> = self.sheets.iter().map(view).collect();
+        let activity = match self.sheets.as_slice() {
+            [first, .., last] => format!("{} tiles, {} to {}", sheets.len(), first.tile.name, last.tile.name),
+            one => one.iter().map(|sheet| sheet.tile.name.as_str()).collect(),
+        };
+        let seat = self.seat.name();
+        let brief = Brief {
+            rules: RULES.to_owned(),
+            shared: prompts.get_template(seat)?.render(())?,
+            own: prompts.get_template("sheets")?.render(Serde(json!({ "sheets": sheets })))?,
+            schema_name: format!("page_{}", seat.replace('-', "_")),
+            schema: answer::schema(self.seat),
+            ..Brief::default()
+        };
+        Ok(Assignment { id: id.to_owned(), seat: seat.to_owned(), activity, brief })
+    }
+}
+
+pub fn describe(tile: &Tile) -> Value {
+    json!({ "name": tile.name, "label": tile.label, "rect": tile.rect, "is_band": tile.is_band })
+}
+
+pub fn prompts() -> Result<Environment<'static>> {
+    let mut prompts = crate::templates::load(&TEMPLATES)?;
+    // As a JSON string, text from the page stays on one line and cannot end its own quotation.
+    prompts.add_filter("quoted", |text: &str| json!(text).to_string());
+    Ok(prompts)
+}

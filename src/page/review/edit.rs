@@ -1,0 +1,120 @@
+//! The coordinator's own entries in `findings.json`: bare records, findings and dispositions.
+
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+
+use super::session::Case;
+use super::subject::{Point, Source};
+use super::verdict::{Verdict, objection};
+use crate::config::Config;
+use crate::page::pack::findings::{DelegatedReview, Disposition, Finding, Ruling};
+use crate::page::pack::stamp;
+
+/// Stores someone's word that a review took place, in place of any earlier one by that reviewer.
+pub fn add_review(
+    config: &Config,
+    folder: &Path,
+    mut record: DelegatedReview,
+) -> Result<(DelegatedReview, Verdict)> {
+    Case::edit(config, folder, None, |Case { subject, findings, history, terms, .. }| {
+        if let Some(objection) = objection(&record.as_reviewer(), subject, history, terms) {
+            bail!("{objection}; have a review subagent open the tiles");
+        }
+        ensure!(
+            history.looks.iter().all(|look| look.reviewer.name != record.reviewer),
+            "{} has answered an assignment, which is already on the record; use another name",
+            record.reviewer
+        );
+        record.model =
+            record.model.as_deref().and_then(|model| terms.models.name_of(model)).map(str::to_owned);
+        for tiles in [&mut record.assigned_tiles, &mut record.completed_tiles] {
+            tiles.sort();
+            tiles.dedup();
+        }
+        for name in &record.assigned_tiles {
+            let is_primary = subject.tile(name).is_some_and(|tile| tile.is_primary);
+            ensure!(is_primary, "{name} is not a primary tile; name one from review.md, as in CONTEXT/T001");
+        }
+        if let Some(name) = record.completed_tiles.iter().find(|name| !record.assigned_tiles.contains(name)) {
+            bail!("{name} is completed but not assigned; add it to --assigned");
+        }
+        findings.set_review(record.clone());
+        Ok(record)
+    })
+}
+
+/// A finding with an empty id gets the next free one.
+pub fn add_finding(
+    config: &Config,
+    folder: &Path,
+    mut finding: Finding,
+    reviewer: Option<&str>,
+) -> Result<(Finding, Verdict)> {
+    Case::edit(config, folder, None, |Case { subject, findings, .. }| {
+        for tile in &mut finding.evidence {
+            *tile = tile.trim().trim_start_matches(&format!("{}/", finding.context_id)).to_owned();
+            let name = format!("{}/{tile}", finding.context_id);
+            ensure!(subject.tile(&name).is_some(), "the pack has no tile {name}; review.md lists them");
+        }
+        ensure!(!finding.observation.trim().is_empty(), "--observation is empty; say what was seen");
+        let is_free = |id: &String| findings.findings.iter().all(|other| other.id != *id);
+        if finding.id.is_empty() {
+            finding.id = (1..).map(|number| format!("F{number:03}")).find(is_free).unwrap_or_default();
+        }
+        let id = &finding.id;
+        let is_word = id.starts_with(|c: char| c.is_ascii_uppercase())
+            && id.chars().all(|c| matches!(c, 'A'..='Z' | '0'..='9' | '_' | '-'));
+        ensure!(is_word, "an id is a capital letter followed by capitals, digits, _ or -, as in F001");
+        let is_reserved = id.strip_prefix('R').is_some_and(|number| number.parse::<u32>().is_ok());
+        ensure!(is_free(id) && !is_reserved, "the id {id} is taken; choose another, or leave out --id");
+        findings.findings.push(finding.clone());
+        findings.reviewer = reviewer.map(str::to_owned).or(findings.reviewer.take());
+        findings.reviewed_at = Some(stamp(jiff::Timestamp::now()));
+        Ok(finding)
+    })
+}
+
+/// Gives the same disposition to each of `targets` and to each serious finding of the judge in `all_high_in`, or to none.
+pub fn dispose(
+    config: &Config,
+    folder: &Path,
+    targets: &[String],
+    all_high_in: Option<&str>,
+    disposition: &Disposition,
+) -> Result<(Vec<Disposition>, Verdict)> {
+    Case::edit(config, folder, None, |case| {
+        let points = &case.subject.points;
+        let is_high = |it: &&Point| it.source == Source::Judge && it.severity.is_serious();
+        let high = points.iter().filter(is_high).filter(|point| Some(point.context.as_str()) == all_high_in);
+        let mut names: Vec<&str> = high.filter_map(|point| point.name.as_deref()).collect();
+        names.extend(targets.iter().map(|target| target.trim()));
+        names.sort_unstable();
+        names.dedup();
+        ensure!(
+            !names.is_empty(),
+            "the judge has no high finding in that context; review.md lists the findings"
+        );
+
+        let mut added = Vec::new();
+        for name in names {
+            let Some(point) = points.iter().find(|point| point.name.as_deref() == Some(name)) else {
+                bail!("the pack has no hit or judge's finding named \"{name}\"; review.md lists the names");
+            };
+            if disposition.disposition != Ruling::Confirmed {
+                if let Some(objection) = case.evidence().objection_to_dismissal(point, disposition) {
+                    bail!("{name}: {objection}");
+                }
+                let mut rulings = case.history.looks.iter().flat_map(|look| &look.rulings);
+                ensure!(
+                    !rulings.any(|ruling| ruling.point == point.key && ruling.is_defect),
+                    "a reviewer has confirmed {name}; mend the page, or have a person run `assize waive`"
+                );
+            }
+            let at = Some(stamp(jiff::Timestamp::now()));
+            added.push(Disposition { target: name.to_owned(), at, ..disposition.clone() });
+        }
+        added.iter().for_each(|disposition| case.findings.set_disposition(disposition.clone()));
+        Ok(added)
+    })
+}

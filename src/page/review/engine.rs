@@ -1,0 +1,129 @@
+//! A tile review as its drivers see it.
+
+use anyhow::{Context as _, Result};
+
+use super::brief::{self, Paper};
+use super::event::{Event, Look, Remembered, Seat, Task};
+use super::plan::MAX_ATTEMPTS;
+use super::session::{Case, Session};
+use super::viewing::Code;
+use super::{answer, verdict};
+use crate::evidence::{
+    Assignment, Assurance, Engine, Picture, Receipt, Reviewer, Submission, Usage, is_same_name,
+};
+use crate::secrets::mask;
+
+impl Session<'_> {
+    fn task(&self, id: &str) -> Result<&Task> {
+        self.case.history.open.iter().find(|task| task.id == id).context("that assignment is not open")
+    }
+
+    fn paper(&self, task: &Task) -> Result<Paper<'_>> {
+        Paper::of(task, &self.case.subject, &self.case.history)
+    }
+
+    /// Stores the reports, and asks again for the tiles whose code was wrong.
+    fn store(&mut self, task: Task, usage: Usage, looks: Vec<Look>, misread: Vec<Look>) -> Result<Receipt> {
+        let wrong: Vec<String> = misread.iter().map(|look| look.tile.clone()).collect();
+        let found =
+            looks.iter().flat_map(|look| &look.findings).filter(|it| it.severity.is_serious()).count();
+        let upheld = looks.iter().flat_map(|look| &look.rulings).filter(|it| it.is_defect).count();
+        let summary =
+            format!("codes right: {}, serious findings: {found}, points upheld: {upheld}", looks.len());
+        self.commit(Event::Answered { assignment: task.id.clone(), usage, looks: looks.clone(), misread })?;
+        for look in looks {
+            self.memory.keep(&look.pixels.clone(), Remembered { looks: vec![look], waivers: Vec::new() })?;
+        }
+        if wrong.is_empty() || task.attempt >= MAX_ATTEMPTS {
+            self.assign_second_looks(false)?;
+            let given_up = wrong
+                .iter()
+                .map(|tile| format!("; {tile} stays unreviewed, as its code was wrong each time"));
+            return Ok(Receipt::Stored { summary: summary + &given_up.collect::<String>() });
+        }
+        let repair = self.case.history.task_id(0);
+        let tiles = task.tiles.into_iter().filter(|asked| wrong.contains(&asked.tile)).collect();
+        self.commit(Event::Assigned(Task {
+            id: repair.clone(),
+            seat: task.seat,
+            attempt: task.attempt + 1,
+            tiles,
+        }))?;
+        let problems =
+            wrong.iter().map(|tile| format!("{tile}: that is not the viewing code in your image of it"));
+        Ok(Receipt::Returned { repair, problems: problems.collect() })
+    }
+}
+
+impl Engine for Session<'_> {
+    fn open_assignments(&self) -> Result<Vec<Assignment>> {
+        let prompts = brief::prompts()?;
+        self.wanted_tasks().into_iter().map(|task| self.paper(task)?.assignment(&task.id, &prompts)).collect()
+    }
+
+    fn pictures(&self, id: &str, reviewer: &str) -> Result<Vec<Picture>> {
+        let picture = |sheet: &brief::Sheet| {
+            let png = self.case.pack.read_tile(&sheet.tile.file, &sheet.tile.pixels)?;
+            Code::new(&self.signer, id, reviewer, &sheet.tile.pixels).below(&sheet.tile.name, &png)
+        };
+        self.paper(self.task(id)?)?.sheets.iter().map(picture).collect()
+    }
+
+    fn objection(&self, reviewer: &Reviewer, seat: &str, seats_held: &[&str]) -> Option<String> {
+        let Case { subject, history, terms, .. } = &self.case;
+        let name = &reviewer.name;
+        let is_theirs = |look: &Look| look.seat == Seat::Tiles && is_same_name(&look.reviewer.name, name);
+        let has_reviewed = seats_held.contains(&Seat::Tiles.name()) || history.looks.iter().any(is_theirs);
+        if seat == Seat::SecondLook.name() && reviewer.assurance != Assurance::Direct && has_reviewed {
+            return Some(format!(
+                "{name} has reviewed tiles of this page, and a second look needs another reviewer. If that is you, stop \
+                 and tell the coordinator to start a fresh one; if it is not, choose another name"
+            ));
+        }
+        let objection = verdict::objection(reviewer, subject, history, terms)?;
+        Some(match reviewer.assurance {
+            Assurance::Direct => objection,
+            _ => format!("{objection}. Do not claim to be what you are not: stop, and tell the coordinator"),
+        })
+    }
+
+    fn submit(
+        &mut self,
+        id: &str,
+        Submission { answer, mut reviewer, usage }: Submission,
+    ) -> Result<Receipt> {
+        let task = self.task(id)?.clone();
+        // Codex and a user's own command report no model, so the one that was asked for stands.
+        if reviewer.assurance == Assurance::Direct && reviewer.model.is_none() {
+            reviewer.model = reviewer.name.split_once('/').map(|(_, model)| model.to_owned());
+        }
+        let vetted = match self.objection(&reviewer, task.seat.name(), &[]) {
+            Some(objection) => Err(vec![objection]),
+            None => answer::vet(&self.paper(&task)?, answer, &reviewer),
+        };
+        // No code is compared until the answer is sure to be stored, so each guess uses up an attempt.
+        let reports = match vetted {
+            Ok(reports) => reports,
+            Err(problems) => return Ok(Receipt::Rejected { problems }),
+        };
+        let (mut looks, mut misread) = (Vec::new(), Vec::new());
+        for (look, given) in reports {
+            let is_right = Code::new(&self.signer, id, &reviewer.name, &look.pixels).is(&given);
+            if is_right { &mut looks } else { &mut misread }.push(look);
+        }
+        self.store(task, usage, looks, misread)
+    }
+
+    fn record_fallback(&mut self, model: &str, reason: &str) -> Result<()> {
+        let Some(model) = self.case.terms.models.name_of(model).map(str::to_owned) else { return Ok(()) };
+        let reason = mask(reason);
+        if self.case.history.passed_over.get(&model) == Some(&reason) {
+            return Ok(());
+        }
+        self.commit(Event::PassedOver { model, reason })
+    }
+
+    fn record_failure(&mut self, id: &str, reason: &str, usage: Usage) -> Result<()> {
+        self.commit(Event::Failed { assignment: id.to_owned(), reason: mask(reason), usage })
+    }
+}

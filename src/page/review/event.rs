@@ -1,0 +1,119 @@
+//! What the journal of a tile review holds. This is a stored format.
+
+use serde::{Deserialize, Serialize};
+
+use crate::evidence::{Digest, Reviewer, Usage};
+use crate::page::geometry::Rect;
+use crate::page::pack::findings::{Category, Severity};
+
+pub const FORMAT: &str = "assize-page-journal/v1";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Event {
+    Opened {
+        format: String,
+        /// Of the tiles, the checks' findings and the gaps.
+        capture: Digest,
+        /// Makes the assignments' ids, and with them the viewing codes, this pack's own.
+        salt: String,
+    },
+    /// This name hands out the work, and so reviews nothing.
+    Coordinator(String),
+    PassedOver {
+        model: String,
+        reason: String,
+    },
+    /// What an earlier run found about the same pixels.
+    Reused(Remembered),
+    Assigned(Task),
+    Answered {
+        assignment: String,
+        usage: Usage,
+        looks: Vec<Look>,
+        /// Those that came with a wrong viewing code. They count for nothing.
+        misread: Vec<Look>,
+    },
+    Failed {
+        assignment: String,
+        reason: String,
+        usage: Usage,
+    },
+    /// A signed statement.
+    Waived(String),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Remembered {
+    pub looks: Vec<Look>,
+    pub waivers: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Seat {
+    /// Reviews tiles, and rules on what the first pass found in them.
+    Tiles,
+    /// Rules on another reviewer's serious findings. It covers no tile.
+    SecondLook,
+}
+
+impl Seat {
+    pub const ALL: [Self; 2] = [Self::Tiles, Self::SecondLook];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Tiles => "tiles",
+            Self::SecondLook => "second-look",
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Task {
+    pub id: String,
+    pub seat: Seat,
+    /// From 1. A later one follows a misread code.
+    pub attempt: u8,
+    pub tiles: Vec<Asked>,
+}
+
+/// One tile of a task, and the keys of the points on which its reviewer must rule.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Asked {
+    pub tile: String,
+    pub pixels: Digest,
+    pub points: Vec<Digest>,
+}
+
+/// One reviewer's report on one tile.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Look {
+    /// When the pack was made in which the tile had this name.
+    pub pack: String,
+    pub tile: String,
+    pub pixels: Digest,
+    pub seat: Seat,
+    pub reviewer: Reviewer,
+    pub findings: Vec<Sighting>,
+    pub rulings: Vec<Ruling>,
+}
+
+/// A reviewer's own finding.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Sighting {
+    pub key: Digest,
+    pub severity: Severity,
+    pub category: Category,
+    pub observation: String,
+    pub recommendation: Option<String>,
+    /// In the tile.
+    pub rect: Option<Rect>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Ruling {
+    pub point: Digest,
+    pub is_defect: bool,
+    pub reason: String,
+}

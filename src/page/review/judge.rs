@@ -1,0 +1,208 @@
+//! The optional judge: a model's first pass over every tile. It raises findings, and covers nothing.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result, bail, ensure};
+use minijinja::value::Serde;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::brief;
+use super::session::Case;
+use super::subject::{Subject, Tile};
+use crate::config::Config;
+use crate::evidence::{Assignment, Brief, Digest, Engine, Outcome, Picture, Receipt, Submission, Usage};
+use crate::evidence::{read_answer, schema_of};
+use crate::page::pack::Pack;
+use crate::page::pack::critique::{self, Raised};
+use crate::page::pack::findings::{Category, Severity};
+use crate::reviewers::{NoTools, Panel, Progress};
+use crate::secrets::mask;
+
+const SEAT: &str = "judge";
+
+#[derive(Debug, Serialize)]
+pub struct Judged {
+    pub schema: &'static str,
+    pub outcome: Outcome,
+    /// The manifest's rows for the contexts that were judged.
+    pub contexts: Vec<critique::Row>,
+    pub usage: Usage,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Answer {
+    findings: Vec<Found>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Found {
+    /// What you see and where
+    description: String,
+    severity: Severity,
+    category: Category,
+}
+
+struct Bench<'a> {
+    pack: &'a Pack,
+    /// One of each set of tiles with the same pixels. Its name is its assignment's id.
+    open: Vec<&'a Tile>,
+    template: Assignment,
+    answers: HashMap<Digest, (String, Vec<Found>)>,
+    failure: Option<String>,
+    usage: Usage,
+}
+
+/// Judges the given contexts, or all. With no model it is incomplete, and changes nothing.
+pub fn judge(
+    config: &Config,
+    folder: &Path,
+    models: &[String],
+    contexts: &[String],
+    retain_minutes: u32,
+    progress: &dyn Progress,
+) -> Result<Judged> {
+    let pack = Pack::open(folder)?;
+    let subject = Subject::of(&pack)?;
+    if let Some(unknown) = contexts.iter().find(|id| subject.pages.iter().all(|(known, _)| known != *id)) {
+        bail!("the pack has no context {unknown}; review.md lists their ids");
+    }
+    let is_chosen = |context: &String| contexts.is_empty() || contexts.contains(context);
+    let mut judged = Judged {
+        schema: "assize-page-judgement/v1",
+        outcome: Outcome::Incomplete,
+        contexts: Vec::new(),
+        usage: Usage::default(),
+    };
+    let configured = config.page.judge.as_ref().map_or(&[][..], |judge| judge.names());
+    let models = if models.is_empty() { configured } else { models };
+    if models.is_empty() {
+        return Ok(judged);
+    }
+    let mut bench = Bench::new(&pack, subject.tiles.iter().filter(|tile| is_chosen(&tile.context)))?;
+    Panel::of(config, models, &[SEAT])?.run(&mut bench, Arc::new(NoTools), progress)?;
+
+    Case::edit(config, folder, None, |case| {
+        ensure!(
+            case.subject.capture == subject.capture,
+            "the pack was replaced while it was judged; judge it again"
+        );
+        let was_bound = case.findings.machine_evidence_digest.is_some();
+        let was_stale = was_bound && case.findings.machine_evidence_digest != case.subject.machine_digest;
+        for (context, _) in subject.pages.iter().filter(|(context, _)| is_chosen(context)) {
+            let tiles = subject.tiles.iter().filter(|tile| tile.context == *context);
+            let (row, renumbered) = critique::record(&mut case.pack.manifest, context, bench.raised(tiles))?;
+            case.findings
+                .dispositions
+                .retain(|it| !renumbered.iter().any(|tile| it.target.starts_with(tile)));
+            judged.contexts.push(row);
+        }
+        if was_bound && !was_stale {
+            case.findings.machine_evidence_digest = critique::digest(&case.pack.manifest);
+        }
+        case.pack.retain(retain_minutes)?;
+        case.pack.save()?;
+        case.subject = Subject::of(&case.pack)?;
+        Ok(())
+    })?;
+    judged.outcome = match critique::outcome(&judged.contexts) {
+        "pass" => Outcome::Pass,
+        "fail" => Outcome::Fail,
+        _ => Outcome::Incomplete,
+    };
+    Ok(Judged { usage: bench.usage, ..judged })
+}
+
+impl<'a> Bench<'a> {
+    fn new(pack: &'a Pack, tiles: impl Iterator<Item = &'a Tile>) -> Result<Self> {
+        let (mut open, mut seen) = (Vec::new(), HashSet::new());
+        for tile in tiles {
+            ensure!(tile.is_intact, "{} has changed since it was captured; create the pack again", tile.name);
+            open.extend(seen.insert(&tile.pixels).then_some(tile));
+        }
+        let brief = Brief {
+            rules: brief::RULES.to_owned(),
+            shared: brief::prompts()?.get_template(SEAT)?.render(())?,
+            schema_name: "page_judge".into(),
+            schema: schema_of::<Answer>(),
+            ..Brief::default()
+        };
+        let template = Assignment { id: String::new(), seat: SEAT.into(), activity: String::new(), brief };
+        Ok(Self { pack, open, template, answers: HashMap::new(), failure: None, usage: Usage::default() })
+    }
+
+    fn tile(&self, id: &str) -> Result<&'a Tile> {
+        self.open.iter().copied().find(|tile| tile.name == id).context("that assignment is not open")
+    }
+
+    fn raised<'t>(&self, tiles: impl Iterator<Item = &'t Tile>) -> Raised {
+        let mut raised = Raised::default();
+        for (index, tile) in tiles.enumerate() {
+            let Some((provider, findings)) = self.answers.get(&tile.pixels) else {
+                raised.error.clone_from(&self.failure);
+                continue;
+            };
+            raised.provider.clone_from(provider);
+            raised.tiles += 1;
+            raised.findings.extend(findings.iter().map(|found| critique::Finding {
+                tile: index,
+                tile_id: tile.name.rsplit('/').next().unwrap_or_default().to_owned(),
+                severity: found.severity.clamp(Severity::Low, Severity::High),
+                category: found.category.to_string(),
+                description: mask(found.description.trim()),
+            }));
+        }
+        raised
+    }
+}
+
+impl Engine for Bench<'_> {
+    fn open_assignments(&self) -> Result<Vec<Assignment>> {
+        let prompts = brief::prompts()?;
+        let assignment = |tile: &&Tile| {
+            let mut assignment =
+                Assignment { id: tile.name.clone(), activity: tile.name.clone(), ..self.template.clone() };
+            let sheets =
+                json!({ "sheets": [{ "tile": brief::describe(tile), "points": [], "uncounted": [] }] });
+            assignment.brief.own = prompts.get_template("sheets")?.render(Serde(sheets))?;
+            Ok(assignment)
+        };
+        self.open.iter().map(assignment).collect()
+    }
+
+    fn pictures(&self, id: &str, _reviewer: &str) -> Result<Vec<Picture>> {
+        let tile = self.tile(id)?;
+        let (width, height) =
+            (tile.rect.width.unsigned_abs() as usize, tile.rect.height.unsigned_abs() as usize);
+        Ok(vec![Picture {
+            name: tile.name.clone(),
+            width,
+            height,
+            png: self.pack.read_tile(&tile.file, &tile.pixels)?,
+        }])
+    }
+
+    fn submit(&mut self, id: &str, submission: Submission) -> Result<Receipt> {
+        let tile = self.tile(id)?;
+        let findings = match read_answer::<Answer>(submission.answer, &self.template.brief.schema) {
+            Ok(answer) => answer.findings,
+            Err(problem) => return Ok(Receipt::Rejected { problems: vec![problem] }),
+        };
+        let summary = format!("findings: {}", findings.len());
+        self.usage += submission.usage;
+        self.answers.insert(tile.pixels.clone(), (submission.reviewer.name, findings));
+        self.open.retain(|other| other.name != id);
+        Ok(Receipt::Stored { summary })
+    }
+
+    fn record_failure(&mut self, _id: &str, reason: &str, usage: Usage) -> Result<()> {
+        self.usage += usage;
+        self.failure = Some(mask(reason));
+        Ok(())
+    }
+}

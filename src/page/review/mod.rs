@@ -1,0 +1,33 @@
+//! The review of a pack's tiles. `verdict` and `plan` do no I/O; `session` binds them to the pack and its journal.
+
+mod answer;
+mod brief;
+pub mod delegated;
+mod edit;
+mod engine;
+mod event;
+mod glyphs;
+mod history;
+mod judge;
+mod memory;
+mod mirror;
+mod models;
+mod plan;
+mod request;
+mod session;
+mod share;
+mod subject;
+#[cfg(test)]
+mod tests;
+mod verdict;
+mod viewing;
+mod waiver;
+
+pub use edit::{add_finding, add_review, dispose};
+pub use judge::{Judged, judge};
+pub use models::TileModels;
+pub use request::Request;
+pub use session::{assess, conclude};
+pub use subject::{Source, Subject};
+pub use verdict::{Listed, State, Verdict};
+pub use waiver::waive;

@@ -1,0 +1,72 @@
+//! Shares out what still needs a reviewer.
+
+use std::collections::{HashMap, HashSet};
+
+use super::event::{Asked, Seat, Task};
+use super::subject::Source;
+use super::verdict::{Evidence, State};
+use crate::evidence::Digest;
+
+/// With more, a reviewer rules on each less carefully.
+const MAX_POINTS: usize = 40;
+/// In base64 this stays under the 20 MB that Gemini takes in one request.
+const MAX_BYTES: u64 = 12_000_000;
+/// How often one reviewer gets a tile, each time with a fresh code.
+pub const MAX_ATTEMPTS: u8 = 3;
+
+/// The pixels that need this seat, each with the points to rule on.
+pub type Wants = HashMap<Digest, Vec<Digest>>;
+
+pub fn wants(evidence: &Evidence, seat: Seat) -> Wants {
+    let mut wants = Wants::new();
+    let mut want = |pixels: &Digest, point: Option<&Digest>| {
+        let points = wants.entry(pixels.clone()).or_default();
+        points.extend(point.filter(|point| !points.contains(point)).cloned());
+    };
+    for finding in evidence.listed().iter().filter(|it| it.stands() && it.state == State::Open) {
+        if let Some(pixels) = &finding.pixels
+            && (finding.source == Source::Reviewer) == (seat == Seat::SecondLook)
+        {
+            want(pixels, Some(&finding.key));
+        }
+    }
+    if seat == Seat::Tiles {
+        evidence.coverage().uncovered.iter().for_each(|tile| want(&tile.pixels, None));
+        for question in evidence.unanswered() {
+            let pixels =
+                question.tile.and_then(|index| evidence.subject.tiles.get(index)).map(|it| &it.pixels);
+            pixels.and_then(|it| wants.get_mut(it)).into_iter().for_each(|points| {
+                points.extend((!points.contains(&question.key)).then(|| question.key.clone()));
+            });
+        }
+    }
+    wants
+}
+
+/// Tasks for the wanted pixels that no open task has, in the page's order and of about the same size.
+pub fn tasks(evidence: &Evidence, seat: Seat, mut wants: Wants, most_tiles: usize) -> Vec<Task> {
+    let Evidence { subject, history, .. } = *evidence;
+    let open = history.open.iter().filter(|task| task.seat == seat).flat_map(|task| &task.tiles);
+    let out: HashSet<&Digest> = open.map(|tile| &tile.pixels).collect();
+    let due: Vec<_> = (subject.tiles.iter())
+        .filter(|tile| tile.is_intact && !out.contains(&tile.pixels))
+        .filter_map(|tile| Some((tile, wants.remove(&tile.pixels)?)))
+        .collect();
+    let size = due.len().div_ceil(due.len().div_ceil(most_tiles.max(1)).max(1));
+
+    let mut tasks: Vec<Task> = Vec::new();
+    let (mut points_so_far, mut bytes_so_far) = (0, 0u64);
+    for (tile, points) in due {
+        (points_so_far, bytes_so_far) =
+            (points_so_far + points.len(), bytes_so_far.saturating_add(tile.bytes));
+        let is_full =
+            |task: &Task| task.tiles.len() >= size || points_so_far > MAX_POINTS || bytes_so_far > MAX_BYTES;
+        if tasks.last().is_none_or(is_full) {
+            (points_so_far, bytes_so_far) = (points.len(), tile.bytes);
+            tasks.push(Task { id: history.task_id(tasks.len()), seat, attempt: 1, tiles: Vec::new() });
+        }
+        let asked = Asked { tile: tile.name.clone(), pixels: tile.pixels.clone(), points };
+        tasks.last_mut().into_iter().for_each(|task| task.tiles.push(asked.clone()));
+    }
+    tasks
+}

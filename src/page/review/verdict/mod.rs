@@ -1,0 +1,215 @@
+//! The verdict on a pack, computed from its subject, its `findings.json` and its journal.
+
+mod coverage;
+mod standing;
+
+use serde::Serialize;
+
+pub use self::coverage::{Covered, objection};
+pub use self::standing::{Listed, State, sightings};
+use super::event::{Look, Seat};
+use super::history::History;
+use super::models::{SHRINKING, TileModels, is_same_model};
+use super::share;
+use super::subject::{Source, Subject};
+use super::waiver::Granted;
+use crate::evidence::{Assurance, Outcome, Usage};
+use crate::page::pack::critique;
+use crate::page::pack::findings::Findings;
+use crate::page::tiling;
+
+/// What policy asks of a review.
+#[derive(Debug, Clone, Default)]
+pub struct Terms {
+    pub models: TileModels,
+    pub minimum: Assurance,
+}
+
+/// All that a verdict rests on.
+pub struct Evidence<'a> {
+    pub subject: &'a Subject,
+    pub findings: &'a Findings,
+    pub history: &'a History,
+    /// Those that policy accepts.
+    pub waivers: &'a [Granted],
+    pub terms: &'a Terms,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Verdict {
+    pub schema: &'static str,
+    pub outcome: Outcome,
+    /// The weakest evidence for any covered tile.
+    pub assurance: Assurance,
+    pub min_assurance: Assurance,
+    pub target: String,
+    #[serde(flatten)]
+    pub counts: Counts,
+    /// From 0 to 1, by area.
+    pub share_reviewed: f64,
+    pub findings: Vec<Listed>,
+    /// Why the evidence is not enough.
+    pub missing: Vec<String>,
+    pub warnings: Vec<String>,
+    pub models: TileModels,
+    pub models_replaced_by_policy: bool,
+    pub passed_over: Vec<PassedOver>,
+    pub reviews: Vec<Covered>,
+    pub codes_read: usize,
+    pub codes_misread: usize,
+    pub usage: Usage,
+    #[serde(skip)]
+    pub needs_judge: bool,
+}
+
+/// The fields of `harnery-page-review-verdict/v2`. The checks' hits count among the machine's high findings.
+#[derive(Debug, Serialize)]
+pub struct Counts {
+    pub machine_outcome: &'static str,
+    pub reviewed_outcome: String,
+    pub high_total: usize,
+    pub high_confirmed: usize,
+    pub high_dismissed: usize,
+    pub high_open: usize,
+    pub reviewer_high: usize,
+    pub dispositions_applied: usize,
+    pub unmatched_dispositions: Vec<String>,
+    pub primary_tiles_total: usize,
+    pub primary_tiles_reviewed: usize,
+    pub uncovered_primary_tiles: Vec<String>,
+    pub reviewed_at: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct PassedOver {
+    pub model: String,
+    pub reason: String,
+}
+
+impl Evidence<'_> {
+    pub fn verdict(&self) -> Verdict {
+        let Self { subject, history, terms, .. } = *self;
+        let coverage = self.coverage();
+        let (findings, reviews) = (self.listed(), coverage.covered);
+        let mut uncovered: Vec<_> = coverage.uncovered.iter().map(|tile| tile.name.clone()).collect();
+        uncovered.sort();
+
+        let mut missing = self.gaps();
+        // Once reviewers are at work, the checks alone are not the verdict, whatever the minimum.
+        let checks_suffice = terms.minimum == Assurance::Checks && subject.is_ours && history.assigned == 0;
+        let primary = subject.tiles.iter().filter(|tile| tile.is_primary).count();
+        if !uncovered.is_empty() && !checks_suffice {
+            missing
+                .push(format!("{} of {primary} primary tiles have no review that counts", uncovered.len()));
+            missing.extend(coverage.discounted);
+        }
+        let is_unjudged = !subject.is_ours && subject.machine_outcome == critique::SKIPPED;
+        let (outcome, reviewed_outcome) = match findings.iter().any(Listed::stands) {
+            true => (Outcome::Fail, "fail"),
+            false if !missing.is_empty() => (Outcome::Incomplete, "incomplete"),
+            false if is_unjudged => (Outcome::Incomplete, critique::SKIPPED),
+            false => (Outcome::Pass, "pass"),
+        };
+        if is_unjudged {
+            missing.push(
+                "the pack has had no first pass: Assize's checks did not run on it, and no judge has".into(),
+            );
+        }
+
+        let weakest = reviews.iter().map(|review| review.assurance).min();
+        let rests_on_checks = checks_suffice && !uncovered.is_empty();
+        Verdict {
+            schema: "assize-page-verdict/v1",
+            outcome,
+            assurance: weakest.filter(|_| !rests_on_checks).unwrap_or(Assurance::Checks),
+            min_assurance: terms.minimum,
+            target: subject.target.clone(),
+            counts: self.counts(&findings, reviewed_outcome, primary, uncovered),
+            share_reviewed: share::of(subject, &coverage.seen),
+            findings,
+            missing,
+            warnings: subject.warnings.iter().cloned().chain(self.scaling(&reviews)).collect(),
+            models: terms.models.clone(),
+            models_replaced_by_policy: terms.models.is_replaced(),
+            passed_over: self.passed_over(&reviews),
+            reviews,
+            codes_read: history.codes_read,
+            codes_misread: history.misread.len(),
+            usage: history.usage,
+            needs_judge: is_unjudged || subject.is_half_judged,
+        }
+    }
+
+    /// The reports from this seat whose reviewer policy accepts.
+    fn counting(&self, seat: Seat) -> impl Iterator<Item = &Look> {
+        let counts = move |look: &&Look| look.seat == seat && self.objection_to(&look.reviewer).is_none();
+        self.history.looks.iter().filter(counts)
+    }
+
+    /// What no reviewer can make up for.
+    fn gaps(&self) -> Vec<String> {
+        let Self { subject, findings, history, .. } = *self;
+        let stated = findings.machine_evidence_digest.as_ref();
+        let faults = [
+            (!subject.tiles.iter().any(|tile| tile.is_primary), "the pack has no tile to review"),
+            (findings.target != subject.target, "findings.json is about another target"),
+            (
+                stated.is_some() && stated != subject.machine_digest.as_ref(),
+                "findings.json is about another run of the judge",
+            ),
+            (
+                history.capture.as_ref().is_some_and(|capture| *capture != subject.capture),
+                "the pack's tiles or checks have changed since its review began",
+            ),
+        ];
+        let faults = faults.into_iter().filter(|fault| fault.0).map(|fault| fault.1.to_owned());
+        subject.gaps.iter().cloned().chain(faults).collect()
+    }
+
+    fn counts(&self, listed: &[Listed], outcome: &str, primary: usize, uncovered: Vec<String>) -> Counts {
+        let serious = || listed.iter().filter(|finding| finding.severity.is_serious());
+        let machine =
+            || serious().filter(|finding| finding.source != Source::Reviewer && finding.id.is_some());
+        let machine_in = |states: &[State]| machine().filter(|it| states.contains(&it.state)).count();
+        let (applied, unmatched): (Vec<_>, Vec<_>) = (self.findings.dispositions.iter())
+            .map(|disposition| disposition.target.clone())
+            .partition(|target| self.subject.points.iter().any(|point| point.name.as_ref() == Some(target)));
+        Counts {
+            machine_outcome: self.subject.machine_outcome,
+            reviewed_outcome: outcome.to_owned(),
+            high_total: machine().count(),
+            high_confirmed: machine_in(&[State::Confirmed]),
+            high_dismissed: machine_in(&[State::Dismissed, State::Waived]),
+            high_open: machine_in(&[State::Open]),
+            reviewer_high: serious().filter(|it| it.source == Source::Reviewer && it.stands()).count(),
+            dispositions_applied: applied.len(),
+            unmatched_dispositions: unmatched,
+            primary_tiles_total: primary,
+            primary_tiles_reviewed: primary - uncovered.len(),
+            uncovered_primary_tiles: uncovered,
+            reviewed_at: self.findings.reviewed_at.clone(),
+        }
+    }
+
+    /// Each model that comes before one that reviewed this pack.
+    fn passed_over(&self, reviews: &[Covered]) -> Vec<PassedOver> {
+        let models = &self.terms.models;
+        let ranks =
+            reviews.iter().filter(|it| !it.is_from_earlier_run).filter_map(|it| models.rank(&it.model));
+        let why = |model: &String| {
+            let reason = self.history.passed_over.get(model).map_or("no reason was given", String::as_str);
+            PassedOver { model: model.clone(), reason: reason.to_owned() }
+        };
+        models.names().iter().take(ranks.max().unwrap_or(0)).map(why).collect()
+    }
+
+    fn scaling(&self, reviews: &[Covered]) -> Option<String> {
+        let was_shrunk = |review: &&Covered| {
+            let strip = if review.assurance > Assurance::Attested { tiling::CODE_STRIP_HEIGHT } else { 0 };
+            let is_large = !tiling::fits(review.rect.width, review.rect.height.saturating_add(strip));
+            is_large && is_same_model(&review.model, SHRINKING)
+        };
+        let names: Vec<_> = reviews.iter().filter(was_shrunk).map(|review| review.tile.as_str()).collect();
+        (!names.is_empty()).then(|| format!("too large to reach {SHRINKING} unscaled: {}", names.join(", ")))
+    }
+}

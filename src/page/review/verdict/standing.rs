@@ -1,0 +1,244 @@
+//! Where each finding stands. Anyone's word makes a defect stand; only a word that counts sets one aside.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::Evidence;
+use crate::evidence::{Assurance, Digest, Reviewer, is_same_name};
+use crate::page::geometry::Rect;
+use crate::page::pack::critique::PROVIDER_ERROR;
+use crate::page::pack::findings::{Disposition, Finding, Ruling as Disposed, Severity};
+use crate::page::review::event::{Look, Ruling, Seat, Sighting};
+use crate::page::review::history::History;
+use crate::page::review::subject::{Point, Source, Tile};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    /// Nobody has ruled on it.
+    Open,
+    Confirmed,
+    /// A first-pass finding that is no defect.
+    Dismissed,
+    /// A reviewer's finding that a second reviewer holds to be no defect.
+    Overturned,
+    Waived,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Listed {
+    /// What `disposition` and `waive` call it. A failed gate of Harnery's has none.
+    pub id: Option<String>,
+    pub source: Source,
+    pub severity: Severity,
+    pub category: String,
+    pub observation: String,
+    pub recommendation: Option<String>,
+    pub context: String,
+    pub tiles: Vec<String>,
+    /// In the first of the tiles.
+    pub rect: Option<Rect>,
+    /// The reviewer who found it.
+    pub reviewer: Option<String>,
+    pub state: State,
+    /// Who decided that state, and why.
+    pub by: Option<String>,
+    pub reason: Option<String>,
+    #[serde(skip)]
+    pub key: Digest,
+    /// The pixels on which a reviewer can rule on it.
+    #[serde(skip)]
+    pub pixels: Option<Digest>,
+}
+
+impl Listed {
+    /// Whether it makes the page fail.
+    pub fn stands(&self) -> bool {
+        self.severity.is_serious() && matches!(self.state, State::Open | State::Confirmed)
+    }
+}
+
+struct Decision<'a>(State, Option<&'a str>, Option<&'a str>);
+
+/// The rulings on each point.
+type Rulings<'a> = HashMap<&'a Digest, Vec<(&'a Look, &'a Ruling)>>;
+
+/// The reviewers' own findings, each once, with their ids.
+pub fn sightings(history: &History) -> impl Iterator<Item = (String, &Look, &Sighting)> {
+    let mut seen = HashSet::new();
+    let all = history.looks.iter().flat_map(|look| look.findings.iter().map(move |finding| (look, finding)));
+    let distinct = all.filter(move |(_, finding)| seen.insert(&finding.key));
+    distinct.zip(1..).map(|((look, finding), number)| (format!("R{number:03}"), look, finding))
+}
+
+impl Evidence<'_> {
+    pub fn listed(&self) -> Vec<Listed> {
+        let mut rulings = Rulings::new();
+        for look in &self.history.looks {
+            look.rulings.iter().for_each(|it| rulings.entry(&it.point).or_default().push((look, it)));
+        }
+        let points = self.subject.points.iter().filter(|point| point.source != Source::Question);
+        let mut listed: Vec<_> = points.map(|point| self.of_point(point, &rulings)).collect();
+        let sighted: Vec<_> = sightings(self.history).collect();
+        listed.extend(sighted.iter().filter_map(|(id, look, it)| self.of_sighting(id, look, it, &rulings)));
+        let is_copy = |finding: &&Finding| {
+            sighted.iter().any(|(id, _, it)| {
+                (id, &it.observation, it.severity) == (&finding.id, &finding.observation, finding.severity)
+            })
+        };
+        listed.extend(self.findings.findings.iter().filter(|it| !is_copy(it)).map(|it| self.of_added(it)));
+        for finding in listed.iter_mut().filter(|finding| finding.stands()) {
+            if let Some(waiver) = self.waivers.iter().find(|waiver| waiver.finding == finding.key) {
+                (finding.state, finding.by, finding.reason) =
+                    (State::Waived, Some(waiver.by.clone()), Some(waiver.why.clone()));
+            }
+        }
+        listed
+    }
+
+    fn of_point(&self, point: &Point, rulings: &Rulings) -> Listed {
+        let Decision(state, by, reason) = self.decide(point, rulings);
+        let tile = point.tile.and_then(|index| self.subject.tiles.get(index));
+        Listed {
+            id: point.name.clone(),
+            source: point.source,
+            severity: point.severity,
+            category: point.category.clone(),
+            observation: point.text.clone(),
+            recommendation: None,
+            context: point.context.clone(),
+            tiles: point.shown_in.clone(),
+            rect: point.rect,
+            reviewer: None,
+            state,
+            by: by.map(str::to_owned),
+            reason: reason.map(str::to_owned),
+            key: point.key.clone(),
+            pixels: tile.filter(|_| point.category != PROVIDER_ERROR).map(|tile| tile.pixels.clone()),
+        }
+    }
+
+    fn decide<'a>(&'a self, point: &Point, rulings: &Rulings<'a>) -> Decision<'a> {
+        let disposed =
+            || self.findings.dispositions.iter().filter(|it| Some(&it.target) == point.name.as_ref());
+        let by_disposition =
+            |state, it: &'a Disposition| Decision(state, it.by.as_deref(), it.note.as_deref());
+        let confirmed =
+            disposed().find(|it| it.disposition == Disposed::Confirmed || point.category == PROVIDER_ERROR);
+        let ruled = self.ruled(&point.key, rulings, State::Dismissed, |look| look.seat == Seat::Tiles);
+        match (confirmed, ruled) {
+            (Some(disposition), _) => by_disposition(State::Confirmed, disposition),
+            (None, Some(decision)) => decision,
+            (None, None) => match disposed().find(|it| self.objection_to_dismissal(point, it).is_none()) {
+                Some(disposition) => by_disposition(State::Dismissed, disposition),
+                None => Decision(State::Open, None, None),
+            },
+        }
+    }
+
+    /// Confirmed if any reviewer says so, or else `set_aside` if one that counts and `may_rule` says that.
+    fn ruled<'a>(
+        &self,
+        key: &Digest,
+        rulings: &Rulings<'a>,
+        set_aside: State,
+        may_rule: impl Fn(&Look) -> bool,
+    ) -> Option<Decision<'a>> {
+        let rulings = rulings.get(key)?;
+        let counts = |look: &Look| may_rule(look) && self.objection_to(&look.reviewer).is_none();
+        let (look, ruling) = rulings
+            .iter()
+            .find(|(_, it)| it.is_defect)
+            .or_else(|| rulings.iter().find(|(look, _)| counts(look)))?;
+        let state = if ruling.is_defect { State::Confirmed } else { set_aside };
+        Some(Decision(state, Some(&look.reviewer.name), Some(&ruling.reason)))
+    }
+
+    /// Why a disposition other than `confirmed` does not set this point aside.
+    pub fn objection_to_dismissal(&self, point: &Point, disposition: &Disposition) -> Option<&'static str> {
+        let has_reason = disposition.note.as_deref().is_some_and(|note| !note.trim().is_empty());
+        let is_duplicate = disposition.disposition == Disposed::DuplicateOfGate;
+        let is_its_gate = |gate: &Point| {
+            let is_there =
+                gate.shown_in.is_empty() || point.shown_in.iter().any(|it| gate.shown_in.contains(it));
+            gate.source == Source::Check && gate.context == point.context && is_there
+        };
+        match point.source {
+            _ if point.category == PROVIDER_ERROR => Some("the judge failed on that tile; run `judge` again"),
+            Source::Check if is_duplicate || !has_reason => Some(
+                "to dismiss a check's hit, call it not-a-defect or artifact and give the reason with --note",
+            ),
+            _ if is_duplicate && !self.subject.points.iter().any(is_its_gate) => {
+                Some("no gate failed in that tile, so it is the duplicate of none")
+            }
+            _ => None,
+        }
+    }
+
+    /// `None` if no tile has those pixels any more.
+    fn of_sighting(&self, id: &str, look: &Look, sighting: &Sighting, rulings: &Rulings) -> Option<Listed> {
+        let tiles: Vec<&Tile> = self.subject.tiles.iter().filter(|tile| tile.pixels == look.pixels).collect();
+        let has_found = |look: &&Look| look.findings.iter().any(|it| it.key == sighting.key);
+        let is_second = |other: &Look| {
+            let mut finders = self.history.looks.iter().filter(has_found);
+            other.seat == Seat::SecondLook
+                && finders.all(|finder| is_other(&other.reviewer, &finder.reviewer))
+        };
+        let Decision(state, by, reason) = self
+            .ruled(&sighting.key, rulings, State::Overturned, is_second)
+            .unwrap_or(Decision(State::Open, None, None));
+        Some(Listed {
+            id: Some(id.to_owned()),
+            source: Source::Reviewer,
+            severity: sighting.severity,
+            category: sighting.category.to_string(),
+            observation: sighting.observation.clone(),
+            recommendation: sighting.recommendation.clone(),
+            context: tiles.first()?.context.clone(),
+            tiles: tiles.iter().map(|tile| tile.name.clone()).collect(),
+            rect: sighting.rect,
+            reviewer: Some(look.reviewer.name.clone()),
+            state,
+            by: by.map(str::to_owned),
+            reason: reason.map(str::to_owned),
+            key: sighting.key.clone(),
+            pixels: Some(look.pixels.clone()),
+        })
+    }
+
+    /// One from `findings add`. Nothing says whose it is, so no second reviewer is known to be another.
+    fn of_added(&self, finding: &Finding) -> Listed {
+        let is_cited = |tile: &&Tile| {
+            let names = |it: &String| {
+                [&tile.name, &tile.file].contains(&it) || tile.name.ends_with(&format!("/{it}"))
+            };
+            tile.context == finding.context_id && finding.evidence.iter().any(names)
+        };
+        let tiles: Vec<&Tile> = self.subject.tiles.iter().filter(is_cited).collect();
+        let pixels: Vec<_> = tiles.iter().map(|tile| &tile.pixels).collect();
+        Listed {
+            id: Some(finding.id.clone()),
+            source: Source::Reviewer,
+            severity: finding.severity,
+            category: finding.category.to_string(),
+            observation: finding.observation.clone(),
+            recommendation: finding.recommendation.clone(),
+            context: finding.context_id.clone(),
+            tiles: tiles.iter().map(|tile| tile.name.clone()).collect(),
+            rect: None,
+            reviewer: None,
+            state: State::Open,
+            by: None,
+            reason: None,
+            key: Digest::of(json!([pixels, finding.id, finding.observation]).to_string()),
+            pixels: None,
+        }
+    }
+}
+
+/// Each call that Assize makes has a fresh context, whatever the model.
+fn is_other(one: &Reviewer, other: &Reviewer) -> bool {
+    one.assurance == Assurance::Direct || !is_same_name(&one.name, &other.name)
+}

@@ -1,0 +1,170 @@
+//! Packs in Harnery's format, and the commands that take its flags.
+
+use sha2::{Digest as _, Sha256};
+
+use super::*;
+
+pub const T3: &str = "desktop-light-default/T003";
+const ATTESTED: [&str; 2] = ["--min-assurance", "attested"];
+
+/// Four bands of the given height, of which the judge found the second wanting. The third is not primary.
+pub fn pack(version: &str, height: u32) -> Project {
+    let project = Project::new();
+    let folder = "contexts/desktop-light-default";
+    let tile = |index: u32| {
+        let (mut png, file) = (Vec::new(), format!("{folder}/tiles/T00{}.png", index + 1));
+        let mut writer = png::Encoder::new(&mut png, 1280, height).write_header().unwrap();
+        writer.write_image_data(&vec![index as u8; 1280 * height as usize]).unwrap();
+        writer.finish().unwrap();
+        project.write(&format!("pack/{file}"), &png);
+        let sha256: String = Sha256::digest(&png).iter().map(|byte| format!("{byte:02x}")).collect();
+        json!({
+            "id": format!("T00{}", index + 1), "index": index, "label": format!("band {}", index + 1), "x": 0,
+            "scrollY": index * height, "width": 1280, "height": height, "file": file, "sha256": sha256, "bytes": png.len(),
+        })
+    };
+    let coverage = json!({
+        "page_height_px": 4 * height, "reviewed_height_px": 4 * height, "bands_total": 4, "bands_reviewed": 4, "capped": false,
+    });
+    let files = ["full_page", "dom", "signature", "tiles", "context"]
+        .map(|it| (it.to_owned(), json!(format!("{folder}/{it}.json"))));
+    let high = json!({ "tile": 1, "tile_id": "T002", "severity": "high", "category": "overlap", "description": "Lines collide." });
+    let manifest = json!({
+        "schema": format!("harnery-page-review/{version}"), "created_at": "2026-09-02T10:00:00.000Z",
+        "target": "https://example.org/", "tool": { "name": "harn" }, "gates": [],
+        "contexts": [{
+            "id": "desktop-light-default", "viewport": "desktop", "theme": "light", "state": "default",
+            "url": "https://example.org/", "page": { "width": 1280, "height": 4 * height }, "coverage": coverage,
+            "files": serde_json::Map::from_iter(files), "tiles": (0..4).map(tile).collect::<Value>(),
+        }],
+        "critique": [{
+            "context_id": "desktop-light-default", "provider": "eagle", "tiles_total": 4, "tiles_reviewed": 4,
+            "tiles_reused": 0, "outcome": "fail", "findings": [high], "coverage": coverage,
+        }],
+    });
+    let findings = json!({
+        "schema": "harnery-page-review-findings/v3", "target": "https://example.org/", "reviewer": null, "reviewed_at": null,
+        "delegated_reviews": [], "findings": [],
+    });
+    project.write("pack/manifest.json", manifest.to_string());
+    project.write("pack/findings.json", findings.to_string());
+    project
+}
+
+fn add_review(project: &Project, reviewer: &str, model: &str, assigned: &str, completed: &str) -> Run {
+    let who = ["--reviewer", reviewer, "--model", model, "--assigned", assigned, "--completed", completed];
+    project.assize(&[&["review-pack", "reviews", "add", "pack"], &who[..]].concat())
+}
+
+fn dispose(project: &Project, words: &[&str]) -> Run {
+    project.assize(&[&["review-pack", "disposition", "pack"], words].concat())
+}
+
+/// With the judge's finding dismissed, and a bare record for each primary tile.
+fn attested(version: &str, height: u32) -> Project {
+    let project = pack(version, height);
+    assert_eq!(dispose(&project, &[&format!("{T2}#0"), "artifact"]).code, 0);
+    let all = format!("{T1},{T2},desktop-light-default/T004");
+    let added = add_review(&project, "ann", "claude-haiku-4-5", &all, &all);
+    assert!(added.code == 0 && added.stdout.contains("viewing codes"), "{added:#?}");
+    project
+}
+
+#[test]
+fn a_bare_record_counts_only_where_attested_is_enough() {
+    for version in ["v1", "v2"] {
+        let project = attested(version, 20);
+        is_incomplete(&verdict(&project, &[]), "the review by ann is attested");
+        let passed = verdict(&project, &ATTESTED);
+        assert_eq!((&passed["outcome"], &passed["assurance"]), (&json!("pass"), &json!("attested")));
+        assert_eq!((&passed["share_reviewed"], &passed["warnings"]), (&json!(0.75), &json!([])));
+        let stored: Value = serde_json::from_str(&project.read("pack/evidence/verdict.json")).unwrap();
+        assert_eq!(
+            (&stored["schema"], stored.as_object().unwrap().len()),
+            (&json!("harnery-page-review-verdict/v2"), 14)
+        );
+    }
+    assert!(verdict(&attested("v2", 1400), &ATTESTED)["warnings"].to_string().contains("Haiku 4.5 unscaled"));
+}
+
+#[test]
+fn a_record_that_could_never_count_is_refused_and_counts_for_nothing_if_typed_in() {
+    let project = attested("v2", 20);
+    for (field, value, why) in [
+        ("reviewer", "Coordinator", "coordinator"),
+        ("reviewer", "Eagle", "is the judge"),
+        ("model", "GPT-4o", "not a model"),
+    ] {
+        let (reviewer, model) = if field == "model" { ("bo", value) } else { (value, "Haiku 4.5") };
+        is_refused(add_review(&project, reviewer, model, T1, T1), why);
+        let before = project.read("pack/findings.json");
+        edit(&project, "pack/findings.json", |it| it["delegated_reviews"][0][field] = json!(value));
+        is_incomplete(&verdict(&project, &ATTESTED), why);
+        project.write("pack/findings.json", before);
+    }
+    is_refused(add_review(&project, "bo", "Haiku 4.5", T3, T3), "not a primary tile");
+    is_refused(add_review(&project, "bo", "Haiku 4.5", T1, T2), "completed but not assigned");
+    edit(&project, "pack/findings.json", |it| it["machine_evidence_digest"] = json!("0".repeat(64)));
+    is_incomplete(&verdict(&project, &ATTESTED), "another run of the judge");
+    edit(&project, "pack/findings.json", |it| it["verdict"] = json!("pass"));
+    is_refused(project.assize(&["review-pack", "verdict", "pack"]), "unknown field `verdict`");
+}
+
+#[test]
+fn earlier_findings_open_cover_nothing_and_are_kept_when_upgraded() {
+    let project = attested("v1", 20);
+    edit(&project, "pack/findings.json", |it| it["schema"] = json!("harnery-page-review-findings/v2"));
+    let earlier = project.read("pack/findings.json");
+    is_incomplete(&verdict(&project, &ATTESTED), "names no model");
+    assert_eq!(add_review(&project, "bo", "Composer 2.5", T1, T1).code, 0);
+    let upgraded = verdict(&project, &ATTESTED);
+    assert_eq!((&upgraded["primary_tiles_reviewed"], &upgraded["high_dismissed"]), (&json!(1), &json!(1)));
+    let kept = project.path("pack/review-history").read_dir().unwrap().next().unwrap().unwrap().path();
+    assert_eq!(std::fs::read_to_string(kept.join("findings.json")).unwrap(), earlier);
+}
+
+#[test]
+fn findings_added_at_once_are_all_kept_and_leave_no_stale_verdict() {
+    let project = attested("v2", 20);
+    project.write("assize.toml", "[policy]\nmin_assurance = \"attested\"\n");
+    assert_eq!(verdict(&project, &[])["outcome"], "pass");
+    let add = |tile: &str, severity: &str| {
+        let place =
+            ["review-pack", "findings", "add", "pack", "--context", "desktop-light-default", "--tile", tile];
+        project.assize(
+            &[&place[..], &["--severity", severity, "--category", "layout", "--observation", "Askew"]]
+                .concat(),
+        )
+    };
+    is_refused(add("T009", "low"), "no tile");
+    std::thread::scope(|threads| {
+        for severity in ["info", "low", "medium", "medium", "critical", "low"] {
+            threads.spawn(|| assert_eq!(add("T003", severity).code, 0));
+        }
+    });
+    assert!(project.read("pack/evidence/verdict.json").contains("\"reviewed_outcome\": \"fail\""));
+    assert_eq!(project.assize(&["review-pack", "show", "pack", "--json"]).json()["reviewed_outcome"], "fail");
+    assert!(project.read("pack/findings.json").contains("F006"));
+}
+
+#[test]
+fn a_disposition_takes_each_of_harnerys_forms_and_a_duplicate_needs_its_gate() {
+    let (project, name) = (pack("v2", 20), format!("{T2}#0"));
+    is_refused(dispose(&project, &[&name, "duplicate-of-gate"]), "duplicate of none");
+    is_refused(dispose(&project, &[&format!("{name},{T3}#0"), "artifact"]), "no hit or judge's finding");
+    assert_eq!(verdict(&project, &[])["high_open"], 1);
+    assert_eq!(dispose(&project, &["--all-high", "--context", "desktop-light-default", "confirmed"]).code, 0);
+    assert_eq!(verdict(&project, &[])["high_confirmed"], 1);
+    assert_eq!(dispose(&project, &["--target", &name, "not-a-defect"]).code, 0);
+    assert_eq!(verdict(&project, &[])["high_dismissed"], 1);
+}
+
+#[test]
+fn subagents_can_finish_a_pack_of_harnerys_under_the_default_policy() {
+    let project = pack("v2", 20);
+    assert_eq!(project.assize(&["review", "pack", "--delegate"]).code, 2);
+    assert_eq!(crate::support::eyes::view_all(&project), 3);
+    assert_eq!(verdict(&project, &[])["outcome"], "pass");
+    edit(&project, "pack/manifest.json", |it| it["critique"] = Value::Null);
+    is_incomplete(&verdict(&project, &[]), "no first pass");
+}

@@ -1,0 +1,67 @@
+//! The judge is a first pass.
+
+use super::harnery::{T3, pack};
+use super::*;
+use crate::support::model_server::{ModelServer, Reply, Request};
+
+fn judge(project: &Project, server: &ModelServer) -> Run {
+    project.write("assize.toml", server.config("openai-responses") + "[page]\njudge = \"test/eye\"\n");
+    project.assize(&[
+        "review-pack",
+        "judge",
+        "pack",
+        "--pool",
+        "2",
+        "--allow-metered",
+        "--retain",
+        "5",
+        "--json",
+    ])
+}
+
+fn finding_in(tile: &'static str) -> impl Fn(&Request) -> Reply {
+    move |request| {
+        let found = json!({ "description": "Askew.", "severity": "critical", "category": "layout" });
+        Reply::Answer(json!({ "findings": Vec::from_iter(request.prompt.contains(tile).then_some(found)) }))
+    }
+}
+
+#[test]
+fn a_judge_adds_primary_tiles_covers_none_and_cannot_take_a_finding_back() {
+    let project = pack("v2", 20);
+    assert_eq!(project.assize(&["review-pack", "judge", "pack"]).code, 4, "no model is named");
+    assert_eq!(judge(&project, &ModelServer::start(finding_in(T3))).code, 2);
+    assert_eq!(judge(&project, &ModelServer::start(finding_in("no tile"))).code, 2);
+    let judged = verdict(&project, &[]);
+    let counts = ["high_open", "primary_tiles_total", "primary_tiles_reviewed"].map(|it| &judged[it]);
+    assert_eq!(counts, [2, 4, 0]);
+    assert!(
+        project.read("pack/review.md").contains("Askew.")
+            && project.read("pack/evidence/critique.json").contains("T003")
+    );
+}
+
+#[test]
+fn a_judge_that_fails_on_a_tile_leaves_the_pack_incomplete_until_it_runs_again() {
+    let project = pack("v2", 20);
+    edit(&project, "pack/manifest.json", |it| it["critique"] = Value::Null);
+    let clean = finding_in("no tile");
+    let failing =
+        ModelServer::start(
+            move |request| if request.prompt.contains(T3) { Reply::Refusal } else { clean(request) },
+        );
+    assert_eq!(judge(&project, &failing).code, 4);
+    is_incomplete(&verdict(&project, &[]), "the judge has not seen every tile");
+    assert_eq!(judge(&project, &ModelServer::start(finding_in("no tile"))).code, 0);
+    is_incomplete(&verdict(&project, &[]), "2 of 2");
+}
+
+#[test]
+fn in_one_command_the_judges_findings_follow_the_checks_and_go_to_a_reviewer() {
+    let (project, server) = (with_page(1, LOW_CONTRAST), ModelServer::start(finding_in(T1)));
+    project.write("assize.toml", server.config("anthropic") + "[page]\njudge = \"test/eye\"\n");
+    let findings = review(&project, &["--delegate"]).json()["findings"].take();
+    assert_eq!((&findings[1]["id"], &findings[1]["source"]), (&json!(format!("{T1}#1")), &json!("judge")));
+    crate::support::eyes::view_all(&project);
+    assert_eq!(verdict(&project, &[])["high_dismissed"], 2);
+}

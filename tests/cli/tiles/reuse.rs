@@ -1,0 +1,52 @@
+//! The same pixels are reviewed once.
+
+use super::*;
+use crate::support::eyes::{Viewing, view_all};
+
+#[test]
+fn a_reworded_paragraph_costs_only_its_own_tiles() {
+    let project = with_page(30, "");
+    let both_themes = ["--delegate", "--context", "desktop:dark"];
+    review(&project, &both_themes);
+    assert_eq!(view_all(&project), 30, "the page has no dark theme, so its dark tiles are its light ones");
+    let first = verdict(&project, &[]);
+    assert_eq!(
+        (&first["primary_tiles_reviewed"], &first["reviews"][30]["reused_from"]),
+        (&json!(60), &json!(T1))
+    );
+
+    project
+        .write("page.html", page(30, "").replace("Paragraph 97 of the notes", "Other words stand here now"));
+    review(&project, &both_themes);
+    assert!((1..=2).contains(&view_all(&project)));
+    let second = project.assize(&["review", "pack"]);
+    assert!(second.code == 0 && second.stdout.contains("reviews from an earlier run"), "{second:#?}");
+}
+
+#[test]
+fn a_finding_comes_back_with_its_pixels_but_not_under_another_policy() {
+    let project = with_page(1, "");
+    review(&project, &["--delegate"]);
+    let mut viewing = Viewing::next(&project, "ann");
+    viewing.answer["tiles"][0]["findings"] = json!([defect()]);
+    viewing.submit(&project);
+    let again = review(&project, &[]);
+    assert_eq!((again.code, &again.json()["findings"][0]["reviewer"]), (2, &json!("ann")));
+    project.write("assize.toml", "[policy]\ntile_models = [\"Haiku 4.5\"]\n");
+    is_incomplete(&review(&project, &[]).json()["pages"][0], "1 of 1");
+}
+
+#[test]
+fn a_new_hit_on_the_same_pixels_is_put_to_a_reviewer_and_a_new_capture_voids_old_tickets() {
+    let project = with_page(1, LOW_CONTRAST);
+    project.write("assize.toml", "[page.ignore]\ncontrast = [\"p\"]\n");
+    let delegate = || project.assize(&["review", "page.html", "--context", "desktop", "--delegate"]);
+    delegate();
+    let overtaken = Viewing::next(&project, "ann");
+    delegate();
+    is_refused(overtaken.submit(&project), "no longer wanted");
+    view_all(&project);
+    project.write("assize.toml", "");
+    assert_eq!(delegate().code, 2);
+    assert!(Viewing::next(&project, "bo").brief.contains("Point Q1, from a check"));
+}
