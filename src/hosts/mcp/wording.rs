@@ -18,7 +18,7 @@ pub fn naming_tools(advice: &str) -> String {
     let tool = |found: &Captures| {
         let name = found[1].replace(' ', "_");
         match found.get(2).map(|arguments| arguments.as_str()) {
-            // No tool calls a model.
+            // No tool seats a model.
             Some(arguments) if arguments.contains("--model PROVIDER") => found[0].to_owned(),
             Some(arguments) => format!("the tool `{name}` ({})", arguments.replace(" --delegate", "")),
             None => format!("the tool `{name}`"),
