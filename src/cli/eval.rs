@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::open_repo;
 use super::output::{FormatArgs, notice, print};
-use crate::eval::{Arm, Measurement};
+use crate::eval::{Arm, Measurement, Subject};
 use crate::evidence::Outcome;
 use crate::report::escape::one_line;
 use crate::report::{eval as view, progress};
@@ -27,6 +27,10 @@ pub struct Args {
     /// The arms to measure beside the rules [default: all]
     #[arg(long, value_delimiter = ',')]
     arm: Vec<Arm>,
+
+    /// Take the cases of one kind only
+    #[arg(long)]
+    subject: Option<Subject>,
 
     /// The cases to take [default: all]
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
@@ -49,6 +53,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
         folder: args.folder.as_deref(),
         cases: &args.case,
         arms: &args.arm,
+        subject: args.subject,
         models: &args.model,
         delegate: args.delegate,
         restart: args.restart,

@@ -216,9 +216,10 @@ pub fn is_posted(root: &Path, path: &str) -> bool {
     desks.any(|desk| desk.posting().is_some_and(|posting| posting.subject == path))
 }
 
-/// How long outside reviewers have worked on the answers that they gave in this repository.
-pub fn time_at_work(root: &Path) -> Duration {
-    desks(root).iter().filter_map(|file| Desk::copy_of(file).ok()).map(|desk| desk.time_at_work()).sum()
+/// How many answers outside reviewers have given in this repository, and how long they took.
+pub fn work_done(root: &Path) -> (u64, Duration) {
+    let desks: Vec<_> = desks(root).iter().filter_map(|file| Desk::copy_of(file).ok()).collect();
+    (desks.iter().map(Desk::answers).sum(), desks.iter().map(Desk::time_at_work).sum())
 }
 
 fn desks(root: &Path) -> Vec<PathBuf> {

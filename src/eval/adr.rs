@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::case::Twin;
 use super::reading::{Arm, Found, Reading, State, Verdict};
-use super::sitting::{Seating, Sitting, Step};
+use super::sitting::{COORDINATOR, Seating, Sitting, Step};
 use crate::adr::{Priority, Seat};
 use crate::config::Config;
 use crate::debate::answer::{Ballot, Position};
@@ -16,8 +16,6 @@ use crate::evidence::{Assignment, Engine, Receipt, Signer, Submission, Usage};
 use crate::repo::Repo;
 use crate::review::lone::Lone;
 use crate::review::{Request, Session, Subject, delegated};
-
-const COORDINATOR: &str = "coordinator";
 
 /// Takes the review as far as it can go now.
 pub fn advance(sitting: &Sitting) -> Result<Step> {
@@ -49,12 +47,12 @@ pub fn advance(sitting: &Sitting) -> Result<Step> {
 fn ask_one(sitting: &Sitting, mut lone: Lone) -> Result<Step> {
     let mut step = Step::default();
     match sitting.seating {
-        Seating::Models(panel, progress) => {
+        Seating::Models { panel: Some(panel), progress, .. } => {
             let tools = lone.session().tools();
             panel.run(&mut lone, tools, progress)?;
         }
         Seating::Delegated => step.open = lone.post(COORDINATOR)?,
-        Seating::Nobody => {}
+        _ => {}
     }
     let (debate, reading) = (lone.session().debate(), &mut step.reading);
     reading.findings = findings_of(debate);
@@ -85,14 +83,14 @@ fn ask_one(sitting: &Sitting, mut lone: Lone) -> Result<Step> {
 fn hold_debate(sitting: &Sitting, session: &mut Session, request: &Request) -> Result<Step> {
     let mut step = Step::default();
     match sitting.seating {
-        Seating::Models(panel, progress) => {
+        Seating::Models { panel: Some(panel), progress, .. } => {
             let tools = session.tools();
             panel.run(&mut UntilMarkable { sitting, session }, tools, progress)?;
         }
         Seating::Delegated if !is_markable(sitting, session.debate()) => {
             step.open = delegated::post(session, request, COORDINATOR)?;
         }
-        Seating::Delegated | Seating::Nobody => {}
+        _ => {}
     }
     let (debate, reading) = (session.debate(), &mut step.reading);
     reading.findings = findings_of(debate);

@@ -13,6 +13,7 @@ use super::flaw::Flaw;
 use super::reading::Arm;
 use crate::adr::Source;
 use crate::evidence::Digest;
+use crate::page::Context;
 use crate::review::LOCAL_FOLDER;
 use crate::secrets::Masker;
 
@@ -25,16 +26,19 @@ pub struct Case {
     pub subject: Subject,
     /// Where a draft goes in the repository.
     pub path: String,
+    /// In which a page is captured.
+    pub contexts: Vec<Context>,
     pub flaws: Vec<Flaw>,
     pub drafts: Vec<Draft>,
     /// The rest of the repository.
     pub files: Files,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Subject {
     Adr,
+    Page,
 }
 
 impl Subject {
@@ -42,12 +46,14 @@ impl Subject {
     pub fn arms(self) -> &'static [Arm] {
         match self {
             Self::Adr => &[Arm::One, Arm::Panel],
+            Self::Page => &[Arm::Panel],
         }
     }
 
     pub fn plural(self) -> &'static str {
         match self {
             Self::Adr => "ADRs",
+            Self::Page => "Pages",
         }
     }
 }
@@ -94,6 +100,7 @@ impl Content {
 struct Answers {
     version: u32,
     path: String,
+    contexts: Option<Vec<Context>>,
     #[serde(default)]
     flaws: Vec<Flaw>,
 }
@@ -138,7 +145,7 @@ fn read(exam: &Files, name: &str) -> Result<Case> {
         decoded.transpose().with_context(|| format!("cannot read {file}"))
     };
     let answers = source(ANSWERS)?.with_context(|| format!("it has no {ANSWERS}"))?;
-    let Answers { version, path, mut flaws } =
+    let Answers { version, path, contexts, mut flaws } =
         toml::from_str(answers.text()).with_context(|| format!("{ANSWERS} is not valid"))?;
     ensure!(version == 1, "{ANSWERS} has version {version}, and this Assize reads version 1");
     let is_plain = |part: &str| {
@@ -148,6 +155,15 @@ fn read(exam: &Files, name: &str) -> Result<Case> {
     let extension = extension
         .context("path must name a file inside the repository, such as \"docs/adr/0009-cache.md\"")?
         .to_string_lossy();
+    let is_page = ["html", "htm"].contains(&&*extension.to_lowercase());
+    ensure!(
+        flaws.iter().all(|flaw| flaw.suits(is_page)) && (is_page || contexts.is_none()),
+        "quotes and cites are for an ADR, and contexts and tiles for a page; take the others out"
+    );
+    let (subject, contexts) = match is_page {
+        true => (Subject::Page, contexts.unwrap_or_else(Context::defaults)),
+        false => (Subject::Adr, Vec::new()),
+    };
 
     let (flawed, sound) = (source(&format!("flawed.{extension}"))?, source(&format!("sound.{extension}"))?);
     match &flawed {
@@ -166,14 +182,14 @@ fn read(exam: &Files, name: &str) -> Result<Case> {
     };
     let mut files = under(SURROUNDINGS);
     files.extend(under(&format!("{name}/{SURROUNDINGS}")));
-    let listing = listing(&files)?;
+    let listing = listing(&files)? + &contexts.iter().map(Context::id).collect::<String>();
     let draft = |(twin, source): (Twin, Option<Source>)| {
         let source = source?;
         let text = Masker::for_text(source.text()).mask(source.text());
         Some(Draft { twin, text, digest: Digest::of(format!("{listing}{path}\0{}", source.text())), source })
     };
     let drafts = [(Twin::Flawed, flawed), (Twin::Sound, sound)].into_iter().filter_map(draft).collect();
-    Ok(Case { name: name.to_owned(), subject: Subject::Adr, path, flaws, drafts, files })
+    Ok(Case { name: name.to_owned(), subject, path, contexts, flaws, drafts, files })
 }
 
 /// A checksum is enough to notice an edit, and quick on a large repository.

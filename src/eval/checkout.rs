@@ -6,7 +6,8 @@ use std::path::Path;
 use anyhow::{Context as _, Result, ensure};
 use tempfile::TempDir;
 
-use super::case::{Case, Draft};
+use super::case::Subject;
+use super::sitting::Sitting;
 use crate::config;
 use crate::repo::Repo;
 
@@ -24,7 +25,7 @@ const GIT_SETTINGS: [&str; 7] = [
 ];
 
 /// The draft is left uncommitted, as its author would have it.
-pub fn lay_out(case: &Case, draft: &Draft) -> Result<TempDir> {
+pub fn lay_out(&Sitting { case, draft, config: user, .. }: &Sitting) -> Result<TempDir> {
     for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
         ensure!(
             std::env::var_os(variable).is_none(),
@@ -40,7 +41,13 @@ pub fn lay_out(case: &Case, draft: &Draft) -> Result<TempDir> {
             .with_context(|| format!("cannot write {}; check the free space", file.display()))
     };
     case.files.iter().try_for_each(|(path, content)| write(path, &content.read()?))?;
-    write(config::FILE, CONFIGURATION.as_bytes())?;
+    let policy = match case.subject {
+        Subject::Adr => String::new(),
+        Subject::Page => {
+            format!("\n[policy]\ntile_models = {}\n", toml::Value::try_from(&user.policy.tile_models)?)
+        }
+    };
+    write(config::FILE, format!("{CONFIGURATION}{policy}").as_bytes())?;
     commit_all(folder.path())?;
     write(&case.path, draft.source.bytes())?;
     Ok(folder)
@@ -58,7 +65,7 @@ fn commit_all(folder: &Path) -> Result<()> {
 /// Whether `folder` is still what `lay_out` made. A cleaner of temporary files may have been at it.
 pub fn is_intact(folder: &Path) -> bool {
     folder.join(".git/HEAD").is_file()
-        && fs::read(folder.join(config::FILE)).is_ok_and(|it| it == CONFIGURATION.as_bytes())
+        && fs::read(folder.join(config::FILE)).is_ok_and(|it| it.starts_with(CONFIGURATION.as_bytes()))
 }
 
 pub fn remove(folder: &Path) {

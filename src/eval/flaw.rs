@@ -16,11 +16,18 @@ pub struct Flaw {
     /// Files of the repository that prove it.
     #[serde(default)]
     cites: Vec<String>,
+    /// On a page, the tiles that show it.
+    #[serde(default)]
+    tiles: Vec<String>,
     /// A finding must use one term from each list.
     terms: Vec<Vec<String>>,
 }
 
 impl Flaw {
+    pub fn suits(&self, is_page: bool) -> bool {
+        if is_page { self.quotes.is_empty() && self.cites.is_empty() } else { self.tiles.is_empty() }
+    }
+
     /// Refuses a flaw that no finding could match, or that one could match without having seen it.
     pub fn validate(&self, draft: &str) -> Result<()> {
         let summary = &self.summary;
@@ -46,6 +53,9 @@ impl Flaw {
     }
 
     fn is_pointed_at(&self, finding: &Found, draft: &str) -> bool {
+        if !self.tiles.is_empty() {
+            return finding.cites.iter().any(|tile| self.tiles.contains(tile));
+        }
         let has_no_place = self.quotes.is_empty() && self.cites.is_empty();
         let quoted = locate(draft, &finding.quote);
         let mut passages = self.quotes.iter().flat_map(|quote| locate(draft, quote));

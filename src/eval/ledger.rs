@@ -7,8 +7,8 @@ use anyhow::{Context as _, Result};
 use serde::{Deserialize, Serialize};
 
 use super::reading::{Arm, Reading};
+use crate::config::Config;
 use crate::evidence::{Digest, Journal, key_path};
-use crate::reviewers::Models;
 
 const FILE: &str = "ledger.jsonl";
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -86,13 +86,14 @@ fn folder_of(panel: &str) -> Result<PathBuf> {
 }
 
 /// Names the models that `flags` or the configuration seat, if there are any.
-pub fn panel_name(models: &Models, flags: &[String]) -> Option<String> {
+pub fn panel_name(Config { models, page, .. }: &Config, flags: &[String]) -> Option<String> {
     if !flags.is_empty() {
         return Some(flags.join(" or "));
     }
     let default = models.default.iter().map(|it| it.names().join(" or "));
     let seats = models.seats.iter().map(|(seat, it)| format!("{} as {seat}", it.names().join(" or ")));
-    Some(default.chain(seats).collect::<Vec<_>>().join(", ")).filter(|name| !name.is_empty())
+    let tiles = page.models.iter().map(|it| format!("{} for tiles", it.names().join(" or ")));
+    Some(default.chain(seats).chain(tiles).collect::<Vec<_>>().join(", ")).filter(|name| !name.is_empty())
 }
 
 /// The gist of this user's last complete measurement of a panel.

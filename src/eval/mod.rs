@@ -6,13 +6,14 @@ mod case;
 mod checkout;
 mod flaw;
 mod ledger;
+mod page;
 mod rate;
 mod reading;
 mod run;
 mod score;
 mod sitting;
 
-pub use case::Twin;
+pub use case::{Subject, Twin};
 pub use ledger::{last_score, panel_name};
 pub use rate::Rate;
 pub use reading::{Arm, Found, State, Verdict};

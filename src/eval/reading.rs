@@ -61,7 +61,7 @@ pub struct Found {
     pub title: String,
     pub detail: String,
     pub quote: String,
-    /// The files of its citations.
+    /// The files of its citations, or its tiles.
     pub cites: Vec<String>,
 }
 

@@ -11,7 +11,7 @@ use super::ledger::{Key, Ledger, Stage, panel_name};
 use super::reading::{Arm, Reading, Verdict};
 use super::score::{ArmScore, Marked, Scores, is_caught, totals};
 use super::sitting::{Seating, Sitting, Step};
-use super::{adr, checkout};
+use super::{adr, checkout, page};
 use crate::config::{Config, FILE};
 use crate::debate::GENERALIST;
 use crate::delegation;
@@ -23,7 +23,7 @@ const OUTSIDE_REVIEWERS: &str = "outside reviewers";
 const TO_DELEGATE: &str = "Start one fresh reviewer for each prompt, and tell it nothing else. When they are done, run this \
     command again, without --restart.";
 const TO_RETRY: &str =
-    "Some seats gave no answer. Run this command again, without --restart, to ask just those.";
+    "Mend what failed, and run this command again, without --restart. It asks only for what is missing.";
 const TO_SEAT: &str =
     "That is the rules alone. To measure reviewers, add --model PROVIDER/NAME or --delegate.";
 
@@ -33,6 +33,7 @@ pub struct Measurement<'a> {
     /// The cases and the arms to take. Empty for all.
     pub cases: &'a [String],
     pub arms: &'a [Arm],
+    pub subject: Option<Subject>,
     pub models: &'a [String],
     pub delegate: bool,
     pub restart: bool,
@@ -42,12 +43,18 @@ pub struct Measurement<'a> {
 
 impl Measurement<'_> {
     pub fn run(&self, config: &Config) -> Result<Scores> {
-        let cases = case::load(self.folder, self.cases)?;
-        let panel = self.panel(config)?;
-        let (seating, reviewers) = match &panel {
-            Some(panel) => (Seating::Models(panel, self.progress), panel_name(&config.models, self.models)),
-            None if self.delegate => (Seating::Delegated, Some(OUTSIDE_REVIEWERS.to_owned())),
+        let mut cases = case::load(self.folder, self.cases)?;
+        cases.retain(|case| self.subject.is_none_or(|subject| subject == case.subject));
+        ensure!(!cases.is_empty(), "none of those cases has that subject; leave out --subject");
+        let has_seats = self.has(Arm::One) || self.has(Arm::Panel);
+        let panel = if has_seats && !self.delegate { self.panel(config)? } else { None };
+        let (seating, reviewers) = match panel_name(config, self.models).filter(|_| has_seats) {
+            _ if self.delegate => (Seating::Delegated, Some(OUTSIDE_REVIEWERS.to_owned())),
             None => (Seating::Nobody, None),
+            name => {
+                let (panel, tile_models) = (panel.as_ref(), self.tile_models(config));
+                (Seating::Models { panel, tile_models, progress: self.progress }, name)
+            }
         };
         ensure!(
             reviewers.is_some() || self.arms.iter().all(|arm| *arm == Arm::Rules),
@@ -56,13 +63,20 @@ impl Measurement<'_> {
         let mut ledger = reviewers.as_deref().map(Ledger::open).transpose()?;
         let (mut drafts, mut assignments) = (Vec::new(), Vec::new());
         for (case, draft) in cases.iter().flat_map(|case| case.drafts.iter().map(move |it| (case, it))) {
-            let sitting = |arm| Sitting { case, draft, arm, folder: Path::new(""), seating };
+            let sitting = |arm| Sitting { case, draft, arm, folder: Path::new(""), seating, config };
             let by_rules = self.take(sitting(Arm::Rules), ledger.as_mut())?.reading;
             drafts.push(Marked::new(case, draft, Arm::Rules, by_rules.clone(), &by_rules));
-            for &arm in case.subject.arms().iter().filter(|arm| reviewers.is_some() && self.has(**arm)) {
+            for &arm in case
+                .subject
+                .arms()
+                .iter()
+                .filter(|arm| seating.has_reviewers_for(case.subject) && self.has(**arm))
+            {
                 let Step { reading, open } = if needs_no_seat(case, draft, &by_rules) {
                     let reading = Reading { verdict: Some(Verdict::Stopped), ..by_rules.clone() };
                     Step { reading, open: Vec::new() }
+                } else if by_rules.verdict.is_none() {
+                    Step { reading: by_rules.clone(), open: Vec::new() }
                 } else {
                     self.take(sitting(arm), ledger.as_mut())?
                 };
@@ -79,10 +93,10 @@ impl Measurement<'_> {
             ledger.note_score(gist)?;
         }
         let next = match seating {
+            _ if !assignments.is_empty() => Some(TO_DELEGATE),
+            _ if !is_complete => Some(TO_RETRY),
             Seating::Nobody => Some(TO_SEAT),
-            _ if is_complete => None,
-            Seating::Delegated => Some(TO_DELEGATE),
-            Seating::Models(..) => Some(TO_RETRY),
+            _ => None,
         };
         let outcome = if is_complete { Outcome::Pass } else { Outcome::Incomplete };
         Ok(Scores { schema: "assize-eval/v1", outcome, reviewers, arms, drafts, assignments, next })
@@ -92,10 +106,12 @@ impl Measurement<'_> {
         self.arms.is_empty() || self.arms.contains(&arm)
     }
 
+    fn tile_models<'b>(&'b self, config: &'b Config) -> &'b [String] {
+        let configured = config.page.models.as_ref().or(config.models.default.as_ref());
+        configured.filter(|_| self.models.is_empty()).map_or(self.models, |it| it.names())
+    }
+
     fn panel(&self, config: &Config) -> Result<Option<Panel>> {
-        if self.delegate || !(self.has(Arm::One) || self.has(Arm::Panel)) {
-            return Ok(None);
-        }
         let mut seats = crate::review::seats();
         if self.has(Arm::One) {
             let models = &config.models;
@@ -115,10 +131,11 @@ impl Measurement<'_> {
         let advance = |folder: &Path| {
             let step = match case.subject {
                 Subject::Adr => adr::advance(&Sitting { folder, ..sitting }),
+                Subject::Page => page::advance(&Sitting { folder, ..sitting }),
             };
             step.with_context(|| format!("cannot review {name}"))
         };
-        let Some(ledger) = ledger else { return advance(checkout::lay_out(case, draft)?.path()) };
+        let Some(ledger) = ledger else { return advance(checkout::lay_out(&sitting)?.path()) };
 
         let key = Key { draft: draft.digest.clone(), arm };
         let (folder, mut seconds) = match ledger.stage(&key) {
@@ -134,11 +151,11 @@ impl Measurement<'_> {
                     ));
                     checkout::remove(&folder);
                 }
-                (checkout::lay_out(case, draft)?.keep(), 0.0)
+                (checkout::lay_out(&sitting)?.keep(), 0.0)
             }
         };
         ledger.note(&key, Stage::Begun { folder: folder.clone(), seconds })?;
-        let is_calling = arm != Arm::Rules && matches!(seating, Seating::Models(..));
+        let is_calling = arm != Arm::Rules && matches!(seating, Seating::Models { .. });
         if is_calling {
             (self.notice)(&name);
         }
@@ -147,7 +164,8 @@ impl Measurement<'_> {
         if is_calling {
             seconds += started.elapsed().as_millis() as f64 / 1e3;
         }
-        step.reading.cost.seconds = seconds + delegation::time_at_work(&folder).as_secs_f64();
+        let ((answers, time), cost) = (delegation::work_done(&folder), &mut step.reading.cost);
+        (cost.calls, cost.seconds) = (cost.calls.max(answers), seconds + time.as_secs_f64());
         let log = step.reading.log.take().map(|log| folder.join(log));
         if step.reading.verdict.is_none() {
             ledger.note(&key, Stage::Begun { folder, seconds })?;
@@ -160,9 +178,10 @@ impl Measurement<'_> {
     }
 }
 
-/// The rules run in every arm, so reviewers can add nothing to a draft whose flaws they all catch.
+/// Reviewers can add nothing to an ADR whose flaws the rules all catch. On a page they can dismiss a check's hit.
 fn needs_no_seat(case: &Case, draft: &Draft, by_rules: &Reading) -> bool {
-    draft.twin == Twin::Flawed && case.flaws.iter().all(|flaw| is_caught(flaw, draft, by_rules))
+    (case.subject, draft.twin) == (Subject::Adr, Twin::Flawed)
+        && case.flaws.iter().all(|flaw| is_caught(flaw, draft, by_rules))
 }
 
 fn keep(log: &Path, copy: PathBuf) -> Result<String> {

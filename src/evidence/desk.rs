@@ -144,6 +144,15 @@ impl Desk {
         if self.posting.as_ref() == Some(&posting) { Ok(()) } else { self.commit(Event::Posted(posting)) }
     }
 
+    /// How many were stored, those that came back for repair included.
+    pub fn answers(&self) -> u64 {
+        let is_answer = |event: &Event| match event {
+            Event::Void { why, .. } => why == ANSWERED,
+            other => matches!(other, Event::Continued { .. }),
+        };
+        self.journal.entries().iter().map(|entry| u64::from(is_answer(&entry.event))).sum()
+    }
+
     /// For how long at least one ticket was held that has since been answered.
     pub fn time_at_work(&self) -> Duration {
         let was_answered =

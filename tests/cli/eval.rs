@@ -1,12 +1,16 @@
 //! `assize eval`, with scripted reviewers.
 
+mod pages;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
 use crate::support::outside::take;
-use crate::support::panel::{ADR, Court, PASSAGE, SETTLED, SETTLED_ADR, SOUND, Task, Turn, finding};
+use crate::support::panel::{
+    ADR, Court, PASSAGE, SETTLED, SETTLED_ADR, SOUND, Task, Turn, critic_blocks, finding,
+};
 use crate::support::{Project, Reply, Run};
 
 const PLANTED: &str = "a normal night takes 2 minutes";
@@ -84,7 +88,7 @@ fn reviewers_who_find_the_flaw_get_the_credit_at_the_least_cost() {
 #[test]
 fn a_reviewer_that_accepts_everything_scores_zero_on_the_built_in_exam() {
     let court = Court::new(|_| None);
-    let scores = eval(&court.project, &[], 0);
+    let scores = eval(&court.project, &["--subject", "adr"], 0);
     for name in ["rules", "one", "panel"] {
         assert_eq!(rate(&scores, name, "caught_by_judgement"), [0, 4, 0]);
         assert_eq!(rate(&scores, name, "caught_by_rules"), [1, 5, 0]);
@@ -196,12 +200,18 @@ fn all_text_in(folder: &Path) -> String {
     entries.map(text).collect()
 }
 
+/// The folder and the ticket that a prompt names.
+fn place_of(prompt: &str) -> (&str, &str) {
+    let word_after = |label: &str| prompt.split_once(label).unwrap().1.split([',', ' ']).next().unwrap();
+    (word_after(" In "), word_after("seat take "))
+}
+
 /// Answers each open prompt as its reviewer would, and gives their number.
 fn answer_prompts(project: &Project, args: &[&str], script: impl Fn(&Turn) -> Option<Value>) -> usize {
     let prompts = run(project, &[args, &["--delegate", "--prompts"]].concat()).stdout;
     for prompt in prompts.lines() {
-        let word_after = |label: &str| prompt.split_once(label).unwrap().1.split([',', ' ']).next().unwrap();
-        let (folder, ticket) = (Path::new(word_after(" In ")), word_after("seat take "));
+        let (folder, ticket) = place_of(prompt);
+        let folder = Path::new(folder);
         let visible = all_text_in(folder);
         for telling in ["bad-sum", "flawed.md", "sound.md", "case.toml", "The sum is wrong", "cases/"] {
             assert!(!visible.contains(telling), "{telling}");
@@ -239,6 +249,17 @@ fn outside_reviewers_are_measured_over_many_runs_and_see_no_answer() {
     let file = format!("{CASE}/case.toml");
     project.write(&file, project.read(&file).replace("20 minutes", "twenty"));
     assert_eq!(rate(&eval(&project, &["cases", "--delegate"], 0), "panel", "caught"), [0, 1, 0]);
+}
+
+#[test]
+fn a_delegated_debate_on_a_sound_twin_goes_through_its_ruling_and_revision() {
+    let project = Project::new();
+    write_case(&project);
+    let args = ["cases", "--arm", "panel"];
+    let script = |turn: &Turn| catches(turn).or_else(|| critic_blocks(turn));
+    assert_eq!([(); 6].map(|()| answer_prompts(&project, &args, script)), [2, 12, 1, 1, 6, 0]);
+    let scores = eval(&project, &[&args[..], &["--delegate"]].concat(), 0);
+    assert_eq!(scores["drafts"][3]["verdict"], "sent-back");
 }
 
 #[test]

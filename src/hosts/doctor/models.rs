@@ -40,7 +40,7 @@ pub fn checks(config: &Config) -> Vec<Check> {
             state.of("model", format!("{name}: {error:#}"))
         }
     };
-    results.iter().map(check).chain(panel_name(models, &[]).map(|panel| measured(&panel))).collect()
+    results.iter().map(check).chain(panel_name(config, &[]).map(|panel| measured(&panel))).collect()
 }
 
 /// A model that answers may still accept anything.
