@@ -87,6 +87,13 @@ impl Process {
         let mut log = Vec::new();
         let _ = self.log.rewind().and_then(|()| self.log.read_to_end(&mut log));
         let log = String::from_utf8_lossy(&log);
+        if ["No usable sandbox", "SUID sandbox helper"].iter().any(|it| log.contains(it)) {
+            return format!(
+                "{} cannot start its sandbox for this user; install it (`apt-get install chromium-sandbox`), \
+                 allow unprivileged user namespaces, or set page.browser to the address of a running browser",
+                self.program.display()
+            );
+        }
         let fatal = log.lines().find(|line| line.contains("FATAL"));
         let said = fatal.or_else(|| log.lines().rfind(|line| !line.trim().is_empty())).unwrap_or("nothing");
         format!("{} did not start as a browser (it said: {said})", self.program.display())
@@ -132,6 +139,10 @@ mod platform {
             .process_group(0);
         if profile.as_os_str().len() <= LONGEST_TMPDIR {
             command.env("TMPDIR", profile);
+        }
+        // Without this folder, the desktop's settings library makes one in the user's cache.
+        if std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+            command.env("XDG_RUNTIME_DIR", profile);
         }
         // Chromium's sandbox cannot start as root.
         if geteuid().is_root() {

@@ -12,6 +12,7 @@ use tempfile::TempDir;
 
 use super::site::Site;
 use super::support::{DESKTOP, create, markers, tiles, whole};
+use super::tls::Front;
 use crate::support::{Project, Run};
 
 fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
@@ -83,6 +84,23 @@ fn a_missing_or_broken_browser_is_explained() {
     assert!(run.code == 1 && run.stderr.contains("libnss3.so is missing"), "{run:#?}");
     assert_eq!(project.read("flags").contains("--no-sandbox"), rustix::process::geteuid().is_root());
     assert!(!project.read("flags").contains("certificate"));
+
+    project.write(
+        "broken",
+        "#!/bin/sh\necho 'ERROR: No usable sandbox! Try --no-sandbox' >&2\necho Exiting >&2\n",
+    );
+    let run = create(&project, "page.html", &DESKTOP);
+    assert!(run.code == 1 && run.stderr.contains("install chromium-sandbox"), "{run:#?}");
+}
+
+#[test]
+fn a_certificate_that_nobody_signed_is_refused() {
+    let (project, site) = (Project::without_git(), Site::start());
+    let plain = reqwest::Url::parse(&site.page("page", "Hello")).unwrap();
+    let front = Front::before(plain.port().unwrap());
+    let run = create(&project, &format!("https://127.0.0.1:{}/page", front.port), &DESKTOP);
+    assert!(run.code == 1 && run.stderr.contains("does not trust the site's certificate"), "{run:#?}");
+    assert!(site.requests("/").is_empty() && !project.path("pack").exists());
 }
 
 struct Running(Child);
@@ -123,4 +141,12 @@ fn a_running_browser_is_reached_by_address_and_left_running() {
         project.write("assize.toml", format!("page.browser = '{address}'"));
         assert_eq!(markers(&project, tiles(&whole(&project, &page, &DESKTOP)["contexts"][0])), [0, 1, 2]);
     }
+
+    let front = Front::before(port.parse().unwrap());
+    project.write("assize.toml", format!("page.browser = 'wss://127.0.0.1:{}{path}'", front.port));
+    let run = create(&project, &page, &DESKTOP);
+    assert!(run.code == 1 && run.stderr.contains("certificate") && !run.stderr.contains(path), "{run:#?}");
+    let mut command = project.assize_command(&["review-pack", "create", &page, "--context", "desktop"]);
+    let run = Run::from(command.env("SSL_CERT_FILE", front.certificate()).output().unwrap());
+    assert_eq!(run.code, 0, "{run:#?}");
 }

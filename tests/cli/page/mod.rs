@@ -8,3 +8,5 @@ mod pack;
 mod site;
 mod states;
 mod support;
+#[cfg(target_os = "linux")]
+mod tls;
