@@ -77,6 +77,15 @@ impl Pixels {
         Self { width: rect.width as usize, rgb }
     }
 
+    /// Like `crop`, with no copy when whole rows from the top are wanted.
+    pub fn into_part(mut self, rect: Rect) -> Self {
+        if (rect.x, rect.y) != (0, 0) || rect.width != self.width as i32 || rect.height <= 0 {
+            return self.crop(rect);
+        }
+        self.rgb.truncate(rect.height as usize * self.width * 3);
+        self
+    }
+
     /// Copies as much of `other` as fits, with its top left corner at `x`, `y`.
     pub fn paste(&mut self, other: &Self, x: usize, y: usize) {
         let length = other.width.min(self.width.saturating_sub(x)) * 3;

@@ -13,6 +13,7 @@ use super::Browser;
 use super::connection::{Line, Message};
 use super::network::Network;
 use crate::page::context::Context;
+use crate::page::geometry::Rect;
 use crate::page::login::Login;
 use crate::page::pixels::Pixels;
 use crate::page::target::Target;
@@ -28,6 +29,8 @@ pub struct Tab<'a> {
     headers: Option<(Url, Vec<(String, String)>)>,
     network: RefCell<Network>,
     pub timeout: Duration,
+    /// Whether `screenshot_of` shows what lies outside the window.
+    pub sees_beyond: bool,
 }
 
 impl<'a> Tab<'a> {
@@ -42,6 +45,7 @@ impl<'a> Tab<'a> {
             headers: None,
             network: RefCell::default(),
             timeout: browser.connection.timeout,
+            sees_beyond: false,
         };
         let made = tab.call_in(None, "Target.createBrowserContext", json!({ "disposeOnDetach": true }))?;
         tab.browser_context = made["browserContextId"].clone();
@@ -74,7 +78,17 @@ impl<'a> Tab<'a> {
         ] {
             tab.call(method, params)?;
         }
+        tab.sees_beyond = scale == 1 && tab.paints_beyond(width, height)?;
         Ok(tab)
+    }
+
+    /// Tried on the blank page, since a browser that was started elsewhere or ignores the flag paints nothing there.
+    fn paints_beyond(&self, width: i32, height: i32) -> Result<bool> {
+        let style =
+            format!("position: absolute; left: {width}px; top: {height}px; border: 9px solid #070707");
+        let expression = format!("document.body.innerHTML = '<div style=\"{style}\"></div>'");
+        self.call("Runtime.evaluate", json!({ "expression": expression }))?;
+        Ok(self.screenshot_of(Rect::new(width, height, 4, 4))? == Pixels::filled(4, 4, 7))
     }
 
     /// The session with a frame that has a process of its own.
@@ -161,8 +175,17 @@ impl<'a> Tab<'a> {
 
     /// The window as it is now.
     pub fn screenshot(&self) -> Result<Pixels> {
-        let shot =
-            self.call("Page.captureScreenshot", json!({ "format": "png", "optimizeForSpeed": true }))?;
+        self.shoot(json!({ "format": "png", "optimizeForSpeed": true }))
+    }
+
+    /// A rectangle of the page. The window keeps its size and place.
+    pub fn screenshot_of(&self, Rect { x, y, width, height }: Rect) -> Result<Pixels> {
+        let clip = json!({ "x": x, "y": y, "width": width, "height": height, "scale": 1 });
+        self.shoot(json!({ "format": "png", "optimizeForSpeed": true, "clip": clip }))
+    }
+
+    fn shoot(&self, params: Value) -> Result<Pixels> {
+        let shot = self.call("Page.captureScreenshot", params)?;
         let encoded = shot["data"].as_str().context("the browser sent no screenshot")?;
         Pixels::decode(&base64::engine::general_purpose::STANDARD.decode(encoded)?)
     }

@@ -15,12 +15,18 @@ const SCRIPTS: &str = concat!(
     include_str!("scripts/dom.js"),
     include_str!("scripts/styles.js"),
     include_str!("scripts/survey.js"),
+    include_str!("scripts/animations.js"),
+    include_str!("scripts/reveals.js"),
     include_str!("scripts/overlays.js"),
     include_str!("scripts/surfaces.js"),
+    include_str!("scripts/glance.js"),
     include_str!("scripts/listing.js"),
     include_str!("scripts/steps.js"),
     include_str!("scripts/snapshot.js"),
 );
+
+/// Timers of up to this many milliseconds are waited for after a scroll.
+pub const SCROLL_HORIZON: u32 = 1500;
 
 /// What the page is coming to rest from.
 #[derive(Clone, Copy)]
@@ -29,6 +35,8 @@ pub enum After {
     /// The horizon is short, so that a message which a step brings up is not waited away.
     Step,
     Scroll,
+    /// A scroll to where a feed would load more, which may take as long as loading did.
+    End,
 }
 
 #[derive(Serialize)]
@@ -66,18 +74,25 @@ impl<'a> Document<'a> {
         invalid.first().map_or(Ok(()), |it| Err(anyhow::anyhow!("\"{it}\" is not a valid CSS selector")))
     }
 
+    /// Looks at every element again, and waits for whatever that sets loading.
+    pub fn resurvey(&self, after: After) -> Result<()> {
+        self.call::<()>("surveyLater", ())?;
+        self.rest(after)
+    }
+
     /// Waits until requests, timers, animations and changes to the DOM have all stopped, or patience has run out.
     pub fn rest(&self, after: After) -> Result<()> {
         let patience = self.settings.patience();
         let (horizon, quiet, grace) = match after {
             After::Load => (5000, 100, 2500),
             After::Step => (1000, 100, 0),
-            After::Scroll => (1500, 0, 0),
+            After::Scroll => (SCROLL_HORIZON, 0, 0),
+            After::End => (5000, 0, 0),
         };
         let deadline = Instant::now() + patience;
         loop {
             let waited = self.tab.await_requests(patience)?;
-            if waited && !matches!(after, After::Scroll) {
+            if waited && matches!(after, After::Load | After::Step) {
                 self.call::<()>("surveyLater", ())?;
             }
             let finished = self.tab.network().finished;

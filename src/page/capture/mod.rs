@@ -10,6 +10,7 @@ mod steps;
 mod surface;
 mod sweep;
 mod tiles;
+mod warm_up;
 
 use std::path::Path;
 

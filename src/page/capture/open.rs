@@ -21,7 +21,7 @@ const PAGE_TYPES: [&str; 3] = ["text/html", "application/xhtml+xml", "image/svg+
 pub struct Facts {
     pub url: String,
     pub title: String,
-    content_type: String,
+    pub(super) content_type: String,
     fits_phones: bool,
 }
 
@@ -29,6 +29,11 @@ impl Facts {
     pub(super) fn of(document: &Document) -> Result<Self> {
         let facts: Self = document.call("documentFacts", ())?;
         Ok(Self { url: without_user(&facts.url), ..facts })
+    }
+
+    /// Whether this is the browser's own page about an address that did not load.
+    pub(super) fn is_error(&self) -> bool {
+        self.url.starts_with("chrome-error:")
     }
 }
 
@@ -64,6 +69,7 @@ pub fn page<'a>(tab: &'a Tab<'a>, job: &Job<'a>, context: &Context) -> Result<Do
         steps::hold_pointer(&document)?;
     }
     document.call::<()>("holdLoops", [true])?;
+    document.resurvey(After::Scroll)?;
     Ok(document)
 }
 
@@ -100,10 +106,7 @@ fn arrive<'a>(tab: &'a Tab<'a>, job: &Job<'a>) -> Result<Document<'a>> {
         let Some(document) = arrived? else { continue };
         check_status(tab)?;
         let facts = Facts::of(&document)?;
-        ensure!(
-            !facts.url.starts_with("chrome-error:"),
-            "the page sent the browser to an address that did not load"
-        );
+        ensure!(!facts.is_error(), "the page sent the browser to an address that did not load");
         let kind = facts.content_type;
         ensure!(PAGE_TYPES.contains(&kind.as_str()), "the address gives {kind}, not a web page");
         return Ok(document);

@@ -2,8 +2,8 @@
 
 use anyhow::{Result, anyhow};
 
-use super::surface::{Described, Surface};
-use super::sweep::warm_up;
+use super::surface::{Described, EVERYTHING, Surface};
+use super::warm_up::warm_up;
 use super::{Job, Source, open, rest_frames};
 use crate::page::browser::Browser;
 use crate::page::context::Context;
@@ -34,8 +34,9 @@ impl Reshot<'_> {
         let is_here = self.place.surface == root.name;
         if *self.source != Source::State {
             rest_frames(root, 0)?;
-            root.document.call::<()>("unlockBody", ())?;
+            root.document.call::<()>("unlockPage", ())?;
             warm_up(root, if is_here { self.place.rect.bottom() } else { i32::MAX })?;
+            root.scroll_to(Rect::new(0, 0, EVERYTHING, EVERYTHING))?;
             root.document.call::<()>("loosenSticky", [true])?;
             root.look()?;
         }

@@ -2,9 +2,15 @@
 
 use anyhow::{Context as _, Result, ensure};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
-use super::document::{After, Document};
+use super::document::{After, Document, SCROLL_HORIZON};
+use super::open::Facts;
 use crate::page::geometry::{Place, Rect};
+use crate::page::pixels::Pixels;
+
+/// Wanted of a surface when all of it is.
+pub const EVERYTHING: i32 = 1 << 26;
 
 /// A surface as the script lists it.
 #[derive(Deserialize)]
@@ -26,6 +32,8 @@ struct Measured {
     elements: u64,
     drift: i32,
     unseen_overlay: bool,
+    #[serde(default)]
+    beyond: bool,
 }
 
 /// How a surface stands on the screen.
@@ -45,6 +53,8 @@ pub struct Sight {
     pub unseen_overlay: bool,
     /// How many elements the document has added since it loaded.
     pub elements: u64,
+    /// Whether `shown` reaches beyond the window.
+    beyond: bool,
 }
 
 pub struct Surface<'a> {
@@ -79,6 +89,12 @@ impl<'a> Surface<'a> {
             "the frame was still loading after {patience} ms"
         );
         document.rest(After::Load)?;
+        let facts = Facts::of(&document)?;
+        ensure!(!facts.is_error(), "the frame's address did not load; if that is expected, --hide the frame");
+        ensure!(
+            facts.content_type != "application/pdf",
+            "it is a PDF; to review the page without it, --mask it"
+        );
         document.call::<()>("holdLoops", [true])?;
         Ok(Some(document))
     }
@@ -90,7 +106,12 @@ impl<'a> Surface<'a> {
 
     /// Begins a pass from the top. Says whether scrolling may change the content.
     pub fn start_pass(&self) -> Result<bool> {
-        self.document.call("startPass", [self.id])
+        self.ask("startPass")
+    }
+
+    /// Calls a script's function about this surface.
+    pub fn ask<T: DeserializeOwned>(&self, function: &str) -> Result<T> {
+        self.document.call(function, [self.id])
     }
 
     /// Brings as much of `want` on screen as fits, from its top left corner, and waits for the result.
@@ -113,9 +134,27 @@ impl<'a> Surface<'a> {
         self.sight("look")
     }
 
+    /// `scroll_to` and then `look`: one call and no frame drawn, if the page does not react to scrolling.
+    pub fn look_at(&self, want: Rect) -> Result<Sight> {
+        if self.frame.is_none()
+            && self.document.tab.network().is_idle()
+            && let Some(measured) = self
+                .document
+                .call("glance", (self.id, want, SCROLL_HORIZON, self.document.tab.sees_beyond))?
+        {
+            return self.on_screen(measured, "look");
+        }
+        self.scroll_to(want)?;
+        self.look()
+    }
+
     fn sight(&self, function: &str) -> Result<Sight> {
-        let Measured { extent, mut visible, scaled, elements, drift, unseen_overlay } =
-            self.document.call(function, [self.id])?;
+        self.on_screen(self.ask(function)?, function)
+    }
+
+    /// `function` measures the frames around it.
+    fn on_screen(&self, measured: Measured, function: &str) -> Result<Sight> {
+        let Measured { extent, mut visible, scaled, elements, drift, unseen_overlay, beyond } = measured;
         ensure!(!scaled, "it is drawn scaled or turned, so its views cannot be joined");
         let mut screen = visible;
         if let Some(frame) = self.frame {
@@ -131,7 +170,18 @@ impl<'a> Surface<'a> {
             drift,
             unseen_overlay,
             elements,
+            beyond,
         })
+    }
+
+    /// The pixels of what is shown.
+    pub fn shoot(&self, sight: &Sight) -> Result<Pixels> {
+        let tab = self.document.tab;
+        if sight.beyond {
+            tab.screenshot_of(sight.shown)
+        } else {
+            Ok(tab.screenshot()?.into_part(sight.screen))
+        }
     }
 }
 

@@ -4,23 +4,23 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::surface::{Sight, Surface};
+use super::document::After;
+use super::surface::{EVERYTHING, Sight, Surface};
 use super::tiles::{Shot, Source, Tiles};
+use super::warm_up::{Feed, warm_up};
 use crate::page::checks::{Inspection, Report, View};
 use crate::page::geometry::{Place, Rect};
 use crate::page::pixels::Pixels;
 use crate::page::tiling::{self, Strip};
 
-/// A surface that adds content this often as its end comes near is an endless feed.
-const MAX_EXTENSIONS: u32 = 30;
 /// How often the content may shift under one column before it is taken never to hold still.
 const MAX_SHIFTS: u32 = 200;
-/// Wanted of a surface when all of it is.
-const EVERYTHING: i32 = 1 << 26;
 
 pub struct Sweeper<'a> {
     tiles: Tiles<'a>,
     inspection: Inspection,
+    /// A scene may last for several stops.
+    last_screen: Pixels,
     pub gaps: Vec<String>,
 }
 
@@ -37,57 +37,14 @@ struct Pass<'a> {
     keep: bool,
 }
 
-/// Watches a surface grow.
-#[derive(Default)]
-pub struct Feed {
-    last: Option<Sight>,
-    extensions: u32,
-    /// Where capture stops, once the surface has shown that it does not.
-    end: Option<i32>,
-}
-
-impl Feed {
-    /// The height to capture.
-    fn height(&mut self, now: &Sight) -> i32 {
-        if let Some(last) = self.last.replace(*now) {
-            let near_end = last.extent.height - last.shown.bottom() < 4 * last.shown.height;
-            let grew = now.extent.height > last.extent.height && now.elements > last.elements;
-            self.extensions += u32::from(near_end && grew);
-            if self.extensions >= MAX_EXTENSIONS {
-                self.end.get_or_insert(last.extent.height);
-            }
-        }
-        self.end.map_or(now.extent.height, |end| end.min(now.extent.height))
-    }
-}
-
-/// Scrolls down once without pictures, so that whatever scrolling loads or reveals is there, and goes back up.
-/// Half a window at a time, since some things appear only when well inside it.
-pub fn warm_up(surface: &Surface, depth: i32) -> Result<Feed> {
-    let mut feed = Feed::default();
-    let reactive = surface.start_pass()?;
-    let mut sight = surface.measure()?;
-    let mut y = 0;
-    while reactive && y < feed.height(&sight).min(depth) {
-        surface.scroll_to(Rect::new(0, y, 1, EVERYTHING))?;
-        surface.document.call::<()>("noteReveals", ())?;
-        sight = surface.measure()?;
-        let at_end = sight.shown.bottom() >= sight.extent.height;
-        y = if at_end { EVERYTHING } else { y + (sight.shown.height / 2).max(20) };
-    }
-    if reactive {
-        surface.document.call::<()>("keepRevealed", ())?;
-    }
-    if reactive || (sight.shown.x, sight.shown.y) != (0, 0) {
-        surface.scroll_to(Rect::new(0, 0, EVERYTHING, EVERYTHING))?;
-    }
-    feed.last = None;
-    Ok(feed)
-}
-
 impl<'a> Sweeper<'a> {
     pub fn new(folder: &'a Path, max_tiles: usize, inspection: Inspection) -> Self {
-        Self { tiles: Tiles::new(folder, max_tiles), inspection, gaps: Vec::new() }
+        Self {
+            tiles: Tiles::new(folder, max_tiles),
+            inspection,
+            last_screen: Pixels::default(),
+            gaps: Vec::new(),
+        }
     }
 
     pub fn is_capped(&self) -> bool {
@@ -101,10 +58,24 @@ impl<'a> Sweeper<'a> {
 
     /// Captures the page or a frame's document, and gives its size.
     pub fn document(&mut self, surface: &Surface, source: &Source) -> Result<Rect> {
-        surface.document.call::<()>("unlockBody", ())?;
-        let fits = *source != Source::Page && surface.document.call::<bool>("fitsWindow", ())?;
+        surface.document.call::<()>("unlockPage", ())?;
+        let reactive = surface.start_pass()?;
+        let top = Rect::new(0, 0, EVERYTHING, EVERYTHING);
+        let fits = *source != Source::Page && surface.document.call::<bool>("fitsWindow", ())? && {
+            // The tiles around a frame do not wait for what scrolling the page sets off in it.
+            surface.scroll_to(top)?;
+            let Sight { shown, extent, .. } = surface.measure()?;
+            !reactive || shown.height + 1 >= extent.height
+        };
         let feed = if fits { Feed::default() } else { warm_up(surface, self.depth())? };
+        surface.scroll_to(top)?;
+        if reactive {
+            surface.document.resurvey(After::Scroll)?;
+        }
         self.inspection.settled(surface.document);
+        if self.scenes(surface)? {
+            surface.scroll_to(top)?;
+        }
         surface.document.call::<()>("loosenSticky", [true])?;
         self.sweep(Pass { keep: !fits, ..Pass::of(surface, source, feed) })
     }
@@ -130,11 +101,14 @@ impl<'a> Sweeper<'a> {
 
     /// Tiles of the window as it is, with nothing hidden.
     pub fn screen(&mut self, surface: &Surface, source: Source) -> Result<()> {
-        surface.document.call::<()>("putAside", [[(); 0]])?;
+        surface.document.call::<()>("showOverlays", ())?;
         let sight = surface.measure()?;
-        let pixels = surface.document.tab.screenshot()?.crop(sight.screen);
+        let pixels = surface.shoot(&sight)?;
+        if pixels == self.last_screen {
+            return Ok(());
+        }
         let pass = Pass { inspect: source == Source::Overlay, ..Pass::of(surface, &source, Feed::default()) };
-        self.inspect(&pass, &sight, &pixels);
+        self.inspect(&pass, sight.client, &pixels);
         let mut x = 0;
         while x < sight.shown.width {
             let (width, step) = tiling::column(sight.shown.width - x);
@@ -143,7 +117,25 @@ impl<'a> Sweeper<'a> {
             self.drain(&pass, strip)?;
             x += step;
         }
+        if pass.inspect {
+            self.last_screen = pixels;
+        }
         Ok(())
+    }
+
+    /// Tiles of the window as scrolling plays each stage's scenes. Says whether there was any.
+    fn scenes(&mut self, surface: &Surface) -> Result<bool> {
+        let stops: Vec<i32> = surface.document.call("sceneStops", ())?;
+        // They leave room for the page's own tiles.
+        let room = self.tiles.room() / 2;
+        for &y in stops.iter().take(room) {
+            surface.scroll_to(Rect::new(0, y, EVERYTHING, EVERYTHING))?;
+            self.screen(surface, Source::Overlay)?;
+        }
+        if let Some(y) = stops.get(room) {
+            self.gaps.push(format!("the scenes that scrolling plays from {y} px down, for lack of tiles"));
+        }
+        Ok(!stops.is_empty())
     }
 
     /// How far down the remaining tiles could reach.
@@ -198,19 +190,25 @@ impl<'a> Sweeper<'a> {
     fn rows(&mut self, pass: &Pass, mut sight: Sight, want: Rect) -> Result<Pixels> {
         let mut part = sight.part_of(want)?;
         let mut height = part.height;
-        let mut rows = Pixels::filled(want.width as usize, height as usize, u8::MAX);
+        let mut rows = Pixels::default();
         loop {
-            let screen = pass.surface.document.tab.screenshot()?;
-            let pixels = screen.crop(sight.on_screen(part));
+            let screen = pass.surface.shoot(&sight)?;
+            self.inspect(pass, sight.client, &screen);
+            let pixels = screen.into_part(part.moved(-sight.shown.x, -sight.shown.y));
             let is_whole = (pixels.width(), pixels.height()) == (part.width as usize, part.height as usize);
             ensure!(is_whole, "the browser's screenshot is smaller than its window");
+            if part.width == want.width {
+                return Ok(pixels);
+            }
+            if part.x == want.x {
+                rows = Pixels::filled(want.width as usize, height as usize, u8::MAX);
+            }
             rows.paste(&pixels, (part.x - want.x) as usize, 0);
-            self.inspect(pass, &sight, &screen.crop(sight.screen));
             height = height.min(part.height);
             let rest =
                 Rect::new(part.right(), want.y, want.right().min(sight.extent.width) - part.right(), height);
             if rest.width <= 0 {
-                return Ok(rows.crop(Rect::new(0, 0, want.width, height)));
+                return Ok(rows.into_part(Rect::new(0, 0, want.width, height)));
             }
             sight = self.show(pass, rest)?;
             part = sight.part_of(rest)?;
@@ -218,18 +216,19 @@ impl<'a> Sweeper<'a> {
     }
 
     fn show(&mut self, pass: &Pass, want: Rect) -> Result<Sight> {
-        pass.surface.scroll_to(want)?;
-        let sight = pass.surface.look()?;
+        let sight = pass.surface.look_at(want)?;
         if !sight.unseen_overlay || !pass.keep {
             return Ok(sight);
         }
         self.screen(pass.surface, Source::Overlay)?;
-        Ok(Sight { drift: sight.drift, ..pass.surface.look()? })
+        let mut cleared = pass.surface.look()?;
+        cleared.drift = sight.drift;
+        Ok(cleared)
     }
 
-    fn inspect(&mut self, pass: &Pass, sight: &Sight, pixels: &Pixels) {
+    fn inspect(&mut self, pass: &Pass, client: Rect, pixels: &Pixels) {
         if pass.inspect {
-            self.inspection.view(&View { document: pass.surface.document, client: sight.client, pixels });
+            self.inspection.view(&View { document: pass.surface.document, client, pixels });
         }
     }
 

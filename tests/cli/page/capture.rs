@@ -47,6 +47,15 @@ whole_pages! {
     a_wide_page_is_split_sideways: "wide.html" in ["desktop", "mobile"];
     a_feed_is_followed_to_its_end: "feed.html" in ["mobile"];
     a_page_that_a_script_scrolls_is_captured: "smooth-scroller.html" in ["mobile"];
+    a_page_that_the_wheel_moves_is_captured: "wheel-page.html" in ["mobile"];
+    a_loop_that_polls_for_scrolling_is_waited_for: "polling.html" in ["390x1500"];
+    what_needs_the_middle_of_the_window_is_revealed: "narrow-reveals.html" in ["mobile"];
+    every_scene_of_a_stage_is_captured: "stages.html" in ["mobile"];
+    bars_and_fades_of_other_kinds_hide_nothing: "followers.html" in ["mobile"];
+    lists_on_a_sticky_pane_and_chats_give_every_row: "pinned-lists.html" in ["mobile"];
+    what_appears_with_no_change_to_itself_is_found: "unannounced.html" in ["mobile"];
+    scriptless_and_tall_frames_are_captured: "quiet-frames.html" in ["mobile"];
+    long_views_of_a_still_page_lose_nothing: "still.html" in ["mobile", "desktop"];
     a_page_of_100_000_pixels_is_under_every_limit: "tall.html" in ["200x4000"];
 }
 
@@ -57,6 +66,54 @@ fn an_animated_page_gives_the_same_pixels_twice() {
         Vec::from_iter(tiles(&manifest["contexts"][0]).iter().map(|tile| tile["sha256"].clone()))
     };
     assert_eq!(digests(), digests());
+}
+
+#[test]
+fn long_views_give_the_tiles_and_hits_that_single_windows_give() {
+    let (project, site) = (Project::without_git(), Site::start());
+    let body = "<script>put(rows(0, 20, 200))</script><p style='margin-left: 400px; position: relative; width: 200px'>
+        <button>Covered</button><b style='position: absolute; inset: 0; background: #eee'></b></p>
+        <script>put(rows(20, 40, 200))</script>";
+    let backdrop = "<style>html { background: linear-gradient(#fff, #ddf) fixed }</style>";
+    for page in [body.to_owned(), format!("{backdrop}{body}")] {
+        let [still, reactive] = ["", "<script>onscroll = () => {}</script>"].map(|script| {
+            let manifest =
+                whole(&project, &site.page("page", &format!("{page}{script}")), &["--context", "mobile"]);
+            json!([manifest["contexts"][0]["tiles"], manifest["gates"]])
+        });
+        assert!(still.to_string().contains("wholly covered"), "{still}");
+        assert_eq!(still, reactive);
+    }
+}
+
+#[test]
+fn a_page_that_is_still_bare_gets_longer_to_render() {
+    let (project, site) = (Project::without_git(), Site::start());
+    project.write("assize.toml", "page.patience_ms = 20000");
+    let page = "Loading<script>setTimeout(() => { document.body.innerHTML = rows(0, 2, 50) }, 7000)</script>";
+    assert_eq!(
+        markers(&project, tiles(&whole(&project, &site.page("page", page), &DESKTOP)["contexts"][0])),
+        [0, 1]
+    );
+}
+
+#[test]
+fn a_slow_web_font_is_waited_for() {
+    let (project, site) = (Project::without_git(), Site::start());
+    let digests = |source: &str| {
+        // The second face is first asked for when scrolling adds its text.
+        let page = format!(
+            "<style>@font-face {{ font-family: One; src: url({source}&1); font-display: swap }}
+            @font-face {{ font-family: Two; src: url({source}&2) }}</style>
+            <p style='font-family: One; height: 2000px'>Early<p id=late style='font-family: Two; height: 50px'></p>
+            <script>onscroll = () => {{ late.textContent ||= 'Late' }}</script>"
+        );
+        let manifest = whole(&project, &site.page("page", &page), &["--context", "mobile"]);
+        Vec::from_iter(tiles(&manifest["contexts"][0]).iter().map(|tile| tile["sha256"].clone()))
+    };
+    let (quick, absent) = (digests("font.ttf?0"), digests("absent.ttf?"));
+    assert!(quick.len() == 2 && quick[0] != absent[0] && quick[1] != absent[1]);
+    assert_eq!(digests("font.ttf?3500"), quick);
 }
 
 #[test]
@@ -111,13 +168,13 @@ fn running_out_of_tiles_is_incomplete() {
 fn what_cannot_be_reached_is_named() {
     let (project, site) = (Project::without_git(), Site::start());
     project.write("assize.toml", "page.patience_ms = 1500");
-    let page = "<iframe id=stalled src=/hang></iframe>
+    let page = "<iframe id=stalled src=/hang></iframe><iframe id=refused src='/redirect?http://127.0.0.1:1/'></iframe>
         <div id=scaled style='scale: .5; height: 99px; overflow: auto'><p style='height: 900px'></div>
         <div id=passing style='height: 99px; overflow: auto'><p style='height: 900px'>Row</div><p style='height: 3000px'>
         <script>const row = passing, before = row.previousSibling; onscroll = () => scrollY > 900 && scrollY < 2000 ? before.after(row) : row.remove()</script>";
     let gaps =
         not_captured(&project, &site.page("page", page), &["--context", "mobile", "--scope", ".absent"]);
-    for name in ["#stalled", "#scaled", "#passing", ".absent"] {
+    for name in ["#stalled", "#refused", "#scaled", "#passing", ".absent"] {
         assert!(gaps.contains(name), "{name}: {gaps}");
     }
 }

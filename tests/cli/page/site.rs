@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -67,6 +68,11 @@ fn answer(request: Request, state: &Mutex<State>) {
         "hang" => return state.lock().unwrap().unanswered.push(request),
         "redirect" => {
             reply("text/plain", String::new()).with_status_code(302).with_header(header("Location", query))
+        }
+        "font.ttf" => {
+            std::thread::sleep(Duration::from_millis(query.split('&').next().unwrap().parse().unwrap()));
+            let found = Command::new("fc-match").args(["--format=%{file}", "monospace"]).output().unwrap();
+            Response::from_data(std::fs::read(String::from_utf8(found.stdout).unwrap()).unwrap())
         }
         "data.json" => reply("application/json", "{}".into()),
         "mark.svg" => {

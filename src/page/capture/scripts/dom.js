@@ -4,6 +4,8 @@
 let framePath = '';
 /** Stands between a selector and one inside its shadow root or frame. */
 const INSIDE = ' >>> ';
+/** In a sandboxed frame no callback runs, not even one of ours. Promises still settle. */
+const IS_SCRIPTLESS = matchMedia('(scripting: none)').matches;
 
 /**
  * Questions watch.js. With no answer, the page is taken to react to scrolling.
@@ -12,7 +14,7 @@ const INSIDE = ' >>> ';
  * @returns {Told}
  */
 function ask(question, about = window) {
-  let told = { waiting: false, period: 0, reactive: true, wheeled: false };
+  let told = { waiting: false, period: 0, reactive: !IS_SCRIPTLESS, idle: false, wheeled: false };
   const listen = (/** @type {Event} */ event) => {
     told = JSON.parse(/** @type {CustomEvent<string>} */ (event).detail);
   };

@@ -49,7 +49,24 @@ function newPorts() {
     const { width, height } = clippedBox(surfaceAt(id));
     return width > 4 && height > 4;
   });
-  return reachable.map(describe);
+  const described = reachable.map(describe);
+  putAside(badgesOn(ports.filter(it => !isFrame(it))));
+  return described;
+}
+
+/**
+ * Small things that float on scrollers, such as a code block's copy button. Hiding all at once takes one repaint.
+ * @param {Element[]} scrollers
+ */
+function badgesOn(scrollers) {
+  const ports = scrollers.map(element => ({ element, box: clientBox(element) }));
+  return [...(ports.length ? survey.floating : [])].filter(badge => {
+    const rect = snapped(badge.getBoundingClientRect());
+    return ports.some(
+      ({ element, box }) =>
+        areaOf(intersection(rect, box)) > 0 && areaOf(rect) < areaOf(box) / 4 && !holds(element, badge),
+    );
+  });
 }
 
 /** A surface for each element in sight that matches. @param {string} selector */
@@ -69,7 +86,7 @@ function framesInSight() {
 
 /** @param {Element} port */
 function contentKey(port) {
-  return port.getAttribute('src') ?? port.textContent?.slice(0, 200) ?? '';
+  return port.getAttribute('src') ?? (port.textContent?.trim() || port.innerHTML).slice(0, 200);
 }
 
 /** Remembers the scrollers and frames that exist now, since a virtual list removes them with their rows. */

@@ -2,6 +2,8 @@
 
 /** Unlike visibility and opacity, this leaves the page's own intent readable and no descendant can undo it. */
 const OUT_OF_SIGHT = 'clip-path: inset(100%)';
+const IN_THE_FLOW = 'position: relative; inset: auto';
+const PSEUDOS = ['::before', '::after'];
 /** What is hidden for the present view. @type {Set<Element>} */
 const setAside = new Set();
 /**
@@ -11,6 +13,10 @@ const setAside = new Set();
 const overlayRoles = new Map();
 /** The selectors of the overlays that are in some tile. @type {Set<string>} */
 const overlaysSeen = new Set();
+/** The fixed elements that drew nothing at the last look. @type {Set<Element>} */
+const blankOverlays = new Set();
+/** @type {{element: Element, pseudo: string}[] | undefined} */
+let drawnBars;
 
 /** @param {Element} element */
 function isFullScreen(element) {
@@ -72,7 +78,7 @@ function inkOf(root, contentOnly) {
     const filled =
       style.backgroundImage !== 'none' || style.backgroundColor !== 'rgba(0, 0, 0, 0)' || style.borderWidth !== '0px';
     const drawn = element.matches('img, svg, canvas, video, iframe, object, embed, input, select, textarea');
-    const generated = () => ['::before', '::after'].some(it => getComputedStyle(element, it).content !== 'none');
+    const generated = () => PSEUDOS.some(it => getComputedStyle(element, it).content !== 'none');
     if (drawn || (!contentOnly && generated()) || (filled && !(contentOnly && element.firstElementChild)))
       ink.push({ element, rect: box });
     for (const node of element.childNodes) {
@@ -130,31 +136,41 @@ function putAside(elements) {
   for (const element of wanted) setAside.add(element);
 }
 
+/** Leaves the window as a visitor has it. */
+function showOverlays() {
+  putAside([]);
+  if (drawnBars) hideDrawnBars(false);
+}
+
 /**
  * Clears the view of a surface.
  * @param {Surface} surface
+ * @param {boolean} isUnchanged whether nothing but scroll positions can have changed since the last look
  * @returns {boolean} whether this hid something that is in no tile yet
  */
-function clearOverlays(surface) {
+function clearOverlays(surface, isUnchanged) {
   loosenSticky(false);
+  const isFirstLook = !drawnBars;
+  hideDrawnBars(true);
   const fixed = [...survey.fixed].filter(isFixed);
   if (surface.kind !== 'document') {
     const others = fixed.filter(it => surface.kind === 'scroller' || !holds(surface.element, it));
-    putAside(
-      [...others.filter(it => overlayRoles.get(it) !== 'always'), ...setAside].filter(
-        it => !holds(it, surface.element),
-      ),
-    );
-    if (surface.kind !== 'element') putAside([...setAside, ...coversOf(surface)]);
-    return false;
+    const covers = [...others.filter(it => overlayRoles.get(it) !== 'always'), ...followersOver(surfaceAt(0))];
+    putAside([...covers, ...setAside].filter(it => !holds(it, surface.element)));
+    if (surface.kind !== 'element') putAside([...setAside, ...followersOver(surface), ...coversOf(surface)]);
+    return hasUnseenFollower(surface);
   }
   const atTop = scrollY === 0 && scrollX === 0;
   /** @type {{element: Element, rect: Rect}[] | undefined} */
   let content;
-  let unseen = false;
-  for (const overlay of fixed.filter(it => !overlayRoles.has(it))) {
+  let unseen = hasUnseenFollower(surface) || (isFirstLook && Boolean(drawnBars?.length));
+  if (!isUnchanged) blankOverlays.clear();
+  for (const overlay of fixed.filter(it => !overlayRoles.has(it) && !blankOverlays.has(it))) {
     const ink = inkOf(overlay, false);
-    if (!ink.length) continue;
+    if (!ink.length) {
+      blankOverlays.add(overlay);
+      continue;
+    }
     putAside([]);
     const role = roleOf(overlay, ink, atTop, () => (content ??= inkOf(document.documentElement, true)));
     if (!role) continue;
@@ -165,25 +181,31 @@ function clearOverlays(surface) {
     overlaysSeen.add(selectorOf(overlay));
   }
   // One that is blank so far stays, since hiding it would hide the fixed elements within it.
-  putAside(fixed.filter(it => overlayRoles.get(it) === 'apart' || (overlayRoles.get(it) === 'top' && !atTop)));
+  const hidden = fixed.filter(it => overlayRoles.get(it) === 'apart' || (overlayRoles.get(it) === 'top' && !atTop));
+  putAside([...hidden, ...followersOver(surface)]);
   return unseen;
 }
 
 /**
- * Positioned elements that lie over a scroller without being part of it, such as an app's floating toolbar.
+ * Elements that lie over a scroller without being part of it, such as an app's floating toolbar.
  * @param {Surface} surface
  */
 function coversOf(surface) {
   const port = visiblePart(surface);
   const covers = new Set();
   const root = /** @type {Document | ShadowRoot} */ (surface.element.getRootNode());
-  // Hit tests are slow on a large page, and only a neighbour that is out of the flow can be in the way.
-  const suspects = [...survey.floating].filter(
-    it => !setAside.has(it) && !holds(it, surface.element) && !holds(surface.element, it),
-  );
+  // Hit tests are slow on a large page, so only neighbours and what is out of the flow are tried.
+  const suspects = new Set([...survey.floating, ...survey.fixed]);
+  for (let at = surface.element, depth = 0; at.parentElement && depth < 3; at = at.parentElement, depth += 1)
+    for (const neighbour of [...at.parentElement.children].slice(0, 20)) suspects.add(neighbour);
   for (const suspect of suspects) {
     const overlap = intersection(suspect.getBoundingClientRect(), port);
-    if (!areaOf(overlap)) continue;
+    if (Math.min(overlap.width, overlap.height) < 1) continue;
+    if (setAside.has(suspect) || holds(suspect, surface.element)) continue;
+    let mover = containerOf(suspect);
+    while (mover && mover !== surface.element) mover = containerOf(mover);
+    // One that is inside the scroller and does not move with it is shown in the first view.
+    if (mover || (holds(surface.element, suspect) && !surface.element.scrollTop)) continue;
     impose(suspect, 'pointer-events: auto');
     const stack = root.elementsFromPoint(overlap.x + overlap.width / 2, overlap.y + overlap.height / 2);
     impose(suspect, 'pointer-events: auto', false);
@@ -200,7 +222,7 @@ function coversOf(surface) {
 function loosenSticky(asSeen) {
   const stuck = [...survey.sticky].filter(it => getComputedStyle(it).position === 'sticky' && !isStage(it));
   const before = stuck.map(it => it.getBoundingClientRect().y);
-  for (const element of stuck) impose(element, 'position: relative; inset: auto');
+  for (const element of stuck) impose(element, IN_THE_FLOW);
   if (!asSeen) return;
   const drops = stuck.map((it, i) => (before[i] ?? 0) - it.getBoundingClientRect().y);
   stuck.forEach((element, i) => {
@@ -209,20 +231,52 @@ function loosenSticky(asSeen) {
   });
 }
 
-/** @param {Element} element */
-function isStage(element) {
-  const port = scrollerOf(element);
-  const { width, height } = element.getBoundingClientRect();
-  return (
-    survey.stages.has(element) &&
-    width >= 0.8 * (port?.clientWidth ?? innerWidth) &&
-    height >= 0.8 * (port?.clientHeight ?? innerHeight)
-  );
-}
-
-/** Undoes the scroll lock that dialogs put on a page by fixing its body. */
-function unlockBody() {
+/** Undoes the scroll lock of a page that a dialog has fixed, or that a script moves when the wheel turns. */
+function unlockPage() {
   const { body } = document;
   if (body && isFixed(body) && body.getBoundingClientRect().height > innerHeight)
     impose(body, 'position: absolute; top: 0');
+  if (pageScroller().scrollHeight > innerHeight) return;
+  for (const element of new Set([...survey.fixed, ...survey.ports])) {
+    if (element.scrollHeight < 1.5 * innerHeight || !isFullScreen(element) || !isShown(element)) continue;
+    const { overflowY, zIndex } = getComputedStyle(element);
+    if (overflowY === 'clip') impose(element, 'overflow: hidden');
+    const isLong = overflowY === 'visible' || element.clientHeight >= 1.5 * innerHeight;
+    if (isLong && isFixed(element) && !(Number(zIndex) < 0)) impose(element, 'position: absolute; top: 0');
+  }
+}
+
+/** Hides the bars that the outermost elements draw as fixed pseudo-elements, or shows them. @param {boolean} hide */
+function hideDrawnBars(hide) {
+  drawnBars ??= [document.documentElement, document.body, ...(document.body?.children ?? [])]
+    .slice(0, 50)
+    .flatMap(element => (element ? PSEUDOS.map(pseudo => ({ element, pseudo })) : []))
+    .filter(({ element, pseudo }) => {
+      const { content, position, zIndex, height } = getComputedStyle(element, pseudo);
+      const isBar = !(Number(zIndex) < 0) && parseFloat(height) < innerHeight / 2;
+      return content !== 'none' && position === 'fixed' && isBar;
+    });
+  for (const { element, pseudo } of drawnBars) impose(element, OUT_OF_SIGHT, hide, pseudo);
+}
+
+/**
+ * Takes from a scroller what would hide a strip of each view: rounded corners and fading edges. The tiles around it
+ * show them. Its sticky elements stick again, until scrolling has shown which are stages.
+ * @param {Element} scroller
+ */
+function bareScroller(scroller) {
+  const box = scroller.getBoundingClientRect();
+  const reach = scrollAxes(scroller).y ? 3 : 0;
+  let at = /** @type {Element | null} */ (scroller);
+  for (let depth = 0; at && depth <= reach; depth += 1, at = parentOf(at)) {
+    const style = getComputedStyle(at);
+    if (style.maskImage !== 'none') impose(at, 'mask-image: none');
+    if (reach && survey.ports.has(at) && style.borderRadius !== '0px') impose(at, 'border-radius: 0');
+    for (const pseudo of PSEUDOS) {
+      const { content, position, height } = getComputedStyle(at, pseudo);
+      const staysPut = position === 'sticky' || (position === 'absolute' && at !== scroller);
+      if (content !== 'none' && staysPut && parseFloat(height) < box.height / 2) impose(at, OUT_OF_SIGHT, true, pseudo);
+    }
+  }
+  for (const sticky of survey.sticky) if (scrollerOf(sticky) === scroller) impose(sticky, IN_THE_FLOW, false);
 }

@@ -274,9 +274,10 @@ function measure(id) {
 }
 
 /** The same, once the view is clear for a screenshot. @param {number} id */
-function look(id) {
+function look(id, isUnchanged = false) {
+  isViewLong = false;
   const surface = surfaceAt(id);
-  const unseenOverlay = clearOverlays(surface);
+  const unseenOverlay = clearOverlays(surface, isUnchanged);
   const measured = measure(id);
   notePorts();
   return { ...measured, drift: driftOf(surface, measured.extent, measured.visible), unseenOverlay };
@@ -284,9 +285,14 @@ function look(id) {
 
 /** Readies a surface for a pass from its top. @param {number} id @returns {boolean} whether scrolling may change it */
 function startPass(id) {
-  putAside([]);
-  delete surfaceAt(id).anchor;
-  return ask({}).reactive;
+  const surface = surfaceAt(id);
+  const { reactive } = ask({});
+  // Each change repaints a long page, so what is hidden stays so from one still scroller to the next.
+  putAside(surface.kind === 'scroller' && !reactive ? [...setAside].filter(it => !holds(surface.element, it)) : []);
+  delete surface.anchor;
+  touched.clear();
+  if (surface.kind === 'scroller') bareScroller(surface.element);
+  return reactive;
 }
 
 /**

@@ -21,9 +21,13 @@ const changed = new Set();
 const restless = new Set();
 /** When each element last changed during the present wait. @type {Map<Element, number>} */
 const stirred = new Map();
+/** Elements that have changed since the last stop of a pass. @type {Set<Element>} */
+const touched = new Set();
 const begunAt = performance.now();
 let lastStir = -Infinity;
 let lastGrowth = -Infinity;
+/** The version at which the document last came to rest. */
+let restedAt = -1;
 const observer = new MutationObserver(noteChanges);
 
 /** @param {MutationRecord[]} records */
@@ -45,6 +49,7 @@ function noteChanges(records) {
     if (restless.has(target) || (masks && target.closest(masks))) continue;
     lastStir = performance.now();
     stirred.set(target, lastStir);
+    touched.add(target);
     if ([...record.addedNodes].some(node => node instanceof Element)) lastGrowth = lastStir;
   }
 }
@@ -69,9 +74,11 @@ function surveyElement(element) {
   if (style.overflow !== 'visible' || isFrame(element)) survey.ports.add(element);
   // The containment stays, so that the layout is the one that a visitor gets.
   if (style.contentVisibility === 'auto') impose(element, 'content-visibility: visible; contain: layout style paint');
-  if (!survey.veiled.has(element) && position !== 'fixed' && position !== 'absolute' && opacityOf(style) < 1) {
-    survey.veiled.set(element, { opacity: opacityOf(style), look: '' });
+  if (!survey.veiled.has(element) && position !== 'fixed') {
+    const opacity = opacityOf(element, style);
+    if (opacity < 1) survey.veiled.set(element, { opacity, look: '' });
   }
+  if (element.hasAttribute('onscroll') || element.hasAttribute('onscrollend')) ask({ reactive: true });
   if (element instanceof HTMLImageElement || element instanceof HTMLIFrameElement) {
     if (element.loading === 'lazy') element.loading = 'eager';
   } else if (element instanceof HTMLVideoElement) {
@@ -90,11 +97,6 @@ function surveyElement(element) {
     /** @type {HTMLMarqueeElement} */ (element).stop();
   }
   return true;
-}
-
-/** @param {CSSStyleDeclaration} style */
-function opacityOf(style) {
-  return style.visibility === 'visible' ? Number(style.opacity) : 0;
 }
 
 /** @param {Element} element */
@@ -116,41 +118,13 @@ function resurvey() {
   }
 }
 
-/** Takes each animation to its end, and removes those that have none. Says whether there was any. */
-function endAnimations() {
-  let found = false;
-  for (const root of roots) {
-    for (const animation of root.getAnimations()) {
-      if (animation.playState !== 'running' || animation.playbackRate === 0) continue;
-      // One that follows the scroll position would differ from view to view.
-      if (!(animation.timeline instanceof DocumentTimeline)) {
-        if (!fadesIn(animation)) {
-          animation.cancel();
-          continue;
-        }
-        animation.timeline = document.timeline;
-        animation.effect?.updateTiming({ fill: 'both' });
-      }
-      if (animation.effect?.getComputedTiming().endTime === Infinity) animation.cancel();
-      else animation.finish();
-      const target = /** @type {KeyframeEffect | null} */ (animation.effect)?.target;
-      if (target && !restless.has(target)) {
-        stirred.set(target, performance.now());
-        found = true;
-      }
-    }
-  }
-  return found;
-}
-
-/** @param {Animation} animation */
-function fadesIn(animation) {
-  const frames = /** @type {KeyframeEffect} */ (animation.effect).getKeyframes();
-  return Number(frames.at(-1)?.opacity ?? 1) >= Number(frames[0]?.opacity ?? 1);
-}
-
 /** Resolves once the next frame's scroll events, animation callbacks and layout are done. A hidden frame gets none. */
 function nextFrame() {
+  if (IS_SCRIPTLESS) {
+    const pause = new Animation(new KeyframeEffect(null, null, 16));
+    pause.play();
+    return pause.finished;
+  }
   return new Promise(resolve => {
     const late = setTimeout(resolve, 2000);
     requestAnimationFrame(() => {
@@ -168,6 +142,7 @@ function nextFrame() {
  */
 async function comeToRest({ horizon, quiet, grace, patience }) {
   const start = performance.now();
+  const longest = Math.max(horizon, 0.9 * patience);
   stirred.clear();
   // An observer of intersections hears of a scroll one frame after a listener does.
   let needed = ask({}).reactive ? 2 : 1;
@@ -175,14 +150,17 @@ async function comeToRest({ horizon, quiet, grace, patience }) {
     const before = performance.now();
     await nextFrame();
     resurvey();
-    const { waiting, period } = ask({ horizon });
+    const { waiting, period } = ask({ horizon: grace && isAwaitingContent() ? longest : horizon, since: start });
     const now = performance.now();
     // A loop may be polling for something to draw, or drawing the page piece by piece.
     const looping = period > 0 && (now - begunAt < grace || now - lastGrowth < 1.5 * period + quiet);
     const busy = [endAnimations(), lastStir >= before, waiting, looping].includes(true);
     calm = busy ? 0 : calm + 1;
     if (busy) needed = 2;
-    if (calm >= needed && now - lastStir >= quiet) return [];
+    if (calm >= needed && now - lastStir >= quiet) {
+      restedAt = survey.version;
+      return [];
+    }
     if (now - start > patience && (busy || now - start > 2 * patience)) break;
   }
   ask({ giveUp: true });
@@ -194,6 +172,25 @@ async function comeToRest({ horizon, quiet, grace, patience }) {
     .map(selectorOf);
 }
 
+/** Whether the page says that it is loading, or has next to nothing to say yet. */
+function isAwaitingContent() {
+  const isBare = !document.getElementsByTagName('*').item(200) && (document.body?.innerText.length ?? 0) < 100;
+  return isBare || findAll('[aria-busy=true]').some(it => it.checkVisibility());
+}
+
+/**
+ * Whether scrolling can change nothing but the scroll position, so that there is nothing to wait for after it.
+ * A frame's content is drawn only some time after it comes on screen.
+ * @param {number} horizon
+ */
+function isStill(horizon) {
+  noteChanges(observer.takeRecords());
+  if (survey.version !== restedAt || changed.size || [...survey.ports].some(isFrame)) return false;
+  const { reactive, waiting, idle } = ask({ horizon });
+  const isMoving = () => [...roots].some(root => root.getAnimations().some(it => it.playState === 'running'));
+  return idle && !reactive && !waiting && !isMoving();
+}
+
 /** Starts work on this document. @param {string} path @param {string[]} hide @param {string[]} mask */
 function begin(path, hide, mask) {
   framePath = path;
@@ -203,7 +200,7 @@ function begin(path, hide, mask) {
   changed.add(document.documentElement);
 }
 
-/** Has everything surveyed again: a style sheet that arrives late changes no element. */
+/** Has everything surveyed again: a late style sheet, a sibling's state or a new shadow root changes no element. */
 function surveyLater() {
   adopt(document);
   changed.add(document.documentElement);
@@ -212,38 +209,6 @@ function surveyLater() {
 /** Stops clocks and carousels, or lets them run. @param {boolean} hold */
 function holdLoops(hold) {
   ask({ hold });
-}
-
-/** Remembers how each veiled element looks at its most visible, and which sticky elements change with scrolling. */
-function noteReveals() {
-  for (const [element, best] of survey.veiled) {
-    if (best.opacity === 1) continue;
-    const style = getComputedStyle(element);
-    if (opacityOf(style) <= best.opacity) continue;
-    const kept = ['opacity', 'visibility', 'transform', 'translate', 'scale', 'rotate', 'filter', 'clip-path'];
-    best.opacity = opacityOf(style);
-    best.look = kept.map(name => `${name}: ${style.getPropertyValue(name)}`).join(';');
-  }
-  for (const element of stirred.keys()) {
-    for (let at = parentOf(element); at; at = parentOf(at)) if (survey.sticky.has(at)) survey.stages.add(at);
-  }
-}
-
-/** Keeps in sight what scrolling revealed, since some pages hide it again near the window's edge. */
-function keepRevealed() {
-  const revealed = [...survey.veiled].filter(([element, best]) => best.look && !isPinnedWithin(element));
-  for (const [element, best] of revealed) impose(element, best.look);
-}
-
-/**
- * Whether the element belongs to something that stays on the screen, where panels take turns.
- * @param {Element} element
- */
-function isPinnedWithin(element) {
-  for (let at = /** @type {Element | null} */ (element); at; at = parentOf(at)) {
-    if (survey.stages.has(at) || (survey.fixed.has(at) && !isFullScreen(at))) return true;
-  }
-  return false;
 }
 
 /** Waits for a frame's content, since its requests may be out of the tab's sight. @param {number} patience */

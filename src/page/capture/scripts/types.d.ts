@@ -5,14 +5,26 @@ interface Rect { x: number; y: number; width: number; height: number }
 /** A rectangle in the content of one surface: "" is the page, and any other is a scroller's or frame's selector. */
 interface Place { surface: string; rect: Rect }
 
-interface Ask { horizon?: number; hold?: boolean; giveUp?: boolean }
+interface Ask {
+  horizon?: number;
+  /** A loop that polls the scroll position is waited for until it has run after this time. */
+  since?: number;
+  hold?: boolean;
+  giveUp?: boolean;
+  /** Says that an attribute listens to scrolling. */
+  reactive?: boolean;
+  /** Asks for an `assize:unmet` event at each observed element that has yet to come far enough into view. */
+  unmet?: boolean;
+}
 interface Told {
   /** Whether a timer within the horizon has yet to fire. */
   waiting: boolean;
   /** The milliseconds between two turns of the slowest loop within the horizon, or 0 if none runs. */
   period: number;
-  /** Whether anything listens to scrolling. */
+  /** Whether anything listens to scrolling, or may poll for it. */
   reactive: boolean;
+  /** Whether no script of the page is about to run. */
+  idle: boolean;
   /** Whether the element asked about listens to the wheel. */
   wheeled: boolean;
 }

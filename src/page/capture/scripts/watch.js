@@ -5,6 +5,8 @@
   const LOOP_TURNS = 3;
   /** Loops at least this slow are clocks and carousels; faster ones may be drawing the page. */
   const SLOW_LOOP_MS = 500;
+  /** A slower loop that measures the page is a carousel, and does not poll for scrolling. */
+  const SLOWEST_POLL_MS = 1000;
 
   /** Timers that have yet to fire, and intervals. @type {Map<number, {delay: number, key: string, loops: boolean}>} */
   const due = new Map();
@@ -18,6 +20,17 @@
   let listening = false;
   /** Elements that a script scrolls when the wheel turns. @type {WeakSet<object>} */
   const wheeled = new WeakSet();
+  /** When each loop that reads the scroll position last ran. @type {Map<string, number>} */
+  const pollers = new Map();
+  /** The loop that is running, if it is fast enough to be one of those. */
+  let mayPoll = '';
+  /** Animation frames that were asked for and have not come. @type {Set<number>} */
+  const frames = new Set();
+  /** Elements watched for coming well inside the window, with the observer's margin. @type {Map<Element, string>} */
+  const unmet = new Map();
+  /** For each observer of those, one of ours that hears the same. @type {WeakMap<object, IntersectionObserver>} */
+  const twins = new WeakMap();
+  const { observe } = IntersectionObserver.prototype;
   let reactive = false;
   let held = false;
 
@@ -35,15 +48,18 @@
         /** @type {number} */
         const id = Reflect.apply(start, window, [
           () => {
-            const isHeld = held && delay >= SLOW_LOOP_MS && (timer.loops || background.has(key));
+            const isHeld = held && delay >= SLOW_LOOP_MS && (timer.loops || background.has(key)) && !pollers.has(key);
             if (name === 'setInterval') timer.loops = true;
             else due.delete(id);
             if (isHeld) return;
             last = { chain, at: Infinity };
+            mayPoll = timer.loops && delay <= SLOWEST_POLL_MS ? key : '';
+            if (pollers.has(key)) pollers.set(key, now());
             try {
               callback.apply(window, rest);
             } finally {
               last = { chain, at: now() };
+              mayPoll = '';
             }
           },
           wait,
@@ -69,23 +85,56 @@
     });
   }
 
+  /**
+   * The same for reading or writing a property.
+   * @param {object} owner
+   * @param {string} name
+   * @param {'get' | 'set'} access
+   * @param {() => void} before
+   */
+  function spyProperty(owner, name, access, before) {
+    const property = Object.getOwnPropertyDescriptor(owner, name);
+    if (!property?.[access]) return;
+    spy(property, access, before);
+    Object.defineProperty(owner, name, property);
+  }
+
+  /** @param {IntersectionObserver} observer @param {unknown} target */
+  function watchTarget(observer, target) {
+    const { root, rootMargin, thresholds } = observer;
+    const share = thresholds[0] ?? 0;
+    if (!(target instanceof Element) || (!rootMargin.includes('-') && share <= 0.5)) return;
+    /** @type {IntersectionObserverCallback} */
+    const hear = entries => entries.forEach(it => it.isIntersecting && unmet.delete(it.target));
+    const twin = twins.get(observer) ?? new IntersectionObserver(hear, { root, rootMargin, threshold: share });
+    twins.set(observer, twin);
+    unmet.set(target, rootMargin);
+    twin.unobserve(target);
+    observe.call(twin, target);
+  }
+
   addEventListener(
     'assize:ask',
     event => {
       /** @type {Ask} */
       const ask = parse(/** @type {CustomEvent<string>} */ (event).detail);
       held = ask.hold ?? held;
+      reactive ||= ask.reactive ?? false;
+      if (ask.unmet)
+        unmet.forEach((detail, it) => it.dispatchEvent(new CustomEvent('assize:unmet', { detail, composed: true })));
       if (ask.giveUp) due.forEach(timer => background.add(timer.key));
       /** @type {Told} */
       const told = {
         waiting: false,
         period: listening && !held ? SLOW_LOOP_MS : 0,
-        reactive: reactive || Boolean(window.onscroll ?? document.onscroll),
+        reactive: reactive || Boolean(window.onscroll ?? document.onscroll) || frames.size + pollers.size > 0,
+        idle: !listening,
         wheeled: wheeled.has(event.composedPath()[0] ?? window),
       };
       due.forEach(({ delay, key, loops }) => {
+        if (delay < SLOW_LOOP_MS) told.idle = false;
         if (delay > (ask.horizon ?? 0) || background.has(key)) return;
-        if (!loops) told.waiting = true;
+        if (!loops || (pollers.get(key) ?? Infinity) < (ask.since ?? 0)) told.waiting = true;
         else if (!held) told.period = Math.max(told.period, delay, 1);
       });
       dispatchEvent(new CustomEvent('assize:tell', { detail: stringify(told) }));
@@ -97,11 +146,37 @@
   watchTimers('setInterval');
   spy(window, 'clearTimeout', ([id]) => due.delete(id));
   spy(window, 'clearInterval', ([id]) => due.delete(id));
-  spy(IntersectionObserver.prototype, 'observe', () => {
+  window.requestAnimationFrame = new Proxy(requestAnimationFrame, {
+    apply(request, _, [callback]) {
+      if (typeof callback !== 'function') return Reflect.apply(request, window, [callback]);
+      /** @type {number} */
+      const id = Reflect.apply(request, window, [
+        (/** @type {number} */ time) => {
+          frames.delete(id);
+          callback(time);
+        },
+      ]);
+      frames.add(id);
+      return id;
+    },
+  });
+  spy(window, 'cancelAnimationFrame', ([id]) => frames.delete(id));
+  const notePoll = () => {
+    if (mayPoll) pollers.set(mayPoll, now());
+  };
+  spy(Element.prototype, 'getBoundingClientRect', notePoll);
+  spyProperty(Element.prototype, 'scrollTop', 'get', notePoll);
+  for (const name of ['scrollY', 'pageYOffset']) spyProperty(window, name, 'get', notePoll);
+  for (const name of ['onscroll', 'onscrollend']) {
+    for (const owner of [window, Document.prototype, HTMLElement.prototype])
+      spyProperty(owner, name, 'set', () => (reactive = true));
+  }
+  spy(IntersectionObserver.prototype, 'observe', ([target], self) => {
     reactive = true;
+    watchTarget(self, target);
   });
   spy(EventTarget.prototype, 'addEventListener', ([type], self) => {
-    reactive ||= type === 'scroll' || type === 'scrollend';
+    reactive ||= String(type).startsWith('scroll');
     if (type === 'wheel' && self instanceof Element) wheeled.add(self);
   });
   for (const name of /** @type {const} */ (['WebSocket', 'EventSource', 'Worker'])) {

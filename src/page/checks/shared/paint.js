@@ -67,11 +67,16 @@ function overlaidPseudos(element) {
  * @param {{x: number, y: number}} point
  * @param {Element[]} wanted are found even if they let the pointer through
  */
-function stackAt({ x, y }, wanted) {
+function stackAt(point, wanted) {
   const shy = wanted.filter(it => getComputedStyle(it).pointerEvents === 'none');
   for (const element of shy) impose(element, 'pointer-events: auto');
   const inShadow = wanted.map(it => it.getRootNode()).find(it => it instanceof ShadowRoot);
-  const stack = (inShadow ?? document).elementsFromPoint(x, y);
+  // A view may reach beyond the window, and a hit test does not.
+  const [left, top] = [scrollX, scrollY];
+  const isBeyond = !hasPoint({ x: 0, y: 0, width: innerWidth - 1, height: innerHeight - 1 }, point) && isViewLong;
+  if (isBeyond) scrollBy({ left: point.x - innerWidth / 2, top: point.y - innerHeight / 2, behavior: 'instant' });
+  const stack = (inShadow ?? document).elementsFromPoint(point.x + left - scrollX, point.y + top - scrollY);
+  if (isBeyond) scrollTo({ left, top, behavior: 'instant' });
   for (const element of shy) impose(element, 'pointer-events: auto', false);
   return stack;
 }
