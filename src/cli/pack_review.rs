@@ -168,7 +168,7 @@ pub struct VerdictArgs {
 pub fn run(command: &Command, repo: &Repo, mut config: Config) -> Result<Outcome> {
     match command {
         Command::Verdict(VerdictArgs { pack, min_assurance, .. }) => {
-            let verdict = review::conclude(&config, &pack.dir, *min_assurance)?;
+            let verdict = review::conclude(repo, &config, &pack.dir, *min_assurance)?;
             let page = view::Page::of(repo, &pack.dir, verdict);
             pack.format.print(&page, view::verdict_text)?;
             return Ok(page.verdict.outcome);
@@ -176,7 +176,7 @@ pub fn run(command: &Command, repo: &Repo, mut config: Config) -> Result<Outcome
         Command::Judge(JudgeArgs { pack, model, context, pool, retain, .. }) => {
             config.limits.concurrency = pool.and_then(NonZeroU16::new).unwrap_or(config.limits.concurrency);
             let judged =
-                review::judge(&config, &pack.dir, model, context, *retain, &progress::Terminal::new())?;
+                review::judge(repo, &config, &pack.dir, model, context, *retain, &progress::Terminal::new())?;
             pack.format.print(&judged, |judged| view::judged_text(judged, &pack.dir))?;
             return Ok(judged.outcome);
         }
@@ -188,7 +188,7 @@ pub fn run(command: &Command, repo: &Repo, mut config: Config) -> Result<Outcome
                 completed_tiles: completed.clone(),
                 status: *status,
             };
-            let (record, verdict) = review::add_review(&config, &pack.dir, record)?;
+            let (record, verdict) = review::add_review(repo, &config, &pack.dir, record)?;
             let dir = shell_word(&pack.dir.to_string_lossy());
             let next = match verdict.min_assurance {
                 minimum if minimum <= Assurance::Attested => {
@@ -223,16 +223,16 @@ pub fn run(command: &Command, repo: &Repo, mut config: Config) -> Result<Outcome
                 recommendation: recommendation.clone(),
                 confidence: None,
             };
-            let (finding, _) = review::add_finding(&config, &pack.dir, finding, reviewer.as_deref())?;
+            let (finding, _) = review::add_finding(repo, &config, &pack.dir, finding, reviewer.as_deref())?;
             let stored = json!({ "schema": "assize-pack-finding/v1", "finding": finding });
             pack.format.print(&stored, |_| format!("Stored {}.\n", finding.id))?;
         }
-        Command::Disposition(args) => dispose(args, &config)?,
+        Command::Disposition(args) => dispose(args, repo, &config)?,
     }
     Ok(Outcome::Pass)
 }
 
-fn dispose(args: &DispositionArgs, config: &Config) -> Result<()> {
+fn dispose(args: &DispositionArgs, repo: &Repo, config: &Config) -> Result<()> {
     let (value, named) = args.words.split_last().map_or(("", &[][..]), |(value, named)| (value, named));
     let disposition: Ruling = clap::ValueEnum::from_str(value, true).map_err(|_| {
         anyhow::anyhow!("\"{value}\" is not one of confirmed, artifact, not-a-defect and duplicate-of-gate")
@@ -245,7 +245,8 @@ fn dispose(args: &DispositionArgs, config: &Config) -> Result<()> {
     );
     let (note, by) = (args.note.clone(), args.by.clone());
     let entry = Disposition { target: String::new(), disposition, note, by, at: None };
-    let (recorded, _) = review::dispose(config, &args.pack.dir, &targets, args.context.as_deref(), &entry)?;
+    let (recorded, _) =
+        review::dispose(repo, config, &args.pack.dir, &targets, args.context.as_deref(), &entry)?;
     let verb = if disposition == Ruling::Confirmed { "Confirmed" } else { "Dismissed" };
     args.pack.format.print(
         &json!({ "schema": "assize-pack-dispositions/v1", "dispositions": recorded }),

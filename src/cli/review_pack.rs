@@ -145,12 +145,13 @@ pub fn run(args: &Args) -> Result<Outcome> {
         Command::Create(args) => return create(&repo, &config, args),
         Command::Expand(args) => return expand(&config, args),
         Command::Review(command) => return super::pack_review::run(command, &repo, config),
-        Command::Show(args) => show(&Summary::read(&config, &args.dir)?, &args.format)?,
+        Command::Show(args) => show(&Summary::read(&repo, &config, &args.dir)?, &args.format)?,
         Command::List(args) => {
-            list(&pack::list(&config, &args.root(&repo)?), "No packs.\n", "", &args.format)?
+            list(&pack::list(&repo, &config, &args.root(&repo)?), "No packs.\n", "", &args.format)?
         }
         Command::Clean(args) => {
-            let packs = pack::clean(&config, &args.place.root(&repo)?, args.include_unmanaged, args.yes)?;
+            let packs =
+                pack::clean(&repo, &config, &args.place.root(&repo)?, args.include_unmanaged, args.yes)?;
             let hint = if args.yes { "" } else { "Add --yes to delete these.\n" };
             list(&packs, "No expired packs to delete.\n", hint, &args.place.format)?;
         }
@@ -162,7 +163,7 @@ fn create(repo: &Repo, config: &Config, args: &CreateArgs) -> Result<Outcome> {
     let bounds =
         Bounds { max_tiles: args.max_tiles, concurrency: args.concurrency, retain_minutes: args.retain };
     let (target, out) = (Target::parse(&args.target)?, args.capture.out.as_deref());
-    let summary = Summary::of(config, &args.capture.create(repo, config, &target, out, bounds)?);
+    let summary = Summary::of(repo, config, &args.capture.create(repo, config, &target, out, bounds)?);
     show(&summary, &args.format)?;
     Ok(if summary.not_captured.is_empty() { Outcome::Pass } else { Outcome::Incomplete })
 }
@@ -213,10 +214,10 @@ fn list(packs: &[Summary], if_none: &str, hint: &str, format: &FormatArgs) -> Re
 fn row(pack: &Summary) -> String {
     let state = match pack {
         Summary { deleted: true, .. } => "deleted".to_owned(),
-        Summary { contexts, tiles, expired, reviewed_outcome, .. } => {
+        Summary { contexts, tiles, expired, reviewed_outcome, min_assurance, .. } => {
             let verdict = reviewed_outcome.as_deref().unwrap_or("none");
             format!(
-                "contexts: {contexts}, tiles: {tiles}, verdict: {verdict}{}",
+                "contexts: {contexts}, tiles: {tiles}, verdict: {verdict} with the minimum {min_assurance}{}",
                 if *expired { ", expired" } else { "" }
             )
         }

@@ -6,7 +6,6 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::capture::CaptureArgs;
-use super::output;
 use super::review::ReviewArgs;
 use crate::config::Config;
 use crate::evidence::{Digest, Outcome};
@@ -14,7 +13,6 @@ use crate::page::Target;
 use crate::page::pack::{Bounds, Pack};
 use crate::page::review::{self, Request};
 use crate::repo::Repo;
-use crate::report::escape::one_line;
 use crate::report::page::{self as view, Report};
 use crate::report::progress;
 
@@ -71,38 +69,38 @@ pub fn review(repo: &Repo, args: &ReviewArgs) -> Result<Outcome> {
     request.check(&config, seating)?;
     let sources = sources(args)?;
 
-    let (mut report, mut planned) = (Report::new(), Vec::new());
-    for source in &sources {
-        let folder = match source {
-            Source::Pack(folder) => folder.to_path_buf(),
-            Source::Page(target) => match capture(repo, &config, args, target) {
-                Ok(folder) => folder,
-                Err(error) if sources.len() == 1 || crate::interrupt::has_come() => return Err(error),
-                // The other pages are still worth their review.
-                Err(error) => {
-                    output::notice(&one_line(&format!("{error:#}")));
-                    report.add_failure(&error);
-                    continue;
-                }
-            },
-        };
-        if args.dry_run {
-            planned.extend(request.preview(repo, &config, &folder, &args.model)?);
-            continue;
-        }
-        if let (Source::Page(_), Some(_)) = (source, &config.page.judge) {
-            review::judge(&config, &folder, &[], &[], Bounds::DEFAULT.retain_minutes, &progress)?;
-        }
-        let (verdict, assignments) = request.review(repo, &config, &folder, seating)?;
-        report.add(view::Page::of(repo, &folder, verdict), assignments);
-    }
+    let folder_of = |source: &Source| match source {
+        Source::Pack(folder) => Ok(folder.to_path_buf()),
+        Source::Page(target) => capture(repo, &config, args, target),
+    };
     if args.dry_run {
+        let mut planned = Vec::new();
+        for source in &sources {
+            planned.extend(request.preview(repo, &config, &folder_of(source)?, &args.model)?);
+        }
         let tokens: u64 = planned.iter().map(|it| it.input_tokens).sum();
         let plan = json!({
             "schema": "assize-page-plan/v1", "calls": planned.len(), "input_tokens": tokens, "requests": planned,
         });
         args.format.print(&plan, |_| view::plan_text(&planned, tokens))?;
         return Ok(Outcome::Pass);
+    }
+    let review_one = |source: &Source| {
+        let folder = folder_of(source)?;
+        if let (Source::Page(_), Some(_)) = (source, &config.page.judge) {
+            review::judge(repo, &config, &folder, &[], &[], Bounds::DEFAULT.retain_minutes, &progress)?;
+        }
+        let (verdict, assignments) = request.review(repo, &config, &folder, seating)?;
+        anyhow::Ok((view::Page::of(repo, &folder, verdict), assignments))
+    };
+    let mut report = Report::new();
+    for source in &sources {
+        match review_one(source) {
+            Ok((page, assignments)) => report.add(page, assignments),
+            Err(error) if sources.len() == 1 || crate::interrupt::has_come() => return Err(error),
+            // The other pages are still worth their review.
+            Err(error) => report.add_failure(&error),
+        }
     }
     args.format.print(&report, view::report_text)?;
     Ok(report.outcome)

@@ -120,6 +120,11 @@ pub trait Engine {
     /// The assignments that can be answered now, in any order or at once.
     fn open_assignments(&self) -> anyhow::Result<Vec<Assignment>>;
 
+    /// Shows `is_new` the id of each open assignment, and gives those that it picks. An engine with many makes only those.
+    fn further_assignments(&self, is_new: &mut dyn FnMut(&str) -> bool) -> anyhow::Result<Vec<Assignment>> {
+        Ok(self.open_assignments()?.into_iter().filter(|assignment| is_new(&assignment.id)).collect())
+    }
+
     /// The images of an assignment, as this reviewer alone is to see them.
     fn pictures(&self, _id: &str, _reviewer: &str) -> anyhow::Result<Vec<Picture>> {
         Ok(Vec::new())

@@ -10,6 +10,7 @@ use super::escape::{one_line, shell_word};
 use super::{seats, word};
 use crate::delegation::{self, INSTRUCTION, OpenSeat};
 use crate::evidence::{Assurance, Outcome};
+use crate::page::pack::critique::PROVIDER_ERROR;
 use crate::page::review::{Judged, Listed, Source, State, Verdict, delegated};
 use crate::repo::Repo;
 use crate::reviewers::Planned;
@@ -35,8 +36,8 @@ pub struct Report {
     /// Those that stand, each with its `pack`.
     findings: Vec<Value>,
     pages: Vec<Page>,
-    /// Why each page that has no pack has none.
-    not_captured: Vec<String>,
+    /// Why each page that has no verdict has none.
+    errors: Vec<String>,
     assignments: Vec<OpenSeat>,
     next: Vec<String>,
 }
@@ -62,7 +63,7 @@ impl Report {
             assurance: Assurance::Checks,
             findings: Vec::new(),
             pages: Vec::new(),
-            not_captured: Vec::new(),
+            errors: Vec::new(),
             assignments: Vec::new(),
             next: Vec::new(),
         }
@@ -80,13 +81,13 @@ impl Report {
     }
 
     pub fn add_failure(&mut self, error: &anyhow::Error) {
-        self.not_captured.push(format!("{error:#}"));
+        self.errors.push(format!("{error:#}"));
         self.sum_up();
     }
 
     fn sum_up(&mut self) {
         let verdicts = || self.pages.iter().map(|page| &page.verdict);
-        let failures = self.not_captured.iter().map(|_| Outcome::Incomplete);
+        let failures = self.errors.iter().map(|_| Outcome::Incomplete);
         self.outcome = verdicts().map(|it| it.outcome).chain(failures).fold(Outcome::Pass, Outcome::and);
         self.assurance = verdicts().map(|it| it.assurance).min().unwrap_or(Assurance::Checks);
         self.next = match self.assignments.iter().any(|seat| seat.taken_by.is_none()) {
@@ -106,45 +107,47 @@ fn next(verdict: &Verdict, pack: &str, is_delegated: bool) -> Vec<String> {
         return vec![format!("Assignments are out. `assize seat list {pack}` shows them.")];
     }
     let mut steps = Vec::new();
-    let standing = || verdict.findings.iter().filter(|finding| finding.stands());
+    let standing = || verdict.findings.iter().filter(|it| it.stands() && it.category != PROVIDER_ERROR);
     if standing().next().is_some() {
         steps.push(
             "Mend the page and review it again. Tiles whose pixels stay the same keep their review."
                 .to_owned(),
         );
     }
-    let is_disposable = |it: &&Listed| it.source != Source::Reviewer && it.state == State::Open;
-    if let Some(id) = standing().filter(is_disposable).find_map(|it| it.id.as_deref()) {
-        let id = shell_word(id);
-        steps.push(format!(
-            "If one is no defect: `assize review-pack disposition {pack} {id} not-a-defect --note WHY`."
-        ));
-    }
-    if let Some(id) = standing().filter(|it| !is_disposable(it)).find_map(|it| it.id.as_deref()) {
-        let id = shell_word(id);
-        steps.push(format!(
-            "A person can overrule a reviewer: `assize waive {pack} --finding {id} --by NAME --why TEXT`."
-        ));
-    }
-    let awaits_second_look = standing().any(|it| it.state == State::Open && it.reviewer.is_some());
     let is_uncovered = !verdict.counts.uncovered_primary_tiles.is_empty() && verdict.outcome != Outcome::Pass;
-    if is_uncovered || awaits_second_look {
-        let model =
-            if verdict.models_replaced_by_policy { "PROVIDER/NAME" } else { "anthropic/claude-haiku-4-5" };
-        let delegating = format!(", or `assize review {pack} --delegate` for subagents");
-        let delegating = if verdict.min_assurance > Assurance::Delegated { "" } else { &delegating };
-        steps.push(format!(
-            "To have the tiles reviewed, run `assize review {pack} --model {model}`{delegating}."
-        ));
-    }
-    if verdict.needs_judge {
-        steps.push(format!("Run `assize review-pack judge {pack} --model PROVIDER/NAME`."));
-    }
-    if steps.is_empty() && verdict.outcome == Outcome::Incomplete {
+    if verdict.needs_capture {
         steps.push(
             "No reviewer can make up for what is missing. Remove its cause, and capture the page again."
                 .into(),
         );
+    } else if verdict.needs_judge {
+        steps.push(format!("Run `assize review-pack judge {pack} --model PROVIDER/NAME`."));
+    } else if is_uncovered || standing().any(Listed::awaits_ruling) {
+        let purpose =
+            if is_uncovered { "the tiles reviewed" } else { "another reviewer rule on the open findings" };
+        let model =
+            if verdict.models_replaced_by_policy { "PROVIDER/NAME" } else { "anthropic/claude-haiku-4-5" };
+        let delegating = format!(", or `assize review {pack} --delegate` for subagents");
+        let delegating = if verdict.min_assurance > Assurance::Delegated { "" } else { &delegating };
+        steps.push(format!("To have {purpose}, run `assize review {pack} --model {model}`{delegating}."));
+    }
+    let is_disposable = |it: &&Listed| it.source != Source::Reviewer && it.state == State::Open;
+    if let Some(id) = standing().filter(is_disposable).find_map(|it| it.id.as_deref()).map(shell_word) {
+        steps.push(format!("If you know one to be no defect: `assize review-pack disposition {pack} {id} not-a-defect --note WHY`."));
+    }
+    if let Some(id) =
+        standing().filter(|it| !is_disposable(it)).find_map(|it| it.id.as_deref()).map(shell_word)
+    {
+        steps.push(format!(
+            "A person can overrule a reviewer: `assize waive {pack} --finding {id} --by NAME --why TEXT`."
+        ));
+    }
+    let unexplained = verdict.passed_over.iter().filter(|it| it.reason.is_none());
+    let flags: String = unexplained
+        .map(|it| format!(" --pass-over {}", shell_word(&format!("{}=REASON", it.model))))
+        .collect();
+    if !flags.is_empty() {
+        steps.push(format!("Record why a preferred model was passed over: `assize review {pack}{flags}`."));
     }
     steps
 }
@@ -155,8 +158,8 @@ pub fn verdict_text(page: &Page) -> String {
 
 pub fn report_text(report: &Report) -> String {
     let mut text = report.pages.iter().map(details).collect::<Vec<_>>().join("\n");
-    text += &lines("not captured: ", report.not_captured.iter().cloned());
-    let pages = report.pages.len() + report.not_captured.len();
+    text += &lines("no verdict: ", report.errors.iter().cloned());
+    let pages = report.pages.len() + report.errors.len();
     if pages > 1 {
         let _ = writeln!(text, "\n{}: {pages} pages, assurance {}", report.outcome, report.assurance);
     }
@@ -191,7 +194,10 @@ fn details(Page { verdict, pack, .. }: &Page) -> String {
     text += &lines("  warning: ", verdict.warnings.iter().cloned());
     text += &lines(
         "  passed over: ",
-        verdict.passed_over.iter().map(|it| format!("{}: {}", it.model, it.reason)),
+        verdict
+            .passed_over
+            .iter()
+            .map(|it| format!("{}: {}", it.model, it.reason.as_deref().unwrap_or("no reason was given"))),
     );
     let replaced =
         verdict.models_replaced_by_policy.then(|| format!("tile models replaced by {}", verdict.models));

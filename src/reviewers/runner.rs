@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result, anyhow};
 use futures_util::StreamExt as _;
-use futures_util::future::abortable;
+use futures_util::future::{AbortHandle, abortable};
 use futures_util::stream::FuturesUnordered;
 use tokio::sync::Semaphore;
 
@@ -81,15 +81,13 @@ impl Runner<'_> {
     }
 
     async fn drive(&self) -> Result<()> {
-        let mut started = HashMap::new();
+        let mut started = HashMap::<String, AbortHandle>::new();
         let mut running = FuturesUnordered::new();
         loop {
-            let open = self.engine.borrow().open_assignments()?;
-            let open_ids: HashSet<String> = open.iter().map(|assignment| assignment.id.clone()).collect();
-            for assignment in open {
-                if started.contains_key(&assignment.id) {
-                    continue;
-                }
+            let mut open_ids = HashSet::new();
+            let mut is_new = |id: &str| open_ids.insert(id.to_owned()) && !started.contains_key(id);
+            let fresh = self.engine.borrow().further_assignments(&mut is_new)?;
+            for assignment in fresh {
                 self.note_size(&assignment);
                 self.progress.report(&assignment, Event::Queued);
                 let id = assignment.id.clone();

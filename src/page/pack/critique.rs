@@ -51,8 +51,8 @@ pub struct Raised {
 }
 
 impl Row {
-    pub fn is_whole(&self, tiles: usize) -> bool {
-        matches!(&*self.outcome, "pass" | "fail")
+    pub fn has_seen(&self, tiles: usize) -> bool {
+        matches!(&*self.outcome, "pass" | "fail" | "incomplete")
             && self.tiles_reviewed.saturating_add(self.tiles_reused) >= tiles
     }
 }
@@ -95,7 +95,7 @@ pub fn record(manifest: &mut Manifest, context_id: &str, raised: Raised) -> Resu
         }
     }
     row.findings.sort_by(|one, other| one.tile_id.cmp(&other.tile_id));
-    let judged = if row.is_whole(total) { total } else { raised.tiles };
+    let judged = if row.has_seen(total) { total } else { raised.tiles };
     let outcome = match row.findings.iter().any(|finding| finding.severity.is_serious()) {
         true => "fail",
         false if judged < total || context.coverage.capped || context.capture_incomplete == Some(true) => {

@@ -11,7 +11,9 @@ use serde_json::{Value, json};
 use super::store::{ENTRIES, EXPIRED, EXPIRED_SCHEMA, LOCK, remove};
 use super::{MANIFEST, Pack, read_json, stamp, with_verdict_schema};
 use crate::config::Config;
+use crate::evidence::Assurance;
 use crate::page::review::{Source, assess};
+use crate::repo::Repo;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Summary {
@@ -25,6 +27,7 @@ pub struct Summary {
     pub machine_outcome: Option<&'static str>,
     /// Computed afresh under the present policy, as a stored verdict may be stale.
     pub reviewed_outcome: Option<String>,
+    pub min_assurance: Assurance,
     pub expires_at: Option<String>,
     pub managed: bool,
     pub expired: bool,
@@ -36,9 +39,9 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn of(config: &Config, pack: &Pack) -> Self {
+    pub fn of(repo: &Repo, config: &Config, pack: &Pack) -> Self {
         let manifest = &pack.manifest;
-        let assessed = assess(config, &pack.folder, None);
+        let assessed = assess(repo, config, &pack.folder, None);
         let verdict = assessed.as_ref().ok();
         let standing =
             verdict.iter().flat_map(|it| &it.findings).filter(|it| it.stands() && it.source == Source::Check);
@@ -57,6 +60,7 @@ impl Summary {
             tiles: manifest.contexts.iter().map(|context| context.tiles.len()).sum(),
             machine_outcome: manifest.critique.as_ref().and(verdict).map(|it| it.counts.machine_outcome),
             reviewed_outcome: verdict.map(|it| it.counts.reviewed_outcome.clone()),
+            min_assurance: config.policy.min_assurance,
             expired: expires_at.as_deref().and_then(seconds_since).is_some_and(|it| it > 0),
             expires_at,
             managed: manifest.retention.as_ref().is_some_and(|it| it.managed),
@@ -68,10 +72,10 @@ impl Summary {
     }
 
     /// Of a pack, or of the stub that `clean` left.
-    pub fn read(config: &Config, folder: &Path) -> Result<Self> {
+    pub fn read(repo: &Repo, config: &Config, folder: &Path) -> Result<Self> {
         let stub = read_json::<Value>(&folder.join(EXPIRED))?.filter(|it| it["schema"] == EXPIRED_SCHEMA);
         let Some(stub) = stub.filter(|_| !folder.join(MANIFEST).exists()) else {
-            return Ok(Self::of(config, &Pack::open(folder)?));
+            return Ok(Self::of(repo, config, &Pack::open(folder)?));
         };
         let text = |key: &str| stub[key].as_str().unwrap_or_default().to_owned();
         Ok(Self {
@@ -93,7 +97,7 @@ fn seconds_since(time: &str) -> Option<i64> {
 }
 
 /// The packs in `root`, in its folders, and in `run-*/pack` under either, oldest first. No link is followed.
-pub fn list(config: &Config, root: &Path) -> Vec<Summary> {
+pub fn list(repo: &Repo, config: &Config, root: &Path) -> Vec<Summary> {
     let parents: Vec<PathBuf> = [root.to_owned()].into_iter().chain(folders_in(root)).collect();
     let is_run =
         |folder: &PathBuf| folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with("run-"));
@@ -101,7 +105,7 @@ pub fn list(config: &Config, root: &Path) -> Vec<Summary> {
         parents.iter().flat_map(|parent| folders_in(parent)).filter(is_run).map(|run| run.join("pack"));
     let candidates = parents.iter().cloned().chain(runs.filter(|pack| !pack.is_symlink()));
     let mut packs: Vec<Summary> =
-        candidates.filter_map(|folder| Some(Summary::of(config, &Pack::open(&folder).ok()?))).collect();
+        candidates.filter_map(|folder| Some(Summary::of(repo, config, &Pack::open(&folder).ok()?))).collect();
     packs.sort_by(|a, b| (&a.created_at, &a.dir).cmp(&(&b.created_at, &b.dir)));
     packs
 }
@@ -112,13 +116,19 @@ fn folders_in(parent: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 /// The expired packs under `root`. With `delete`, each is replaced by a stub.
-pub fn clean(config: &Config, root: &Path, include_unmanaged: bool, delete: bool) -> Result<Vec<Summary>> {
-    let mut packs = list(config, root);
+pub fn clean(
+    repo: &Repo,
+    config: &Config,
+    root: &Path,
+    include_unmanaged: bool,
+    delete: bool,
+) -> Result<Vec<Summary>> {
+    let mut packs = list(repo, config, root);
     packs.retain(|pack| pack.expired && (pack.managed || include_unmanaged));
     for summary in packs.iter_mut().filter(|_| delete) {
         let _lock = Pack::lock(summary.dir.as_ref())?;
         let pack = Pack::open(summary.dir.as_ref())?;
-        let result = assess(config, &pack.folder, None).ok().map(|it| with_verdict_schema(&it.counts));
+        let result = assess(repo, config, &pack.folder, None).ok().map(|it| with_verdict_schema(&it.counts));
         let stub = json!({
             "schema": EXPIRED_SCHEMA, "target": summary.target, "created_at": summary.created_at,
             "expires_at": summary.expires_at, "deleted_at": stamp(Timestamp::now()), "contexts": summary.contexts,

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::answer;
-use super::event::{Asked, Seat, Task};
+use super::event::{Asked, Seat, Sighting, Task};
 use super::history::History;
 use super::subject::{Source, Subject, Tile};
 use super::verdict::sightings;
@@ -32,8 +32,6 @@ pub struct Paper<'a> {
 pub struct Sheet<'a> {
     pub tile: &'a Tile,
     pub points: Vec<Posed>,
-    /// What was reported of these pixels with a wrong code, so that no defect is lost with it.
-    uncounted: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -53,22 +51,24 @@ impl<'a> Paper<'a> {
         let mut pose = |key: &Digest| {
             let point = subject.points.iter().find(|point| point.key == *key);
             let raised = point.map(|it| (it.source, it.category.clone(), it.text.clone(), it.rect));
-            let (source, category, text, rect) = raised.or_else(|| {
-                let (.., it) = sightings(history).find(|(.., it)| it.key == *key)?;
-                Some((Source::Reviewer, it.category.to_string(), it.observation.clone(), it.rect))
+            let reported =
+                |source, it: &Sighting| (source, it.category.to_string(), it.observation.clone(), it.rect);
+            let (source, category, text, rect) = raised.or_else(|| match task.seat {
+                Seat::Tiles => {
+                    history.uncounted().find(|it| it.1.key == *key).map(|it| reported(Source::Question, it.1))
+                }
+                Seat::SecondLook => {
+                    sightings(history).find(|it| it.2.key == *key).map(|it| reported(Source::Reviewer, it.2))
+                }
             })?;
             count += 1;
             Some(Posed { label: format!("Q{count}"), key: key.clone(), source, category, text, rect })
         };
         let sheet = |asked: &Asked| {
             let tile = subject.tile(&asked.tile).filter(|tile| tile.pixels == asked.pixels);
-            let misread =
-                history.misread.iter().filter(|look| look.pixels == asked.pixels && task.seat == Seat::Tiles);
-            let serious = misread.flat_map(|look| &look.findings).filter(|it| it.severity.is_serious());
             Ok(Sheet {
                 tile: tile.with_context(|| format!("{} has changed; create the pack again", asked.tile))?,
                 points: asked.points.iter().filter_map(&mut pose).collect(),
-                uncounted: serious.map(|finding| finding.observation.as_str()).collect(),
             })
         };
         let sheets = task.tiles.iter().map(sheet).collect::<Result<_>>()?;
@@ -76,7 +76,7 @@ impl<'a> Paper<'a> {
     }
 
     pub fn assignment(&self, id: &str, prompts: &Environment) -> Result<Assignment> {
-        let view = |sheet: &Sheet| json!({ "tile": describe(sheet.tile), "points": sheet.points, "uncounted": sheet.uncounted });
+        let view = |sheet: &Sheet| json!({ "tile": describe(sheet.tile), "points": sheet.points });
         let sheets: Vec<Value> = self.sheets.iter().map(view).collect();
         let activity = match self.sheets.as_slice() {
             [first, .., last] => format!("{} tiles, {} to {}", sheets.len(), first.tile.name, last.tile.name),

@@ -63,7 +63,7 @@ impl Delegated for Session<'_> {
 
     fn how_to_repair(&self, ticket: &str) -> String {
         format!(
-            "The other tiles are stored. These have new images with fresh codes: run `assize seat take {ticket}` again \
+            "Any other tiles are stored. These have new images with fresh codes: run `assize seat take {ticket}` again \
              with the same name and model, open the new images, and answer for these tiles alone."
         )
     }

@@ -4,20 +4,23 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use super::session::Case;
+use super::case::Case;
+use super::event::{Defect, Remembered, Sighting};
 use super::subject::{Point, Source};
-use super::verdict::{Verdict, objection};
+use super::verdict::{Verdict, cited, is_reserved, objection};
 use crate::config::Config;
 use crate::page::pack::findings::{DelegatedReview, Disposition, Finding, Ruling};
 use crate::page::pack::stamp;
+use crate::repo::Repo;
 
 /// Stores someone's word that a review took place, in place of any earlier one by that reviewer.
 pub fn add_review(
+    repo: &Repo,
     config: &Config,
     folder: &Path,
     mut record: DelegatedReview,
 ) -> Result<(DelegatedReview, Verdict)> {
-    Case::edit(config, folder, None, |Case { subject, findings, history, terms, .. }| {
+    Case::edit(repo, config, folder, None, |Case { subject, findings, history, terms, .. }| {
         if let Some(objection) = objection(&record.as_reviewer(), subject, history, terms) {
             bail!("{objection}; have a review subagent open the tiles");
         }
@@ -46,12 +49,13 @@ pub fn add_review(
 
 /// A finding with an empty id gets the next free one.
 pub fn add_finding(
+    repo: &Repo,
     config: &Config,
     folder: &Path,
     mut finding: Finding,
     reviewer: Option<&str>,
 ) -> Result<(Finding, Verdict)> {
-    Case::edit(config, folder, None, |Case { subject, findings, .. }| {
+    Case::edit(repo, config, folder, None, |Case { subject, findings, memory, .. }| {
         for tile in &mut finding.evidence {
             *tile = tile.trim().trim_start_matches(&format!("{}/", finding.context_id)).to_owned();
             let name = format!("{}/{tile}", finding.context_id);
@@ -66,8 +70,16 @@ pub fn add_finding(
         let is_word = id.starts_with(|c: char| c.is_ascii_uppercase())
             && id.chars().all(|c| matches!(c, 'A'..='Z' | '0'..='9' | '_' | '-'));
         ensure!(is_word, "an id is a capital letter followed by capitals, digits, _ or -, as in F001");
-        let is_reserved = id.strip_prefix('R').is_some_and(|number| number.parse::<u32>().is_ok());
-        ensure!(is_free(id) && !is_reserved, "the id {id} is taken; choose another, or leave out --id");
+        ensure!(is_free(id) && !is_reserved(id), "the id {id} is taken; choose another, or leave out --id");
+        let (tiles, key) = cited(subject, &finding);
+        if let Some(tile) = tiles.first().filter(|_| finding.severity.is_serious()) {
+            let Finding { severity, category, observation, recommendation, .. } = finding.clone();
+            let sighting = Sighting { key, severity, category, observation, recommendation, rect: None };
+            let defect =
+                Defect { pixels: tile.pixels.clone(), by: reviewer.map(str::to_owned), finding: sighting };
+            crate::review::prepare_local_folder(repo)?;
+            memory.keep(&tile.pixels, Remembered { defects: vec![defect], ..Remembered::default() })?;
+        }
         findings.findings.push(finding.clone());
         findings.reviewer = reviewer.map(str::to_owned).or(findings.reviewer.take());
         findings.reviewed_at = Some(stamp(jiff::Timestamp::now()));
@@ -77,13 +89,14 @@ pub fn add_finding(
 
 /// Gives the same disposition to each of `targets` and to each serious finding of the judge in `all_high_in`, or to none.
 pub fn dispose(
+    repo: &Repo,
     config: &Config,
     folder: &Path,
     targets: &[String],
     all_high_in: Option<&str>,
     disposition: &Disposition,
 ) -> Result<(Vec<Disposition>, Verdict)> {
-    Case::edit(config, folder, None, |case| {
+    Case::edit(repo, config, folder, None, |case| {
         let points = &case.subject.points;
         let is_high = |it: &&Point| it.source == Source::Judge && it.severity.is_serious();
         let high = points.iter().filter(is_high).filter(|point| Some(point.context.as_str()) == all_high_in);

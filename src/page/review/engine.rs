@@ -3,14 +3,17 @@
 use anyhow::{Context as _, Result};
 
 use super::brief::{self, Paper};
-use super::event::{Event, Look, Remembered, Seat, Task};
-use super::plan::MAX_ATTEMPTS;
-use super::session::{Case, Session};
+use super::case::Case;
+use super::event::{Asked, Defect, Event, Look, Remembered, Ruling, Seat, Sighting, Task};
+use super::plan::{self, MAX_ATTEMPTS};
+use super::session::Session;
+use super::subject::Source;
 use super::viewing::Code;
 use super::{answer, verdict};
 use crate::evidence::{
     Assignment, Assurance, Engine, Picture, Receipt, Reviewer, Submission, Usage, is_same_name,
 };
+use crate::page::pack::findings::Category;
 use crate::secrets::mask;
 
 impl Session<'_> {
@@ -20,6 +23,22 @@ impl Session<'_> {
 
     fn paper(&self, task: &Task) -> Result<Paper<'_>> {
         Paper::of(task, &self.case.subject, &self.case.history)
+    }
+
+    /// A judge's finding that the reviewer confirms. Unlike a check, the next judge may not raise it again.
+    fn upheld(&self, look: &Look, ruling: &Ruling) -> Option<Defect> {
+        let mut points =
+            self.case.subject.points.iter().filter(|it| ruling.is_defect && it.source == Source::Judge);
+        let point = points.find(|point| point.key == ruling.point)?;
+        let finding = Sighting {
+            key: point.key.clone(),
+            severity: point.severity,
+            category: Category::of_check(&point.category),
+            observation: point.text.clone(),
+            recommendation: None,
+            rect: point.rect,
+        };
+        Some(Defect { pixels: look.pixels.clone(), by: Some(look.reviewer.name.clone()), finding })
     }
 
     /// Stores the reports, and asks again for the tiles whose code was wrong.
@@ -32,7 +51,10 @@ impl Session<'_> {
             format!("codes right: {}, serious findings: {found}, points upheld: {upheld}", looks.len());
         self.commit(Event::Answered { assignment: task.id.clone(), usage, looks: looks.clone(), misread })?;
         for look in looks {
-            self.memory.keep(&look.pixels.clone(), Remembered { looks: vec![look], waivers: Vec::new() })?;
+            let defects = look.rulings.iter().filter_map(|ruling| self.upheld(&look, ruling)).collect();
+            self.case
+                .memory
+                .keep(&look.pixels.clone(), Remembered { looks: vec![look], defects, waivers: Vec::new() })?;
         }
         if wrong.is_empty() || task.attempt >= MAX_ATTEMPTS {
             self.assign_second_looks(false)?;
@@ -42,7 +64,10 @@ impl Session<'_> {
             return Ok(Receipt::Stored { summary: summary + &given_up.collect::<String>() });
         }
         let repair = self.case.history.task_id(0);
-        let tiles = task.tiles.into_iter().filter(|asked| wrong.contains(&asked.tile)).collect();
+        let mut wants = plan::wants(&self.evidence(), task.seat);
+        let again =
+            |asked: Asked| Asked { points: wants.remove(&asked.pixels).unwrap_or(asked.points), ..asked };
+        let tiles = task.tiles.into_iter().filter(|asked| wrong.contains(&asked.tile)).map(again).collect();
         self.commit(Event::Assigned(Task {
             id: repair.clone(),
             seat: task.seat,
@@ -57,8 +82,13 @@ impl Session<'_> {
 
 impl Engine for Session<'_> {
     fn open_assignments(&self) -> Result<Vec<Assignment>> {
+        self.further_assignments(&mut |_| true)
+    }
+
+    fn further_assignments(&self, is_new: &mut dyn FnMut(&str) -> bool) -> Result<Vec<Assignment>> {
         let prompts = brief::prompts()?;
-        self.wanted_tasks().into_iter().map(|task| self.paper(task)?.assignment(&task.id, &prompts)).collect()
+        let tasks = self.wanted_tasks().into_iter().filter(|task| is_new(&task.id));
+        tasks.map(|task| self.paper(task)?.assignment(&task.id, &prompts)).collect()
     }
 
     fn pictures(&self, id: &str, reviewer: &str) -> Result<Vec<Picture>> {

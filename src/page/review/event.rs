@@ -46,7 +46,17 @@ pub enum Event {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Remembered {
     pub looks: Vec<Look>,
+    pub defects: Vec<Defect>,
     pub waivers: Vec<String>,
+}
+
+/// A serious finding that stands on these pixels in any pack, though no report there holds it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Defect {
+    pub pixels: Digest,
+    pub by: Option<String>,
+    #[serde(flatten)]
+    pub finding: Sighting,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

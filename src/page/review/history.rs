@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::{Result, ensure};
 
-use super::event::{Event, FORMAT, Look, Task};
+use super::event::{Defect, Event, FORMAT, Look, Sighting, Task};
 use crate::evidence::{Digest, Entry, Usage};
 
 #[derive(Debug, Default)]
@@ -24,6 +24,7 @@ pub struct History {
     pub failures: BTreeMap<String, String>,
     pub looks: Vec<Look>,
     pub misread: Vec<Look>,
+    pub defects: Vec<Defect>,
     pub codes_read: usize,
     pub waivers: Vec<String>,
     pub usage: Usage,
@@ -48,6 +49,7 @@ impl History {
             Event::PassedOver { model, reason } => _ = self.passed_over.insert(model, reason),
             Event::Reused(remembered) => {
                 self.looks.extend(remembered.looks);
+                self.defects.extend(remembered.defects);
                 self.waivers.extend(remembered.waivers);
             }
             Event::Assigned(task) => {
@@ -69,6 +71,12 @@ impl History {
             }
             Event::Waived(statement) => self.waivers.push(statement),
         }
+    }
+
+    /// The serious findings that came with a wrong code. The next reviewer of those pixels must rule on them.
+    pub fn uncounted(&self) -> impl Iterator<Item = (&Digest, &Sighting)> {
+        let all = self.misread.iter().flat_map(|look| look.findings.iter().map(|it| (&look.pixels, it)));
+        all.filter(|(_, finding)| finding.severity.is_serious())
     }
 
     /// The id of the task that comes `later` tasks after the next.

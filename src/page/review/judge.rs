@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::brief;
-use super::session::Case;
+use super::case::Case;
 use super::subject::{Subject, Tile};
 use crate::config::Config;
 use crate::evidence::{Assignment, Brief, Digest, Engine, Outcome, Picture, Receipt, Submission, Usage};
@@ -19,6 +19,7 @@ use crate::evidence::{read_answer, schema_of};
 use crate::page::pack::Pack;
 use crate::page::pack::critique::{self, Raised};
 use crate::page::pack::findings::{Category, Severity};
+use crate::repo::Repo;
 use crate::reviewers::{NoTools, Panel, Progress};
 use crate::secrets::mask;
 
@@ -28,6 +29,8 @@ const SEAT: &str = "judge";
 pub struct Judged {
     pub schema: &'static str,
     pub outcome: Outcome,
+    /// In Harnery's words, which have `skipped` for no model.
+    pub machine_outcome: &'static str,
     /// The manifest's rows for the contexts that were judged.
     pub contexts: Vec<critique::Row>,
     pub usage: Usage,
@@ -60,6 +63,7 @@ struct Bench<'a> {
 
 /// Judges the given contexts, or all. With no model it is incomplete, and changes nothing.
 pub fn judge(
+    repo: &Repo,
     config: &Config,
     folder: &Path,
     models: &[String],
@@ -76,6 +80,7 @@ pub fn judge(
     let mut judged = Judged {
         schema: "assize-page-judgement/v1",
         outcome: Outcome::Incomplete,
+        machine_outcome: critique::SKIPPED,
         contexts: Vec::new(),
         usage: Usage::default(),
     };
@@ -87,7 +92,7 @@ pub fn judge(
     let mut bench = Bench::new(&pack, subject.tiles.iter().filter(|tile| is_chosen(&tile.context)))?;
     Panel::of(config, models, &[SEAT])?.run(&mut bench, Arc::new(NoTools), progress)?;
 
-    Case::edit(config, folder, None, |case| {
+    Case::edit(repo, config, folder, None, |case| {
         ensure!(
             case.subject.capture == subject.capture,
             "the pack was replaced while it was judged; judge it again"
@@ -110,7 +115,8 @@ pub fn judge(
         case.subject = Subject::of(&case.pack)?;
         Ok(())
     })?;
-    judged.outcome = match critique::outcome(&judged.contexts) {
+    judged.machine_outcome = critique::outcome(&judged.contexts);
+    judged.outcome = match judged.machine_outcome {
         "pass" => Outcome::Pass,
         "fail" => Outcome::Fail,
         _ => Outcome::Incomplete,
@@ -163,16 +169,19 @@ impl<'a> Bench<'a> {
 
 impl Engine for Bench<'_> {
     fn open_assignments(&self) -> Result<Vec<Assignment>> {
+        self.further_assignments(&mut |_| true)
+    }
+
+    fn further_assignments(&self, is_new: &mut dyn FnMut(&str) -> bool) -> Result<Vec<Assignment>> {
         let prompts = brief::prompts()?;
         let assignment = |tile: &&Tile| {
             let mut assignment =
                 Assignment { id: tile.name.clone(), activity: tile.name.clone(), ..self.template.clone() };
-            let sheets =
-                json!({ "sheets": [{ "tile": brief::describe(tile), "points": [], "uncounted": [] }] });
+            let sheets = json!({ "sheets": [{ "tile": brief::describe(tile), "points": [] }] });
             assignment.brief.own = prompts.get_template("sheets")?.render(Serde(sheets))?;
             Ok(assignment)
         };
-        self.open.iter().map(assignment).collect()
+        self.open.iter().filter(|tile| is_new(&tile.name)).map(assignment).collect()
     }
 
     fn pictures(&self, id: &str, _reviewer: &str) -> Result<Vec<Picture>> {

@@ -1,5 +1,6 @@
 //! What earlier runs found, by the pixels that it is about. It saves reviewing a tile twice, and so a retry buys no pass.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -7,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::brief;
-use super::event::Remembered;
+use super::event::{Defect, Look, Remembered, Seat};
+use super::history::History;
+use super::subject::Subject;
 use crate::config::Config;
 use crate::evidence::Digest;
 use crate::files::{lock, write_atomically};
@@ -16,23 +19,25 @@ use crate::review::LOCAL_FOLDER;
 
 const SCHEMA: &str = "assize-tile-reviews/v1";
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Stored {
     schema: String,
-    #[serde(flatten)]
-    remembered: Remembered,
+    /// Each with the terms under which it was made.
+    looks: Vec<(Digest, Look)>,
+    defects: Vec<Defect>,
+    waivers: Vec<String>,
 }
 
 pub struct Memory {
     folder: PathBuf,
+    /// Of the models that count and the instructions that they get.
+    terms: Digest,
 }
 
 impl Memory {
-    /// Another policy, or other instructions to the reviewers, start with nothing.
     pub fn of(repo: &Repo, Config { policy, .. }: &Config) -> Self {
-        let terms = json!([policy.tile_models, policy.min_assurance, brief::RULES, brief::TEMPLATES]);
-        let name = Digest::of(terms.to_string());
-        Self { folder: repo.root().join(LOCAL_FOLDER).join("tile-reviews").join(name.short()) }
+        let terms = Digest::of(json!([policy.tile_models, brief::RULES, brief::TEMPLATES]).to_string());
+        Self { folder: repo.root().join(LOCAL_FOLDER).join("tile-reviews"), terms }
     }
 
     fn file(&self, pixels: &Digest) -> PathBuf {
@@ -41,24 +46,46 @@ impl Memory {
     }
 
     /// Nothing, if the file cannot be read: the tile is then reviewed again.
-    pub fn recall(&self, pixels: &Digest) -> Remembered {
+    fn read(&self, pixels: &Digest) -> Stored {
         let stored =
             std::fs::read(self.file(pixels)).ok().and_then(|it| serde_json::from_slice::<Stored>(&it).ok());
-        let mut remembered =
-            stored.filter(|it| it.schema == SCHEMA).map(|it| it.remembered).unwrap_or_default();
-        remembered.looks.retain(|look| look.pixels == *pixels);
-        remembered
+        stored.filter(|it| it.schema == SCHEMA).unwrap_or_default()
+    }
+
+    /// What is known of the subject's pixels and is not yet in its history.
+    pub fn news(&self, subject: &Subject, history: &History) -> Remembered {
+        let (mut news, mut seen) = (Remembered::default(), HashSet::new());
+        for tile in subject.tiles.iter().filter(|tile| tile.is_intact && seen.insert(&tile.pixels)) {
+            let Stored { looks, mut defects, waivers, .. } = self.read(&tile.pixels);
+            // A review under other terms covers nothing, but what it found is still there.
+            let outdated = looks.iter().filter(|(terms, _)| *terms != self.terms);
+            defects.extend(outdated.flat_map(|(_, look)| left_standing(look, &looks)));
+            let is_new = |look: &Look| look.pixels == tile.pixels && !history.looks.contains(look);
+            news.looks
+                .extend(looks.into_iter().filter(|it| it.0 == self.terms && is_new(&it.1)).map(|it| it.1));
+            news.defects.extend(defects.into_iter().filter(|defect| !history.defects.contains(defect)));
+            news.waivers.extend(waivers.into_iter().filter(|waiver| !history.waivers.contains(waiver)));
+        }
+        news
     }
 
     pub fn keep(&self, pixels: &Digest, more: Remembered) -> Result<()> {
         std::fs::create_dir_all(&self.folder)?;
         let _lock = lock(&self.folder.join(".lock"))?;
-        let mut remembered = self.recall(pixels);
-        remembered.looks.extend(more.looks);
-        remembered.waivers.extend(more.waivers);
-        write_atomically(
-            &self.file(pixels),
-            &serde_json::to_vec(&Stored { schema: SCHEMA.into(), remembered })?,
-        )
+        let mut stored = Stored { schema: SCHEMA.into(), ..self.read(pixels) };
+        stored.looks.extend(more.looks.into_iter().map(|look| (self.terms.clone(), look)));
+        stored.defects.extend(more.defects);
+        stored.waivers.extend(more.waivers);
+        write_atomically(&self.file(pixels), &serde_json::to_vec(&stored)?)
     }
+}
+
+/// A report's serious findings, less those that a second look overturned.
+fn left_standing(look: &Look, all: &[(Digest, Look)]) -> Vec<Defect> {
+    let second = || all.iter().filter(|(_, it)| it.seat == Seat::SecondLook).flat_map(|(_, it)| &it.rulings);
+    let stands =
+        |key: &Digest| second().filter(|it| it.point == *key).map(|it| it.is_defect).max().unwrap_or(true);
+    let standing = look.findings.iter().filter(|it| it.severity.is_serious() && stands(&it.key));
+    let by = Some(look.reviewer.name.clone());
+    standing.map(|it| Defect { pixels: look.pixels.clone(), by: by.clone(), finding: it.clone() }).collect()
 }

@@ -1,9 +1,9 @@
 //! Repeats the journal's reviews, findings and rulings in `findings.json`, for whatever reads Harnery's format.
 //! The verdict goes by the journal, so taking them out again hides nothing.
 
+use super::case::Case;
 use super::event::Seat;
-use super::session::Case;
-use super::verdict::sightings;
+use super::verdict::{is_copy, sightings};
 use crate::page::pack::findings::{DelegatedReview, Disposition, Finding, Ruling, Status};
 
 pub fn update(Case { subject, findings, history, terms, .. }: &mut Case) {
@@ -33,6 +33,7 @@ pub fn update(Case { subject, findings, history, terms, .. }: &mut Case) {
         findings.set_review(record);
     }
 
+    findings.findings.retain(|finding| !is_copy(finding, history));
     for (id, look, sighting) in sightings(history) {
         let tile = subject.tiles.iter().find(|tile| tile.pixels == look.pixels);
         if let Some((context, tile)) = tile.and_then(|tile| tile.name.rsplit_once('/'))

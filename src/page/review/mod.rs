@@ -1,7 +1,8 @@
-//! The review of a pack's tiles. `verdict` and `plan` do no I/O; `session` binds them to the pack and its journal.
+//! The review of a pack's tiles. `verdict` and `plan` do no I/O; `case` and `session` bind them to the pack and its journal.
 
 mod answer;
 mod brief;
+mod case;
 pub mod delegated;
 mod edit;
 mod engine;
@@ -23,11 +24,11 @@ mod verdict;
 mod viewing;
 mod waiver;
 
+pub use case::{assess, conclude};
 pub use edit::{add_finding, add_review, dispose};
 pub use judge::{Judged, judge};
 pub use models::TileModels;
 pub use request::Request;
-pub use session::{assess, conclude};
 pub use subject::{Source, Subject};
 pub use verdict::{Listed, State, Verdict};
 pub use waiver::waive;

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::event::{Asked, Seat, Task};
-use super::subject::Source;
-use super::verdict::{Evidence, State};
+use super::subject::{Point, Source};
+use super::verdict::Evidence;
 use crate::evidence::Digest;
 
 /// With more, a reviewer rules on each less carefully.
@@ -23,7 +23,7 @@ pub fn wants(evidence: &Evidence, seat: Seat) -> Wants {
         let points = wants.entry(pixels.clone()).or_default();
         points.extend(point.filter(|point| !points.contains(point)).cloned());
     };
-    for finding in evidence.listed().iter().filter(|it| it.stands() && it.state == State::Open) {
+    for finding in evidence.listed().iter().filter(|it| it.awaits_ruling()) {
         if let Some(pixels) = &finding.pixels
             && (finding.source == Source::Reviewer) == (seat == Seat::SecondLook)
         {
@@ -32,12 +32,15 @@ pub fn wants(evidence: &Evidence, seat: Seat) -> Wants {
     }
     if seat == Seat::Tiles {
         evidence.coverage().uncovered.iter().for_each(|tile| want(&tile.pixels, None));
-        for question in evidence.unanswered() {
-            let pixels =
-                question.tile.and_then(|index| evidence.subject.tiles.get(index)).map(|it| &it.pixels);
-            pixels.and_then(|it| wants.get_mut(it)).into_iter().for_each(|points| {
-                points.extend((!points.contains(&question.key)).then(|| question.key.clone()));
-            });
+        let pixels_of = |point: &Point| Some(&evidence.subject.tiles.get(point.tile?)?.pixels);
+        let questions =
+            evidence.unanswered().filter_map(|question| Some((pixels_of(question)?, &question.key)));
+        for (pixels, key) in
+            questions.chain(evidence.history.uncounted().map(|(pixels, it)| (pixels, &it.key)))
+        {
+            if let Some(points) = wants.get_mut(pixels).filter(|points| !points.contains(key)) {
+                points.push(key.clone());
+            }
         }
     }
     wants

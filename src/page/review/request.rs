@@ -70,7 +70,6 @@ impl Request {
         let is_delegated = delegation::is_posted(repo.root(), &delegated::name_of(repo, folder));
         let patience = if is_delegated { delegation::PATIENCE } else { PATIENCE };
         let mut session = Session::open(repo, config, folder, self.min_assurance, patience)?;
-        session.begin()?;
         self.pass_over.iter().try_for_each(|(model, reason)| session.record_fallback(model, reason))?;
         let mut assignments = Vec::new();
         match seating {
@@ -110,7 +109,6 @@ impl Request {
     ) -> Result<Vec<Planned>> {
         let Some((panel, _)) = panel(config, flags)? else { return Ok(Vec::new()) };
         let mut session = Session::rehearse(repo, config, folder, self.min_assurance)?;
-        session.begin()?;
         session.assign()?;
         let plan = |mut assignment: Assignment| {
             assignment.brief.pictures = session.pictures(&assignment.id, "")?;

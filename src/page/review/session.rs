@@ -1,107 +1,31 @@
-//! Binds a tile review to the pack's files, its journal and the memory of earlier runs.
+//! Adds to a pack's journal: what earlier runs found, and the assignments.
 
-use std::collections::HashSet;
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
 
+use super::case::{Case, JOURNAL, conclude};
 use super::event::{Asked, Event, FORMAT, Remembered, Seat, Task};
-use super::history::History;
-use super::memory::Memory;
-use super::subject::Subject;
-use super::verdict::{Evidence, Terms, Verdict};
-use super::waiver::{self, Granted};
-use super::{mirror, plan};
+use super::plan;
+use super::verdict::{Evidence, Verdict};
 use crate::config::Config;
 use crate::evidence::{Assurance, Journal, Signer};
 use crate::page::pack::Pack;
-use crate::page::pack::findings::Findings;
 use crate::repo::Repo;
-
-const JOURNAL: &str = "evidence/review.jsonl";
-
-/// A pack and all that is known of its review, as it was when read.
-pub struct Case {
-    pub pack: Pack,
-    pub subject: Subject,
-    pub findings: Findings,
-    pub history: History,
-    pub terms: Terms,
-    waivers: Vec<Granted>,
-}
-
-impl Case {
-    /// `minimum` takes the place of the policy's.
-    pub fn read(config: &Config, folder: &Path, minimum: Option<Assurance>) -> Result<Self> {
-        let (pack, policy) = (Pack::open(folder)?, &config.policy);
-        // The journal is read last, so that it has whatever `findings.json` repeats of it.
-        let findings = Findings::read(&pack)?;
-        let history = History::of(Journal::copy_of(&pack.path(JOURNAL)?)?.entries())?;
-        Ok(Self {
-            subject: Subject::of(&pack)?,
-            findings,
-            waivers: waiver::granted(&history.waivers, policy),
-            history,
-            terms: Terms {
-                models: policy.tile_models.clone(),
-                minimum: minimum.unwrap_or(policy.min_assurance),
-            },
-            pack,
-        })
-    }
-
-    pub fn evidence(&self) -> Evidence<'_> {
-        let Self { subject, findings, history, terms, waivers, .. } = self;
-        Evidence { subject, findings, history, waivers, terms }
-    }
-
-    /// Changes a pack while no other process can, then brings up to date all that is derived from it.
-    pub fn edit<T>(
-        config: &Config,
-        folder: &Path,
-        minimum: Option<Assurance>,
-        change: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<(T, Verdict)> {
-        // Opened first so that no lock file is left in a folder that is no pack.
-        Pack::open(folder)?;
-        let _lock = Pack::lock(folder)?;
-        let mut case = Self::read(config, folder, minimum)?;
-        let before = case.findings.clone();
-        let result = change(&mut case)?;
-        mirror::update(&mut case);
-        case.pack.drop_verdict()?;
-        if case.findings != before {
-            case.findings.save(&case.pack, case.terms.models.names())?;
-        }
-        let verdict = case.evidence().verdict();
-        case.pack.save_verdict(&verdict.counts, &verdict)?;
-        Ok((result, verdict))
-    }
-}
-
-/// The verdict as it is now. Nothing is written, and no stored verdict is read.
-pub fn assess(config: &Config, folder: &Path, minimum: Option<Assurance>) -> Result<Verdict> {
-    Ok(Case::read(config, folder, minimum)?.evidence().verdict())
-}
-
-/// The same, and written into the pack.
-pub fn conclude(config: &Config, folder: &Path, minimum: Option<Assurance>) -> Result<Verdict> {
-    Ok(Case::edit(config, folder, minimum, |_| Ok(()))?.1)
-}
 
 /// A review that this process alone may add to.
 pub struct Session<'a> {
-    pub config: &'a Config,
+    repo: &'a Repo,
+    config: &'a Config,
     pub case: Case,
     pub journal: Journal<Event>,
     pub signer: Signer,
-    pub memory: Memory,
 }
 
 impl<'a> Session<'a> {
     pub fn open(
-        repo: &Repo,
+        repo: &'a Repo,
         config: &'a Config,
         folder: &Path,
         minimum: Option<Assurance>,
@@ -114,7 +38,7 @@ impl<'a> Session<'a> {
 
     /// One whose events stay in memory.
     pub fn rehearse(
-        repo: &Repo,
+        repo: &'a Repo,
         config: &'a Config,
         folder: &Path,
         minimum: Option<Assurance>,
@@ -122,15 +46,26 @@ impl<'a> Session<'a> {
         Self::on(Journal::copy_of(&Pack::open(folder)?.path(JOURNAL)?)?, repo, config, folder, minimum)
     }
 
+    /// Opens the journal if it is new, and gives it what is known of the same pixels.
     fn on(
         journal: Journal<Event>,
-        repo: &Repo,
+        repo: &'a Repo,
         config: &'a Config,
         folder: &Path,
         minimum: Option<Assurance>,
     ) -> Result<Self> {
-        let case = Case::read(config, folder, minimum)?;
-        Ok(Self { config, case, journal, signer: Signer::load()?, memory: Memory::of(repo, config) })
+        let case = Case::read(repo, config, folder, minimum)?;
+        let mut session = Self { repo, config, case, journal, signer: Signer::load()? };
+        if session.case.history.capture.is_none() {
+            let (capture, salt) =
+                (session.case.subject.capture.clone(), format!("{:016x}", fastrand::u64(..)));
+            session.commit(Event::Opened { format: FORMAT.into(), capture, salt })?;
+        }
+        let recalled = std::mem::take(&mut session.case.recalled);
+        if recalled != Remembered::default() {
+            session.journal.append(Event::Reused(recalled))?;
+        }
+        Ok(session)
     }
 
     pub fn evidence(&self) -> Evidence<'_> {
@@ -139,26 +74,8 @@ impl<'a> Session<'a> {
 
     pub fn commit(&mut self, event: Event) -> Result<()> {
         self.journal.append(event.clone())?;
-        let waivers = self.case.history.waivers.len();
         self.case.history.apply(event);
-        self.case.waivers.extend(waiver::granted(&self.case.history.waivers[waivers..], &self.config.policy));
         Ok(())
-    }
-
-    /// Opens the journal if it is new, and takes over what is known of the same pixels.
-    pub fn begin(&mut self) -> Result<()> {
-        let Case { subject, history, .. } = &self.case;
-        let (mut news, mut seen) = (Remembered::default(), HashSet::new());
-        for tile in subject.tiles.iter().filter(|tile| tile.is_intact && seen.insert(&tile.pixels)) {
-            let Remembered { looks, waivers } = self.memory.recall(&tile.pixels);
-            news.looks.extend(looks.into_iter().filter(|look| !history.looks.contains(look)));
-            news.waivers.extend(waivers.into_iter().filter(|waiver| !history.waivers.contains(waiver)));
-        }
-        if history.capture.is_none() {
-            let (capture, salt) = (subject.capture.clone(), format!("{:016x}", fastrand::u64(..)));
-            self.commit(Event::Opened { format: FORMAT.into(), capture, salt })?;
-        }
-        if news == Remembered::default() { Ok(()) } else { self.commit(Event::Reused(news)) }
     }
 
     /// Assigns whatever needs a reviewer and has none.
@@ -204,6 +121,6 @@ impl<'a> Session<'a> {
     }
 
     pub fn conclude(&self) -> Result<Verdict> {
-        conclude(self.config, &self.case.pack.folder, Some(self.case.terms.minimum))
+        conclude(self.repo, self.config, &self.case.pack.folder, Some(self.case.terms.minimum))
     }
 }

@@ -1,5 +1,6 @@
 //! A pack as its review sees it: the tiles, what the first pass found in them, and what is missing.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
@@ -29,9 +30,12 @@ pub struct Subject {
     /// Of the judge's rows, as `findings.json` may state it.
     pub machine_digest: Option<Digest>,
     pub judges: Vec<String>,
-    pub is_half_judged: bool,
+    /// The contexts in which a judge was needed or was run, and has not seen every tile.
+    pub half_judged: Vec<String>,
     /// Of all that the capture yielded, which no later command changes.
     pub capture: Digest,
+    /// The index of each tile, by its name.
+    pub places: HashMap<String, usize>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -75,7 +79,7 @@ pub struct Point {
     pub context: String,
     /// The index of the tile whose reviewer rules on it.
     pub tile: Option<usize>,
-    /// The names of all tiles that show it. None, if it is about the whole context.
+    /// The names of all tiles that show it, from the one that shows most. None, if it is about the whole context.
     pub shown_in: Vec<String>,
     /// In that tile.
     pub rect: Option<Rect>,
@@ -100,39 +104,34 @@ impl Subject {
             judges: rows.iter().map(|row| row.provider.clone()).filter(|it| !it.is_empty()).collect(),
             ..Self::default()
         };
-        let places: Places = subject.tiles.iter().map(|tile| tile.name.clone()).zip(0..).collect();
-        manifest.gates.iter().for_each(|gate| subject.add_gate(gate, &places));
+        subject.places = subject.tiles.iter().map(|tile| tile.name.clone()).zip(0..).collect();
+        manifest.gates.iter().for_each(|gate| subject.add_gate(gate));
         for it in pack.capture.iter().flat_map(|capture| &capture.questions) {
             let text = format!("{}: {}", it.selector, it.question);
             let point = Point::new(Source::Question, &it.context_id, &it.check_id, text);
-            subject.add(point, &it.tiles, Some(it.rect), &places);
+            subject.add(point, &it.tiles, Some(it.rect));
         }
         let tiles: Vec<_> = subject.tiles.iter().map(|tile| (&tile.name, &tile.pixels)).collect();
         let points: Vec<_> = subject.points.iter().map(|point| &point.key).collect();
         let plan = pack.capture.as_ref().map(|capture| capture.plan);
         subject.capture = Digest::of(json!([tiles, points, subject.gaps, plan]).to_string());
-        subject.add_judged(&rows, &places);
-        subject.note_losses(pack, &places);
+        subject.add_judged(&rows);
+        subject.note_losses(pack);
         Ok(subject)
     }
 
-    fn add_gate(&mut self, gate: &Gate, places: &Places) {
+    fn add_gate(&mut self, gate: &Gate) {
         let (context, check) = (&gate.context_id, &gate.check_id);
         let named: Vec<_> = gate.hits.iter().filter(|hit| hit.target.is_some()).collect();
         for hit in &named {
             let text = format!("{}: {}", hit.selector.as_deref().unwrap_or_default(), hit.label);
             let point = Point { name: hit.target.clone(), ..Point::new(Source::Check, context, check, text) };
-            self.add(point, &hit.tiles, Some(hit.rect), places);
+            self.add(point, &hit.tiles, Some(hit.rect));
         }
         match gate.outcome {
             // Harnery's gates have no names, so nothing dismisses them.
             GateOutcome::Failed if named.is_empty() => {
-                self.add(
-                    Point::new(Source::Check, context, check, gate.failures.join("; ")),
-                    &[],
-                    None,
-                    places,
-                );
+                self.add(Point::new(Source::Check, context, check, gate.failures.join("; ")), &[], None);
             }
             GateOutcome::Unknown => {
                 let lines = if self.is_ours { &mut self.gaps } else { &mut self.warnings };
@@ -143,7 +142,7 @@ impl Subject {
     }
 
     /// In each tile the checks' hits are numbered first, so a judge that runs later changes no name.
-    fn add_judged(&mut self, rows: &[Row], places: &Places) {
+    fn add_judged(&mut self, rows: &[Row]) {
         let mut counts: HashMap<String, usize> = HashMap::new();
         for (tile, _) in self.points.iter().filter_map(|point| point.name.as_ref()?.rsplit_once('#')) {
             *counts.entry(tile.to_owned()).or_default() += 1;
@@ -163,26 +162,29 @@ impl Subject {
                     )
                 };
                 *count += 1;
-                self.add(point, std::slice::from_ref(&finding.tile_id), None, places);
+                self.add(point, std::slice::from_ref(&finding.tile_id), None);
             }
         }
         let is_optional = self.is_ours || self.machine_outcome == critique::SKIPPED;
         for (context, _) in &self.pages {
             let tiles = self.tiles.iter().filter(|tile| tile.context == *context).count();
             match rows.iter().find(|row| row.context_id == *context && row.outcome != critique::SKIPPED) {
-                Some(row) if row.is_whole(tiles) => {}
+                Some(row)
+                    if row.has_seen(tiles) && (row.outcome != "incomplete" || !self.gaps.is_empty()) => {}
                 None if is_optional => {}
-                _ => {
-                    self.is_half_judged = true;
-                    self.gaps.push(format!("{context}: the judge has not seen every tile"));
-                }
+                _ => self.half_judged.push(context.clone()),
             }
         }
     }
 
-    fn add(&mut self, mut point: Point, tiles: &[String], on_page: Option<Rect>, places: &Places) {
+    fn add(&mut self, mut point: Point, tiles: &[String], on_page: Option<Rect>) {
         point.shown_in = tiles.iter().map(|id| format!("{}/{id}", point.context)).collect();
-        point.tile = point.shown_in.first().and_then(|name| places.get(name)).copied();
+        let shown = |name: &String| {
+            let part = self.tile(name).zip(on_page).and_then(|(tile, rect)| rect.intersection(tile.rect));
+            part.map_or(0, |part| i64::from(part.width) * i64::from(part.height))
+        };
+        point.shown_in.sort_by_key(|name| Reverse(shown(name)));
+        point.tile = point.shown_in.first().and_then(|name| self.places.get(name)).copied();
         let tile = point.tile.and_then(|index| self.tiles.get(index));
         point.rect = tile.zip(on_page).and_then(|(tile, rect)| {
             Some(
@@ -190,37 +192,37 @@ impl Subject {
                     .moved(tile.rect.x.saturating_neg(), tile.rect.y.saturating_neg()),
             )
         });
-        let place = tile.map_or_else(|| point.context.clone(), |tile| tile.pixels.to_string());
+        let pixels: Vec<_> =
+            point.shown_in.iter().filter_map(|name| Some(&self.tile(name)?.pixels)).collect();
+        let place = if pixels.is_empty() { json!(point.context) } else { json!(pixels) };
         point.key =
             Digest::of(json!([place, point.source, point.category, point.text, point.rect]).to_string());
         self.points.push(point);
     }
 
     /// What the pack once had, or should have, and has not.
-    fn note_losses(&mut self, pack: &Pack, places: &Places) {
+    fn note_losses(&mut self, pack: &Pack) {
         let changed = self.tiles.iter().filter(|tile| !tile.is_intact);
         self.gaps.extend(
             changed.map(|tile| format!("{} is missing, or has changed since it was captured", tile.name)),
         );
         let captured = pack.capture.iter().flat_map(|capture| &capture.tiles);
-        let lost =
-            captured.map(|it| format!("{}/{}", it.context_id, it.id)).find(|it| !places.contains_key(it));
+        let lost = captured
+            .map(|it| format!("{}/{}", it.context_id, it.id))
+            .find(|it| !self.places.contains_key(it));
         self.gaps.extend(lost.map(|name| format!("{name} was captured, and is no longer in the manifest")));
         let bare =
             self.pages.iter().filter(|(context, _)| self.tiles.iter().all(|tile| tile.context != *context));
         self.gaps.extend(bare.map(|(context, _)| format!("{context}: it has no tile")));
-        if places.len() < self.tiles.len() {
+        if self.places.len() < self.tiles.len() {
             self.gaps.push("two tiles in the manifest have the same name".into());
         }
     }
 
     pub fn tile(&self, name: &str) -> Option<&Tile> {
-        self.tiles.iter().find(|tile| tile.name == name)
+        self.tiles.get(*self.places.get(name)?)
     }
 }
-
-/// The index of each tile, by its name.
-type Places = HashMap<String, usize>;
 
 impl Point {
     pub fn new(source: Source, context: &str, category: &str, text: String) -> Self {

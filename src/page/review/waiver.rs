@@ -69,13 +69,15 @@ pub fn waive(
     };
     let findings: Vec<_> = ids.iter().map(find).collect::<Result<_>>()?;
     let waiver = Waiver { by: mask(by.trim()), why: mask(why.trim()), at: jiff::Timestamp::now() };
-    session.begin()?;
     for finding in findings {
         let subject = evidence::Subject::new(finding.id.as_deref().unwrap_or_default(), &finding.key);
         let statement = seal(vec![subject], &waiver, &session.signer)?;
         session.commit(Event::Waived(statement.clone()))?;
-        if let Some(pixels) = &finding.pixels {
-            session.memory.keep(pixels, Remembered { looks: Vec::new(), waivers: vec![statement] })?;
+        if let Some(tile) = finding.tiles.first().and_then(|name| session.case.subject.tile(name)) {
+            session
+                .case
+                .memory
+                .keep(&tile.pixels, Remembered { waivers: vec![statement], ..Remembered::default() })?;
         }
     }
     session.conclude()

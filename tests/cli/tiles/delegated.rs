@@ -78,7 +78,11 @@ fn a_wrong_or_borrowed_code_gets_a_fresh_one_twice_and_then_leaves_the_tile_unco
         let run = viewing.submit(&project);
         assert!(run.code == exit && run.stdout.contains("T001: that is not the viewing code"), "{run:#?}");
         viewing = Viewing::take(&project, &viewing.ticket, "bo");
-        assert!(viewing.images.len() == 1 && viewing.brief.contains("The total is not the sum"));
+        assert!(
+            viewing.images.len() == 1
+                && viewing.brief.contains("Q1, a question")
+                && viewing.brief.contains("The total is not the sum")
+        );
         let fresh =
             std::mem::replace(&mut viewing.answer["tiles"][0]["viewing_code"], codes.last().unwrap().clone());
         assert!(!codes.contains(&fresh));
@@ -91,7 +95,11 @@ fn a_wrong_or_borrowed_code_gets_a_fresh_one_twice_and_then_leaves_the_tile_unco
     assert_eq!((&given_up["uncovered_primary_tiles"], &given_up["codes_misread"]), (&json!([T1]), &json!(3)));
 
     project.assize(&["review", "pack", "--delegate"]);
-    assert_eq!((view_all(&project), &verdict(&project, &[])["outcome"]), (1, &json!("pass")));
+    let mut last = Viewing::next(&project, "cy");
+    last.answer["points"][0]["ruling"] = json!("defect");
+    last.submit(&project);
+    let upheld = verdict(&project, &[]);
+    assert_eq!((&upheld["outcome"], &upheld["primary_tiles_reviewed"]), (&json!("fail"), &json!(2)));
 }
 
 #[test]

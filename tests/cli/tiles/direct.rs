@@ -61,16 +61,16 @@ fn another_model_a_blind_one_and_one_that_is_cut_off_cover_nothing() {
     let project = with_page(1, "");
     review(&project, &[]);
     for (server, why, calls) in [
-        (
-            ModelServer::start(clean).reporting("claude-haiku-5-5"),
-            "claude-haiku-5-5 is not a model that reviews",
-            2,
-        ),
+        (ModelServer::start(clean), "other-20260101 is not a model that reviews", 2),
         (ModelServer::start(|_| Reply::CutOff), "cut off", 1),
         (ModelServer::start(blind), "wrong viewing code", 3),
     ] {
-        project.write("assize.toml", server.config("anthropic"));
-        let run = project.assize(&[&["review", "pack", "--json"], &MODEL[..]].concat());
+        let model = if calls == 2 { "eye-as-other" } else { HAIKU };
+        project.write(
+            "assize.toml",
+            server.config("anthropic") + &format!("[policy]\ntile_models = [\"{model}\"]\n"),
+        );
+        let run = project.assize(&["review", "pack", "--json", "--model", &format!("test/{model}")]);
         is_incomplete(&run.json()["pages"][0], why);
         assert_eq!((run.code, server.requests().len()), (4, calls));
     }

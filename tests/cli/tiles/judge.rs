@@ -65,3 +65,27 @@ fn in_one_command_the_judges_findings_follow_the_checks_and_go_to_a_reviewer() {
     crate::support::eyes::view_all(&project);
     assert_eq!(verdict(&project, &[])["high_dismissed"], 2);
 }
+
+#[test]
+fn a_judges_finding_that_a_reviewer_confirmed_stands_when_no_judge_repeats_it() {
+    let (project, server) = (with_page(1, ""), ModelServer::start(finding_in(T1)));
+    project.write("assize.toml", server.config("anthropic") + "[page]\njudge = \"test/eye\"\n");
+    review(&project, &["--delegate"]);
+    let mut viewing = crate::support::eyes::Viewing::next(&project, "ann");
+    viewing.answer["points"][0]["ruling"] = json!("defect");
+    viewing.submit(&project);
+    project.write("assize.toml", "");
+    let again = review(&project, &[]);
+    assert_eq!((again.code, &again.json()["findings"][0]["observation"]), (2, &json!("Askew.")));
+}
+
+#[test]
+fn a_pack_with_a_gap_is_sent_back_to_capture_and_not_to_the_judge() {
+    let project = pack("v2", 20);
+    edit(&project, "pack/manifest.json", |it| {
+        (it["critique"], it["contexts"][0]["coverage"]["capped"]) = (Value::Null, json!(true));
+    });
+    assert_eq!(judge(&project, &ModelServer::start(finding_in("no tile"))).code, 4);
+    let next = verdict(&project, &[])["next"].to_string();
+    assert!(next.contains("capture the page again") && !next.contains("assize review"), "{next}");
+}

@@ -24,7 +24,7 @@ fn a_reworded_paragraph_costs_only_its_own_tiles() {
 }
 
 #[test]
-fn a_finding_comes_back_with_its_pixels_but_not_under_another_policy() {
+fn a_finding_comes_back_with_its_pixels_and_under_another_policy_only_the_finding_does() {
     let project = with_page(1, "");
     review(&project, &["--delegate"]);
     let mut viewing = Viewing::next(&project, "ann");
@@ -33,7 +33,10 @@ fn a_finding_comes_back_with_its_pixels_but_not_under_another_policy() {
     let again = review(&project, &[]);
     assert_eq!((again.code, &again.json()["findings"][0]["reviewer"]), (2, &json!("ann")));
     project.write("assize.toml", "[policy]\ntile_models = [\"Haiku 4.5\"]\n");
-    is_incomplete(&review(&project, &[]).json()["pages"][0], "1 of 1");
+    project.assize(&["review-pack", "create", "page.html", "--context", "desktop", "--out", "pack"]);
+    let other = verdict(&project, &[]);
+    assert_eq!((&other["outcome"], &other["primary_tiles_reviewed"]), (&json!("fail"), &json!(0)));
+    assert_eq!(other["findings"][0]["id"], "C001");
 }
 
 #[test]
@@ -49,4 +52,23 @@ fn a_new_hit_on_the_same_pixels_is_put_to_a_reviewer_and_a_new_capture_voids_old
     project.write("assize.toml", "");
     assert_eq!(delegate().code, 2);
     assert!(Viewing::next(&project, "bo").brief.contains("Point Q1, from a check"));
+}
+
+#[test]
+fn an_added_finding_outlasts_its_pack_and_so_does_its_waiver() {
+    let project = with_page(1, "");
+    review(&project, &["--delegate"]);
+    view_all(&project);
+    let place =
+        ["review-pack", "findings", "add", "pack", "--context", "desktop-light-default", "--tile", "T001"];
+    project.assize(
+        &[&place[..], &["--severity", "high", "--category", "other", "--observation", "Askew"]].concat(),
+    );
+    assert_eq!(verdict(&project, &[])["findings"].as_array().unwrap().len(), 1);
+    assert_eq!(review(&project, &[]).code, 2);
+    assert_eq!(
+        project.assize(&["waive", "pack", "--finding", "C001", "--by", "Design", "--why", "Meant so"]).code,
+        0
+    );
+    assert_eq!(review(&project, &[]).code, 0);
 }

@@ -6,7 +6,7 @@ mod standing;
 use serde::Serialize;
 
 pub use self::coverage::{Covered, objection};
-pub use self::standing::{Listed, State, sightings};
+pub use self::standing::{Listed, State, cited, is_copy, is_reserved, sightings};
 use super::event::{Look, Seat};
 use super::history::History;
 use super::models::{SHRINKING, TileModels, is_same_model};
@@ -59,6 +59,8 @@ pub struct Verdict {
     pub codes_misread: usize,
     pub usage: Usage,
     #[serde(skip)]
+    pub needs_capture: bool,
+    #[serde(skip)]
     pub needs_judge: bool,
 }
 
@@ -83,7 +85,8 @@ pub struct Counts {
 #[derive(Debug, Serialize)]
 pub struct PassedOver {
     pub model: String,
-    pub reason: String,
+    /// Null if none was given.
+    pub reason: Option<String>,
 }
 
 impl Evidence<'_> {
@@ -95,6 +98,9 @@ impl Evidence<'_> {
         uncovered.sort();
 
         let mut missing = self.gaps();
+        let needs_capture = !missing.is_empty();
+        missing
+            .extend(subject.half_judged.iter().map(|it| format!("{it}: the judge has not seen every tile")));
         // Once reviewers are at work, the checks alone are not the verdict, whatever the minimum.
         let checks_suffice = terms.minimum == Assurance::Checks && subject.is_ours && history.assigned == 0;
         let primary = subject.tiles.iter().filter(|tile| tile.is_primary).count();
@@ -116,6 +122,7 @@ impl Evidence<'_> {
             );
         }
 
+        let has_failed_call = findings.iter().any(|finding| finding.category == critique::PROVIDER_ERROR);
         let weakest = reviews.iter().map(|review| review.assurance).min();
         let rests_on_checks = checks_suffice && !uncovered.is_empty();
         Verdict {
@@ -136,7 +143,8 @@ impl Evidence<'_> {
             codes_read: history.codes_read,
             codes_misread: history.misread.len(),
             usage: history.usage,
-            needs_judge: is_unjudged || subject.is_half_judged,
+            needs_capture,
+            needs_judge: is_unjudged || has_failed_call || !subject.half_judged.is_empty(),
         }
     }
 
@@ -196,9 +204,9 @@ impl Evidence<'_> {
         let models = &self.terms.models;
         let ranks =
             reviews.iter().filter(|it| !it.is_from_earlier_run).filter_map(|it| models.rank(&it.model));
-        let why = |model: &String| {
-            let reason = self.history.passed_over.get(model).map_or("no reason was given", String::as_str);
-            PassedOver { model: model.clone(), reason: reason.to_owned() }
+        let why = |model: &String| PassedOver {
+            model: model.clone(),
+            reason: self.history.passed_over.get(model).cloned(),
         };
         models.names().iter().take(ranks.max().unwrap_or(0)).map(why).collect()
     }

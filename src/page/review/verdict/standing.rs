@@ -10,9 +10,11 @@ use crate::evidence::{Assurance, Digest, Reviewer, is_same_name};
 use crate::page::geometry::Rect;
 use crate::page::pack::critique::PROVIDER_ERROR;
 use crate::page::pack::findings::{Disposition, Finding, Ruling as Disposed, Severity};
-use crate::page::review::event::{Look, Ruling, Seat, Sighting};
+use crate::page::review::event::{Defect, Look, Ruling, Seat, Sighting};
 use crate::page::review::history::History;
-use crate::page::review::subject::{Point, Source, Tile};
+use crate::page::review::subject::{Point, Source, Subject, Tile};
+
+const CARRIED: &str = "it was found on the same pixels before";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -54,6 +56,11 @@ pub struct Listed {
 }
 
 impl Listed {
+    /// Whether a reviewer's ruling could still set it aside.
+    pub fn awaits_ruling(&self) -> bool {
+        self.stands() && self.state == State::Open && self.pixels.is_some()
+    }
+
     /// Whether it makes the page fail.
     pub fn stands(&self) -> bool {
         self.severity.is_serious() && matches!(self.state, State::Open | State::Confirmed)
@@ -73,6 +80,31 @@ pub fn sightings(history: &History) -> impl Iterator<Item = (String, &Look, &Sig
     distinct.zip(1..).map(|((look, finding), number)| (format!("R{number:03}"), look, finding))
 }
 
+/// The ids of reviewers' findings, and of those carried over from other packs.
+pub fn is_reserved(id: &str) -> bool {
+    id.strip_prefix(['R', 'C']).is_some_and(|number| number.parse::<u32>().is_ok())
+}
+
+/// Whether an entry in `findings.json` only repeats the history.
+pub fn is_copy(finding: &Finding, history: &History) -> bool {
+    let mut sighted = history.looks.iter().flat_map(|look| &look.findings);
+    is_reserved(&finding.id)
+        && sighted.any(|it| it.observation == finding.observation && it.severity == finding.severity)
+}
+
+/// The tiles that an entry in `findings.json` is about, and its key.
+pub fn cited<'a>(subject: &'a Subject, finding: &Finding) -> (Vec<&'a Tile>, Digest) {
+    let is_cited = |tile: &&Tile| {
+        let names =
+            |it: &String| [&tile.name, &tile.file].contains(&it) || tile.name.ends_with(&format!("/{it}"));
+        tile.context == finding.context_id && finding.evidence.iter().any(names)
+    };
+    let tiles: Vec<&Tile> = subject.tiles.iter().filter(is_cited).collect();
+    let pixels: Vec<_> = tiles.iter().map(|tile| &tile.pixels).collect();
+    let key = Digest::of(json!([pixels, finding.id, finding.observation]).to_string());
+    (tiles, key)
+}
+
 impl Evidence<'_> {
     pub fn listed(&self) -> Vec<Listed> {
         let mut rulings = Rulings::new();
@@ -81,14 +113,22 @@ impl Evidence<'_> {
         }
         let points = self.subject.points.iter().filter(|point| point.source != Source::Question);
         let mut listed: Vec<_> = points.map(|point| self.of_point(point, &rulings)).collect();
-        let sighted: Vec<_> = sightings(self.history).collect();
-        listed.extend(sighted.iter().filter_map(|(id, look, it)| self.of_sighting(id, look, it, &rulings)));
-        let is_copy = |finding: &&Finding| {
-            sighted.iter().any(|(id, _, it)| {
-                (id, &it.observation, it.severity) == (&finding.id, &finding.observation, finding.severity)
+        listed.extend(
+            sightings(self.history).filter_map(|(id, look, it)| self.of_sighting(&id, look, it, &rulings)),
+        );
+        let added = self.findings.findings.iter().filter(|finding| !is_copy(finding, self.history));
+        listed.extend(added.map(|finding| self.of_added(finding)));
+        let mut known: HashSet<Digest> = listed.iter().map(|finding| finding.key.clone()).collect();
+        let carried = self.history.defects.iter().filter(|defect| known.insert(defect.finding.key.clone()));
+        listed.extend(carried.zip(1..).filter_map(|(Defect { pixels, by, finding }, number)| {
+            let listed = self.seen_on(pixels, &format!("C{number:03}"), finding)?;
+            Some(Listed {
+                reviewer: by.clone(),
+                reason: Some(CARRIED.into()),
+                state: State::Confirmed,
+                ..listed
             })
-        };
-        listed.extend(self.findings.findings.iter().filter(|it| !is_copy(it)).map(|it| self.of_added(it)));
+        }));
         for finding in listed.iter_mut().filter(|finding| finding.stands()) {
             if let Some(waiver) = self.waivers.iter().find(|waiver| waiver.finding == finding.key) {
                 (finding.state, finding.by, finding.reason) =
@@ -177,18 +217,27 @@ impl Evidence<'_> {
         }
     }
 
-    /// `None` if no tile has those pixels any more.
     fn of_sighting(&self, id: &str, look: &Look, sighting: &Sighting, rulings: &Rulings) -> Option<Listed> {
-        let tiles: Vec<&Tile> = self.subject.tiles.iter().filter(|tile| tile.pixels == look.pixels).collect();
         let has_found = |look: &&Look| look.findings.iter().any(|it| it.key == sighting.key);
         let is_second = |other: &Look| {
             let mut finders = self.history.looks.iter().filter(has_found);
             other.seat == Seat::SecondLook
                 && finders.all(|finder| is_other(&other.reviewer, &finder.reviewer))
         };
-        let Decision(state, by, reason) = self
-            .ruled(&sighting.key, rulings, State::Overturned, is_second)
-            .unwrap_or(Decision(State::Open, None, None));
+        let decision = self.ruled(&sighting.key, rulings, State::Overturned, is_second);
+        let Decision(state, by, reason) = decision.unwrap_or(Decision(State::Open, None, None));
+        Some(Listed {
+            reviewer: Some(look.reviewer.name.clone()),
+            state,
+            by: by.map(str::to_owned),
+            reason: reason.map(str::to_owned),
+            ..self.seen_on(&look.pixels, id, sighting)?
+        })
+    }
+
+    /// `None` if no tile has those pixels any more.
+    fn seen_on(&self, pixels: &Digest, id: &str, sighting: &Sighting) -> Option<Listed> {
+        let tiles: Vec<&Tile> = self.subject.tiles.iter().filter(|tile| tile.pixels == *pixels).collect();
         Some(Listed {
             id: Some(id.to_owned()),
             source: Source::Reviewer,
@@ -199,25 +248,18 @@ impl Evidence<'_> {
             context: tiles.first()?.context.clone(),
             tiles: tiles.iter().map(|tile| tile.name.clone()).collect(),
             rect: sighting.rect,
-            reviewer: Some(look.reviewer.name.clone()),
-            state,
-            by: by.map(str::to_owned),
-            reason: reason.map(str::to_owned),
+            reviewer: None,
+            state: State::Open,
+            by: None,
+            reason: None,
             key: sighting.key.clone(),
-            pixels: Some(look.pixels.clone()),
+            pixels: Some(pixels.clone()),
         })
     }
 
     /// One from `findings add`. Nothing says whose it is, so no second reviewer is known to be another.
     fn of_added(&self, finding: &Finding) -> Listed {
-        let is_cited = |tile: &&Tile| {
-            let names = |it: &String| {
-                [&tile.name, &tile.file].contains(&it) || tile.name.ends_with(&format!("/{it}"))
-            };
-            tile.context == finding.context_id && finding.evidence.iter().any(names)
-        };
-        let tiles: Vec<&Tile> = self.subject.tiles.iter().filter(is_cited).collect();
-        let pixels: Vec<_> = tiles.iter().map(|tile| &tile.pixels).collect();
+        let (tiles, key) = cited(self.subject, finding);
         Listed {
             id: Some(finding.id.clone()),
             source: Source::Reviewer,
@@ -232,7 +274,7 @@ impl Evidence<'_> {
             state: State::Open,
             by: None,
             reason: None,
-            key: Digest::of(json!([pixels, finding.id, finding.observation]).to_string()),
+            key,
             pixels: None,
         }
     }

@@ -3,7 +3,7 @@
 //!
 //! A model's name sets its habits: one with `no-tools` in it refuses tools, one with `picky`
 //! refuses the optional parts of OpenAI's formats, and one with `reads-N` at its end reports that it
-//! read no more than N tokens.
+//! read no more than N tokens. One called `A-as-B` says that B answered.
 
 mod anthropic;
 mod chat;
@@ -45,8 +45,6 @@ pub struct Request {
     pub may_call_tools: bool,
     /// The key that came with it, from the header that its format uses.
     pub key: Option<String>,
-    /// The model that the server says has answered, if it is not the one asked for.
-    stand_in: Option<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -102,7 +100,6 @@ trait Format: Sync {
 struct State {
     script: Box<dyn Fn(&Request) -> Reply + Send + Sync>,
     key: Mutex<Option<String>>,
-    stand_in: Mutex<Option<String>>,
     requests: Mutex<Vec<Request>>,
     refusals: Mutex<Vec<String>>,
     stopped: AtomicBool,
@@ -119,7 +116,6 @@ impl ModelServer {
         let state = Arc::new(State {
             script: Box::new(script),
             key: Mutex::default(),
-            stand_in: Mutex::default(),
             requests: Mutex::default(),
             refusals: Mutex::default(),
             stopped: AtomicBool::new(false),
@@ -138,12 +134,6 @@ impl ModelServer {
     /// Answers 401 to a request without this key.
     pub fn requiring_key(self, key: &str) -> Self {
         *self.state.key.lock().unwrap() = Some(key.to_owned());
-        self
-    }
-
-    /// Says that this model answered, whichever was asked for.
-    pub fn reporting(self, model: &str) -> Self {
-        *self.state.stand_in.lock().unwrap() = Some(model.to_owned());
         self
     }
 
@@ -197,7 +187,6 @@ impl State {
             },
         };
         let mut request = Request { body, model, key: format.key(&exchange.headers), ..Request::default() };
-        request.stand_in = self.stand_in.lock().unwrap().clone();
         if let Err((status, message)) = self.admit(format, &mut request, &exchange.headers) {
             self.refusals.lock().unwrap().push(message.clone());
             return exchange.send(status, &format.error(status, &message));
@@ -287,7 +276,7 @@ impl Request {
 
     /// Hosted providers resolve a name to a dated one.
     fn reported_model(&self) -> String {
-        self.stand_in.clone().unwrap_or_else(|| format!("{}-20260101", self.model))
+        format!("{}-20260101", self.model.split_once("-as-").map_or(&*self.model, |(_, other)| other))
     }
 
     fn next_call_id(&self) -> String {
