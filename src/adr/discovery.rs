@@ -149,7 +149,9 @@ pub fn is_record(doc: &Document, place: Place) -> bool {
         _ if place != Place::Given && !is_argued && name::is_review_of_a_record(&doc.path) => false,
         _ if is_record_by_name(&doc.path, place) => true,
         // Plain text may be anything, such as a data file in a source folder named `adr`.
-        Place::Dedicated if doc.path.ends_with(".txt") => has_status || is_argued,
+        Place::Dedicated if doc.path.ends_with(".txt") => {
+            has_status || (is_argued && !doc.path.starts_with("src/"))
+        }
         Place::Dedicated => has_serial || doc.status.is_some() || has(Meaning::Decision) || has_setting,
         Place::Shared if name::is_labelled(&doc.path) => doc.status.is_some() || has(Meaning::Decision),
         _ if name::is_review(&doc.path) => false,

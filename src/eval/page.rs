@@ -43,11 +43,10 @@ pub fn advance(sitting: &Sitting) -> Result<Step> {
         Seating::Delegated if sitting.arm != Arm::Rules => {
             review(crate::review::Seating::Delegated { coordinator: COORDINATOR })?
         }
-        _ => (review::assess(&config, &folder, Some(Assurance::Checks))?, Vec::new()),
+        _ => (review::assess(&repo, &config, &folder, Some(Assurance::Checks))?, Vec::new()),
     };
 
-    let awaits_ruling = |it: &Listed| it.stands() && it.state == review::State::Open && it.pixels.is_some();
-    let is_unruled = sitting.arm != Arm::Rules && verdict.findings.iter().any(awaits_ruling);
+    let is_unruled = sitting.arm != Arm::Rules && verdict.findings.iter().any(Listed::awaits_ruling);
     let stands = verdict.findings.iter().any(Listed::stands);
     let mut reading = Reading {
         verdict: (verdict.missing.is_empty() && !is_unruled).then_some(if stands {
