@@ -52,7 +52,7 @@ whole_pages! {
     what_needs_the_middle_of_the_window_is_revealed: "narrow-reveals.html" in ["mobile"];
     every_scene_of_a_stage_is_captured: "stages.html" in ["mobile"];
     bars_and_fades_of_other_kinds_hide_nothing: "followers.html" in ["mobile"];
-    lists_on_a_sticky_pane_and_chats_give_every_row: "pinned-lists.html" in ["mobile"];
+    lists_on_a_sticky_pane_and_chats_give_every_row: "pinned-lists.html" in ["mobile", "desktop"];
     what_appears_with_no_change_to_itself_is_found: "unannounced.html" in ["mobile"];
     scriptless_and_tall_frames_are_captured: "quiet-frames.html" in ["mobile"];
     long_views_of_a_still_page_lose_nothing: "still.html" in ["mobile", "desktop"];

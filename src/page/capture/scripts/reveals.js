@@ -162,9 +162,10 @@ function fillsPort(element) {
  * @param {Element} element
  */
 function isStage(element) {
-  const hasCanvas = () =>
-    [element, ...element.querySelectorAll('canvas')].some(it => it.matches('canvas') && fillsPort(it));
-  return fillsPort(element) && (survey.stages.has(element) || (ask({}).reactive && hasCanvas()));
+  if (survey.stages.has(element) && fillsPort(element)) return true;
+  const least = 0.8 * (scrollerOf(element)?.clientHeight ?? innerHeight);
+  const canvases = [element, ...element.querySelectorAll('canvas')].filter(it => it.matches('canvas'));
+  return canvases.some(it => it.clientHeight >= least) && ask({}).reactive;
 }
 
 /**
