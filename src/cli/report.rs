@@ -7,17 +7,20 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use serde_json::json;
 
+use super::open_repo;
 use super::output::FormatArgs;
-use crate::evidence::Outcome;
+use crate::evidence::{Assurance, Outcome};
 use crate::files::write_atomically;
+use crate::page::review::Case;
 use crate::repo::Repo;
 use crate::report::escape::one_line;
 use crate::report::html;
+use crate::report::page::Page;
 use crate::review::{self, LOCAL_FOLDER};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// An ADR, by path or by number
+    /// An ADR, by path or by number, or a pack's folder
     target: String,
 
     /// The file to write [default: in .assize/reports/]
@@ -28,26 +31,52 @@ pub struct Args {
     format: FormatArgs,
 }
 
+struct Rendered {
+    subject: PathBuf,
+    outcome: Outcome,
+    assurance: Assurance,
+    html: String,
+}
+
 pub fn run(args: &Args) -> Result<Outcome> {
-    let conclusion = review::status(Repo::around(".".as_ref())?, &args.target)?;
-    let (outcome, assurance) = (conclusion.outcome, conclusion.debate.assurance());
-    let page = html::debate::render(&conclusion)?;
-    let file = match &args.out {
-        Some(file) => file.clone(),
-        None => default_file(conclusion.debate.path.as_ref())?,
-    };
+    let target = Path::new(&args.target);
+    let Rendered { subject, outcome, assurance, html } =
+        if target.is_dir() { of_pack(target)? } else { of_debate(&args.target)? };
+    let file = args.out.clone().map_or_else(|| default_file(&subject), Ok)?;
     ensure!(
         is_replaceable(&file),
         "{} is there already and is not a report; name another file with --out",
         file.display()
     );
-    write_atomically(&std::path::absolute(&file)?, page.as_bytes())?;
+    write_atomically(&std::path::absolute(&file)?, html.as_bytes())?;
     let file = file.to_string_lossy();
     let written =
         json!({ "schema": "assize-report/v1", "outcome": outcome, "assurance": assurance, "file": file });
     args.format
         .print(&written, |_| format!("{outcome}, assurance {assurance}\nWrote {}\n", one_line(&file)))?;
     Ok(Outcome::Pass)
+}
+
+fn of_debate(target: &str) -> Result<Rendered> {
+    let conclusion = review::status(Repo::around(".".as_ref())?, target)?;
+    Ok(Rendered {
+        html: html::debate::render(&conclusion)?,
+        outcome: conclusion.outcome,
+        assurance: conclusion.debate.assurance(),
+        subject: conclusion.debate.path.into(),
+    })
+}
+
+fn of_pack(folder: &Path) -> Result<Rendered> {
+    let (repo, config) = open_repo()?;
+    let case = Case::read(&repo, &config, folder, None)?;
+    let page = Page::of(&repo, folder, case.evidence().verdict());
+    Ok(Rendered {
+        html: html::page::render(&case, &page)?,
+        outcome: page.verdict.outcome,
+        assurance: page.verdict.assurance,
+        subject: dunce::canonicalize(folder)?,
+    })
 }
 
 /// In the local folder, which git ignores and reviewers are not shown.

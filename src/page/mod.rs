@@ -7,7 +7,7 @@ mod context;
 pub mod geometry;
 mod login;
 pub mod pack;
-mod pixels;
+pub mod pixels;
 pub mod review;
 mod settings;
 mod target;

@@ -9,7 +9,9 @@ use serde_json::json;
 use crate::support::outside::{take, tickets};
 use crate::support::panel::{ADR, Court, FLAWED, critic_blocks};
 use crate::support::{Project, Run};
+use crate::tiles::T1;
 
+const FINDING: &str = "--severity low --category layout --observation Cramped";
 const FLAWED_ADR: &str = "docs/adr/0102-send-overdue-reminders-from-a-queue.md";
 
 /// The commands under `parent` that take no further command, as `--help` lists them.
@@ -60,6 +62,18 @@ fn tour(run: impl Fn(&mut Command) -> Run) {
         ("review-pack expand pack --tile T001", 0),
         ("review-pack show pack", 0),
         ("review-pack disposition pack desktop-light-default/T001#0 confirmed", 0),
+        ("review-pack judge pack --exit-zero", 0),
+        (
+            &format!(
+                "review-pack reviews add pack --reviewer one --model haiku-4.5 --assigned {T1} --completed {T1}"
+            ),
+            0,
+        ),
+        (&format!("review-pack findings add pack --context desktop-light-default --tile T001 {FINDING}"), 0),
+        ("review-pack verdict pack", 2),
+        ("review pack", 2),
+        ("report pack", 0),
+        ("eval --delegate --arm one", 4),
         ("review-pack list", 0),
         ("review-pack clean", 0),
     ] {

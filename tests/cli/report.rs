@@ -1,4 +1,4 @@
-//! `assize report` on a debate.
+//! `assize report` on a debate. `tiles/report.rs` has a page's.
 
 use std::fs;
 
@@ -10,17 +10,17 @@ use crate::support::panel::{
     ADR, Court, FLAWED, MENDED, PASSAGE, RECORD, SOUND, Task, Turn, critic_blocks, drafted, finding,
 };
 
-const MARKUP: &str = "</title></pre><script>document.title='x'</script><img src=x onerror=\"x()\">";
+pub const MARKUP: &str = "</title></pre><script>document.title='x'</script><img src=x onerror=\"x()\">";
 
 /// The outcome, and the report.
-fn report(project: &Project, target: &str) -> (String, String) {
+pub fn report(project: &Project, target: &str) -> (String, String) {
     let run = project.assize(&["report", target, "--out", "report.html", "--json"]);
     assert_eq!(run.code, 0, "{run:#?}");
     (run.json()["outcome"].as_str().unwrap().to_owned(), project.read("report.html"))
 }
 
 #[track_caller]
-fn assert_in_order(html: &str, parts: &[&str]) {
+pub fn assert_in_order(html: &str, parts: &[&str]) {
     parts.iter().fold(html, |rest, part| {
         rest.split_once(part).unwrap_or_else(|| panic!("{part} is not in what remains:\n{rest}")).1
     });

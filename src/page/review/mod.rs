@@ -24,11 +24,11 @@ mod verdict;
 mod viewing;
 mod waiver;
 
-pub use case::{assess, conclude};
+pub use case::{Case, assess, conclude};
 pub use edit::{add_finding, add_review, dispose};
 pub use judge::{Judged, judge};
 pub use models::TileModels;
 pub use request::Request;
-pub use subject::{Source, Subject};
-pub use verdict::{Listed, State, Verdict};
+pub use subject::{Source, Subject, Tile};
+pub use verdict::{Covered, Listed, State, Verdict};
 pub use waiver::waive;

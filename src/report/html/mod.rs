@@ -1,11 +1,13 @@
 //! Reports as one HTML file that runs no script and loads nothing.
 //!
-//! The templates write all markup. No value is marked safe but the style sheet, so outside text cannot become a tag.
+//! The templates write all markup. Only the style sheet and Base64 are marked safe, so outside text cannot become a tag.
 
 pub mod debate;
 mod diff;
 mod history;
 mod margin;
+pub mod page;
+mod pictures;
 mod prose;
 
 use anyhow::Result;
@@ -20,10 +22,13 @@ use super::escape;
 
 const STYLE: &str = include_str!("templates/report.css");
 /// A name that ends in `.html` turns escaping on.
-const TEMPLATES: [(&str, &str); 8] = [
+const TEMPLATES: [(&str, &str); 11] = [
     ("base.html", include_str!("templates/base.html")),
     ("words.html", include_str!("templates/words.html")),
     ("assurance.html", include_str!("templates/assurance.html")),
+    ("next.html", include_str!("templates/next.html")),
+    ("page.html", include_str!("templates/page.html")),
+    ("sighting.html", include_str!("templates/sighting.html")),
     ("debate.html", include_str!("templates/debate.html")),
     ("passage.html", include_str!("templates/passage.html")),
     ("finding.html", include_str!("templates/finding.html")),

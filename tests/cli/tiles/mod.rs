@@ -4,6 +4,7 @@ mod delegated;
 mod direct;
 mod harnery;
 mod judge;
+mod report;
 mod reuse;
 
 use serde_json::{Value, json};
