@@ -30,7 +30,8 @@ fn replace(path: &Path, content: &[u8]) -> std::io::Result<()> {
 
 /// Waits for the file at `path`, which no other process gets until the result is dropped.
 pub fn lock(path: &Path) -> Result<fs::File> {
-    let file = fs::File::options().create(true).append(true).open(path);
+    // Windows locks no file that is open only for appending.
+    let file = fs::File::options().create(true).read(true).append(true).open(path);
     let locked = file.and_then(|file| file.lock().map(|()| file));
     locked.with_context(|| format!("cannot lock {}; check the folder's permissions", path.display()))
 }
