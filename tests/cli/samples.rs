@@ -1,6 +1,8 @@
 //! What earlier versions stored still opens. The samples are frozen: add to them, and never regenerate one.
 
-use serde_json::json;
+use std::path::Path;
+
+use serde_json::{Value, json};
 
 use crate::support::Project;
 use crate::support::outside::tickets;
@@ -54,4 +56,44 @@ fn a_v1_edit_can_be_undone() {
     project.write(&format!("{LOCAL}.undo.json"), include_str!("../samples/v1/undo.json"));
     assert_eq!(project.assize(&["undo", ADR]).code, 0);
     assert_eq!(project.read(ADR), DRAFT);
+}
+
+/// A pack of one tile, with a reviewer's finding that awaits its second look, and a hit that was confirmed and waived.
+fn with_page_sample(folders: &[(&str, &str)]) -> Project {
+    fn copy(from: &Path, project: &Project, to: &str) {
+        let Ok(entries) = from.read_dir() else { return project.write(to, std::fs::read(from).unwrap()) };
+        for entry in entries.flatten() {
+            copy(&entry.path(), project, &format!("{to}/{}", entry.file_name().display()));
+        }
+    }
+    let (project, sample) =
+        (Project::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/v1/page"));
+    project.write("assize.toml", "[policy]\ntile_models = [\"claude\"]\n");
+    folders.iter().for_each(|(from, to)| copy(&sample.join(from), &project, to));
+    project
+}
+
+fn states(verdict: &Value) -> Vec<&str> {
+    verdict["findings"].as_array().unwrap().iter().map(|finding| finding["state"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn a_v1_pack_keeps_its_review_its_waiver_and_its_tickets() {
+    let project = with_page_sample(&[("pack", "pack"), ("desk.jsonl", ".assize/page.desk.jsonl")]);
+    let verdict = crate::tiles::verdict(&project, &[]);
+    assert_eq!((&verdict["missing"], &verdict["assurance"]), (&json!([]), &json!("delegated")));
+    assert_eq!(states(&verdict), ["waived", "open", "open"]);
+    assert_eq!(tickets(&project)[0].1, "second-look");
+}
+
+#[test]
+fn a_v1_memory_of_a_tile_still_holds_its_finding_and_its_waiver() {
+    let project = with_page_sample(&[("pack", "pack"), ("tile-reviews", ".assize/tile-reviews")]);
+    std::fs::remove_file(project.path("pack/evidence/review.jsonl")).unwrap();
+    let mut findings: Value = serde_json::from_str(&project.read("pack/findings.json")).unwrap();
+    findings["findings"] = json!([]);
+    project.write("pack/findings.json", findings.to_string());
+    let verdict = crate::tiles::verdict(&project, &[]);
+    assert_eq!((&verdict["outcome"], states(&verdict)[0]), (&json!("fail"), "waived"));
+    assert_eq!(verdict["findings"][1]["observation"], "Two items at 3 each are totalled as 9.");
 }
