@@ -34,6 +34,7 @@ jobs:
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: scripts/test.sh
       - run: scripts/lint.sh
+      - run: target/debug/assize gate --all
       - run: scripts/test-install.sh
 
   other-systems:

@@ -96,8 +96,8 @@ fn tend(root: &Path, desk: &mut Desk, engine: &dyn Engine) -> Result<Vec<(Ticket
 
 fn open_seat(root: &Path, path: &str, ticket: Ticket, assignment: Assignment, models: &[String]) -> OpenSeat {
     let prompt = format!(
-        "You are an independent reviewer. In {}, run `assize seat take {} --name NAME --model MODEL`, with a unique name \
-         for yourself and the id of the model that you really are, as far as you know it, and do what it prints.",
+        "You are an independent reviewer. In {}, run `assize seat take {} --name NAME --model MODEL`, with a name of your own \
+         that ends in six random digits, and the id of the model that you really are, as far as you know it, and do what it prints.",
         shell_word(&root.to_string_lossy()),
         ticket.id
     );

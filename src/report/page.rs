@@ -211,6 +211,10 @@ fn details(Page { verdict, pack, .. }: &Page) -> String {
             "  reused for the same pixels: {earlier} reviews from an earlier run, {here} from this pack"
         );
     }
+    if verdict.codes_misread > 0 {
+        let _ =
+            writeln!(text, "  viewing codes: {} right, {} wrong", verdict.codes_read, verdict.codes_misread);
+    }
     if verdict.usage.calls > 0 {
         let usage = verdict.usage;
         let _ = writeln!(

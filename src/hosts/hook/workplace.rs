@@ -93,6 +93,10 @@ impl<'a> Workplace<'a> {
         let guard = || Guard { root: self.root(), log_folder: &self.layout().log_folder };
         let guarded = deeds.iter().find_map(|deed| match deed {
             Deed::Read(_) if is_reviewer || !tickets.is_empty() => guard().objection_for_reviewer(deed),
+            Deed::Assize { args, .. } if is_reviewer && args.first().is_some_and(|it| it == "report") => Some(
+                "A report shows the other reviewers' answers. Your brief has all that you may know of them."
+                    .into(),
+            ),
             Deed::Read(_) if *caller == Caller::Main => objection_for_coordinator(deed),
             Deed::Write(_) | Deed::Remove(_) => guard().objection(deed),
             _ => objection_to_command(deed),

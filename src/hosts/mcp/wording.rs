@@ -51,8 +51,8 @@ pub fn address_to_client(document: &mut Value) {
 fn prompt(ticket: &str, for_shell: &str) -> String {
     let otherwise = for_shell.split_once(". ").map_or(for_shell, |(_, how)| how);
     format!(
-        "You are an independent reviewer. Call the assize tool `seat_take` with the ticket {ticket}, a unique name \
-         for yourself and the model that you really are, and do what it returns. Only if you lack that tool: {otherwise}"
+        "You are an independent reviewer. Call the assize tool `seat_take` with the ticket {ticket}, a name of your own \
+         that ends in six random digits, and the model that you really are, and do what it returns. Only if you lack that tool: {otherwise}"
     )
 }
 

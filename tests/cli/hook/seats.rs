@@ -103,6 +103,7 @@ fn the_main_agent_opens_no_tile_and_no_agent_edits_a_pack() {
     let (view, tile) = (&brief["images"][0]["path"], "pack/contexts/desktop-light-default/tiles/T001.png");
 
     assert_eq!(reviewer.denial("Read", json!({ "file_path": view })), "");
+    says(&reviewer.denial_of("assize report pack"), "other reviewers' answers");
     for (tool, input) in [
         ("Read", json!({ "file_path": view })),
         ("Read", json!({ "file_path": tile })),
