@@ -11,10 +11,9 @@ mod init;
 mod list;
 mod mcp;
 mod output;
-mod pack_review;
+mod pack;
 mod report;
 mod review;
-mod review_pack;
 mod review_page;
 mod seat;
 
@@ -64,7 +63,7 @@ enum Command {
     /// Check ADRs against the rules, with no model
     Check(check::Args),
     /// Capture pages as packs of tiles, and work on those packs
-    ReviewPack(review_pack::Args),
+    ReviewPack(pack::Args),
     /// Stop any changed ADR that lacks a review of that exact text
     Gate(gate::GateArgs),
     /// Let one text of an ADR or its deletion pass without review, or overrule a finding on a page
@@ -118,7 +117,7 @@ fn dispatch(command: Command) -> Result<Outcome> {
         Command::Eval(args) => eval::run(&args),
         Command::List(args) => list::run(&args),
         Command::Check(args) => check::run(&args),
-        Command::ReviewPack(args) => review_pack::run(&args),
+        Command::ReviewPack(args) => pack::run(&args),
         Command::Gate(args) => gate::gate(&args),
         Command::Waive(args) => gate::waive(&args),
         Command::Hook(args) => hook::run(&args),

@@ -17,7 +17,7 @@ use crate::reviewers::Progress;
 
 #[derive(Debug, clap::Args)]
 pub struct ReviewArgs {
-    /// An ADR, by path or by number; or pages, each a URL, an HTML file or a pack's folder
+    /// One ADR, by path or by number. Or any number of pages, each a URL, an HTML file or a pack's folder
     #[arg(value_name = "TARGET", required = true)]
     pub targets: Vec<String>,
 

@@ -27,6 +27,7 @@ pub enum Command {
     },
     /// Take an assignment, and read its brief
     Take {
+        /// As `assize seat list` or your prompt gives it
         ticket: String,
         /// A name that no other reviewer has
         #[arg(long, required_unless_present = "page", requires = "model")]
@@ -42,6 +43,7 @@ pub enum Command {
     },
     /// Hand in the answer to an assignment
     Submit {
+        /// As `assize seat list` or your prompt gives it
         ticket: String,
         /// The answer, in JSON [default: standard input]
         file: Option<PathBuf>,
@@ -50,6 +52,7 @@ pub enum Command {
     },
     /// Take an assignment back from its reviewer, and offer it again
     Release {
+        /// As `assize seat list` or your prompt gives it
         ticket: String,
         #[command(flatten)]
         format: FormatArgs,

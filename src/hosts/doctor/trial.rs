@@ -36,8 +36,7 @@ impl Program {
             let here = env::current_exe().ok();
             let folder = here.as_deref().and_then(Path::parent).unwrap_or(Path::new("its folder"));
             let state = if is_needed { State::Broken } else { State::Note };
-            let detail =
-                "assize is not on it. An agent's hooks would let everything through, and git's nothing";
+            let detail = "assize is not on it. An agent's hooks would stop nothing, and the git hook would stop every commit";
             return state.of("PATH", detail).then(format!("add {} to PATH", folder.display()));
         };
         let file = program.0.display();

@@ -145,7 +145,7 @@ impl Call for ReviewPage {
         let Some(mut report) = capture::poll(arguments)? else {
             let next = ["The page is still being captured. Call this tool again with the same arguments."];
             return document(
-                &json!({ "schema": "assize-page-review/v1", "outcome": "incomplete", "next": next }),
+                &json!({ "schema": "assize-page-verdict/v1", "outcome": "incomplete", "next": next }),
             );
         };
         // The one page's lists go to the top, where a long one can be shortened.

@@ -21,7 +21,8 @@ pub fn text(report: &Report, debate: &Debate, closing: &str) -> String {
     for finding in shown.rev() {
         let _ = writeln!(text, "{}\n", diagnostic(finding, debate).trim_end());
     }
-    if report.assignments.is_empty() {
+    // The rules alone hold no debate, so there is none to close.
+    if report.assignments.is_empty() && !debate.reviewers.is_empty() {
         let _ = writeln!(text, "{}\n", closing.trim_end());
     }
     text += &seats::assignments(&report.assignments);

@@ -1,5 +1,7 @@
 //! `assize review-pack`: making and keeping the packs that page reviews work on.
 
+mod review;
+
 use std::fmt::Write as _;
 use std::path::PathBuf;
 
@@ -30,7 +32,7 @@ enum Command {
     /// Capture one tile again from the live page, at a higher density
     Expand(ExpandArgs),
     #[command(flatten)]
-    Review(super::pack_review::Command),
+    Review(review::Command),
     /// List the packs
     List(RootArgs),
     /// Describe one pack
@@ -144,7 +146,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     match &args.command {
         Command::Create(args) => return create(&repo, &config, args),
         Command::Expand(args) => return expand(&config, args),
-        Command::Review(command) => return super::pack_review::run(command, &repo, config),
+        Command::Review(command) => return review::run(command, &repo, config),
         Command::Show(args) => show(&Summary::read(&repo, &config, &args.dir)?, &args.format)?,
         Command::List(args) => {
             list(&pack::list(&repo, &config, &args.root(&repo)?), "No packs.\n", "", &args.format)?

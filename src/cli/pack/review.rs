@@ -8,7 +8,7 @@ use anyhow::Result;
 use clap::{Subcommand, value_parser};
 use serde_json::json;
 
-use super::output::FormatArgs;
+use crate::cli::output::FormatArgs;
 use crate::config::Config;
 use crate::evidence::{Assurance, Outcome};
 use crate::page::pack::Bounds;
@@ -63,7 +63,7 @@ pub struct JudgeArgs {
     pool: Option<u16>,
 
     /// Changes nothing, as naming a model is consent to its cost. For scripts written for Harnery
-    #[arg(long)]
+    #[arg(long, hide = true)]
     allow_metered: bool,
 
     /// After how long `clean` may delete the pack
@@ -139,6 +139,7 @@ pub struct DispositionArgs {
     #[arg(long, requires = "context")]
     all_high: bool,
 
+    /// The context that --all-high is about
     #[arg(long, value_name = "ID", requires = "all_high")]
     context: Option<String>,
 
@@ -161,7 +162,7 @@ pub struct VerdictArgs {
     min_assurance: Option<Assurance>,
 
     /// Changes nothing, as reviews are remembered in .assize/ by their pixels. For scripts written for Harnery
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", hide = true)]
     snapshot_store: Option<PathBuf>,
 }
 

@@ -1,156 +1,16 @@
-//! The verdicts on pages, and what to do next.
+//! A page's verdict, a judge's rows and a dry run as the terminal shows them.
 
 use std::fmt::Write as _;
 use std::path::Path;
 
-use serde::Serialize;
-use serde_json::{Value, json};
-
-use super::escape::{one_line, shell_word};
-use super::{seats, word};
-use crate::delegation::{self, INSTRUCTION, OpenSeat};
-use crate::evidence::{Assurance, Outcome};
-use crate::page::pack::critique::PROVIDER_ERROR;
-use crate::page::review::{Judged, Listed, Source, State, Verdict, delegated};
-use crate::repo::Repo;
+use super::{Page, Report};
+use crate::page::review::{Judged, Listed, Source, State};
+use crate::report::escape::{one_line, shell_word};
+use crate::report::{seats, word};
 use crate::reviewers::Planned;
 
 /// Of each kind of line. `--json` has them all.
 const MAX_LINES: usize = 40;
-
-#[derive(Debug, Serialize)]
-pub struct Page {
-    #[serde(flatten)]
-    pub verdict: Verdict,
-    /// The pack's folder.
-    pub pack: String,
-    pub next: Vec<String>,
-}
-
-/// One run of `assize review`.
-#[derive(Debug, Serialize)]
-pub struct Report {
-    schema: &'static str,
-    pub outcome: Outcome,
-    assurance: Assurance,
-    /// Those that stand, each with its `pack`.
-    findings: Vec<Value>,
-    pages: Vec<Page>,
-    /// Why each page that has no verdict has none.
-    errors: Vec<String>,
-    assignments: Vec<OpenSeat>,
-    next: Vec<String>,
-}
-
-impl Page {
-    pub fn of(repo: &Repo, folder: &Path, verdict: Verdict) -> Self {
-        let name = delegated::name_of(repo, folder);
-        let is_delegated = delegation::is_posted(repo.root(), &name);
-        // Commands are to be run from here.
-        let here = std::env::current_dir().and_then(dunce::canonicalize).unwrap_or_default();
-        let pack = folder.strip_prefix(here).ok().filter(|it| *it != Path::new("")).unwrap_or(folder);
-        let pack = pack.to_string_lossy().into_owned();
-        Self { next: next(&verdict, &shell_word(&pack), is_delegated), pack, verdict }
-    }
-}
-
-impl Report {
-    /// Of no page, which is no pass.
-    pub fn new() -> Self {
-        Self {
-            schema: "assize-page-review/v1",
-            outcome: Outcome::Incomplete,
-            assurance: Assurance::Checks,
-            findings: Vec::new(),
-            pages: Vec::new(),
-            errors: Vec::new(),
-            assignments: Vec::new(),
-            next: Vec::new(),
-        }
-    }
-
-    pub fn add(&mut self, page: Page, assignments: Vec<OpenSeat>) {
-        for finding in page.verdict.findings.iter().filter(|finding| finding.stands()) {
-            let mut finding = json!(finding);
-            finding["pack"] = json!(page.pack);
-            self.findings.push(finding);
-        }
-        self.assignments.extend(assignments);
-        self.pages.push(page);
-        self.sum_up();
-    }
-
-    pub fn add_failure(&mut self, error: &anyhow::Error) {
-        self.errors.push(format!("{error:#}"));
-        self.sum_up();
-    }
-
-    fn sum_up(&mut self) {
-        let verdicts = || self.pages.iter().map(|page| &page.verdict);
-        let failures = self.errors.iter().map(|_| Outcome::Incomplete);
-        self.outcome = verdicts().map(|it| it.outcome).chain(failures).fold(Outcome::Pass, Outcome::and);
-        self.assurance = verdicts().map(|it| it.assurance).min().unwrap_or(Assurance::Checks);
-        self.next = match self.assignments.iter().any(|seat| seat.taken_by.is_none()) {
-            true => {
-                let result = |page: &Page| {
-                    format!("At the end, `assize review {}` gives the verdict.", shell_word(&page.pack))
-                };
-                [INSTRUCTION.to_owned()].into_iter().chain(self.pages.iter().map(result)).collect()
-            }
-            false => self.pages.iter().flat_map(|page| page.next.clone()).collect(),
-        };
-    }
-}
-
-fn next(verdict: &Verdict, pack: &str, is_delegated: bool) -> Vec<String> {
-    if is_delegated && verdict.outcome != Outcome::Pass {
-        return vec![format!("Assignments are out. `assize seat list {pack}` shows them.")];
-    }
-    let mut steps = Vec::new();
-    let standing = || verdict.findings.iter().filter(|it| it.stands() && it.category != PROVIDER_ERROR);
-    if standing().next().is_some() {
-        steps.push(
-            "Mend the page and review it again. Tiles whose pixels stay the same keep their review."
-                .to_owned(),
-        );
-    }
-    let is_uncovered = !verdict.counts.uncovered_primary_tiles.is_empty() && verdict.outcome != Outcome::Pass;
-    if verdict.needs_capture {
-        steps.push(
-            "No reviewer can make up for what is missing. Remove its cause, and capture the page again."
-                .into(),
-        );
-    } else if verdict.needs_judge {
-        steps.push(format!("Run `assize review-pack judge {pack} --model PROVIDER/NAME`."));
-    } else if is_uncovered || standing().any(Listed::awaits_ruling) {
-        let purpose =
-            if is_uncovered { "the tiles reviewed" } else { "another reviewer rule on the open findings" };
-        let model =
-            if verdict.models_replaced_by_policy { "PROVIDER/NAME" } else { "anthropic/claude-haiku-4-5" };
-        let delegating = format!(", or `assize review {pack} --delegate` for subagents");
-        let delegating = if verdict.min_assurance > Assurance::Delegated { "" } else { &delegating };
-        steps.push(format!("To have {purpose}, run `assize review {pack} --model {model}`{delegating}."));
-    }
-    let is_disposable = |it: &&Listed| it.source != Source::Reviewer && it.state == State::Open;
-    if let Some(id) = standing().filter(is_disposable).find_map(|it| it.id.as_deref()).map(shell_word) {
-        steps.push(format!("If you know one to be no defect: `assize review-pack disposition {pack} {id} not-a-defect --note WHY`."));
-    }
-    if let Some(id) =
-        standing().filter(|it| !is_disposable(it)).find_map(|it| it.id.as_deref()).map(shell_word)
-    {
-        steps.push(format!(
-            "A person can overrule a reviewer: `assize waive {pack} --finding {id} --by NAME --why TEXT`."
-        ));
-    }
-    let unexplained = verdict.passed_over.iter().filter(|it| it.reason.is_none());
-    let flags: String = unexplained
-        .map(|it| format!(" --pass-over {}", shell_word(&format!("{}=REASON", it.model))))
-        .collect();
-    if !flags.is_empty() {
-        steps.push(format!("Record why a preferred model was passed over: `assize review {pack}{flags}`."));
-    }
-    steps
-}
 
 pub fn verdict_text(page: &Page) -> String {
     details(page) + &steps(&page.next)
