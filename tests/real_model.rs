@@ -14,7 +14,7 @@ const ADR: &str = "0102-send-overdue-reminders-from-a-queue.md";
 const FLAWED: &str = include_str!("../examples/docs/adr/0102-send-overdue-reminders-from-a-queue.md");
 const MODEL: &str = "ollama/smollm2";
 /// The model samples at random, and an answer that it fails to end is asked for again by the next run.
-const RUNS: usize = 4;
+const RUNS: usize = 8;
 
 /// Tests take turns, since each change of context size reloads the model.
 static SERVER: Mutex<()> = Mutex::new(());
@@ -109,7 +109,7 @@ fn the_routes_that_enforce_a_schema_give_an_answer_that_is_stored() {
             trial.one_call(api, path);
             trial.answers("research") == 1
         };
-        assert!((0..3 * RUNS).any(is_stored), "{api}");
+        assert!((0..2 * RUNS).any(is_stored), "{api}");
     }
 }
 
