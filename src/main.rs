@@ -13,6 +13,7 @@ mod gate;
 mod hosts;
 mod http;
 mod interrupt;
+mod local;
 mod page;
 mod repo;
 mod report;

@@ -13,7 +13,7 @@ use crate::report::{annotations, sarif};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Records, or folders of them [default: the usual folders]
+    /// Records by path or by number, or folders of them [default: the usual folders]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 
@@ -47,8 +47,9 @@ enum Format {
 
 pub fn run(args: &Args) -> Result<Outcome> {
     let (repo, config) = super::open_repo()?;
+    let paths = crate::review::with_numbers_resolved(&repo, &config, &args.paths)?;
     let load = |paths| Collection::load(&repo, &config.adr, paths);
-    let only = if args.paths.is_empty() { None } else { Some(load(&args.paths)?) };
+    let only = if paths.is_empty() { None } else { Some(load(&paths)?) };
     let collection = load(&[])?;
     let scope = Scope { only: only.as_ref(), base: args.base.as_deref(), strict: args.strict };
     let findings = rules::check(&repo, &config.rules, &collection, scope)?;

@@ -11,12 +11,13 @@ use super::open_repo;
 use super::output::FormatArgs;
 use crate::evidence::{Assurance, Outcome};
 use crate::files::write_atomically;
+use crate::local::LOCAL_FOLDER;
 use crate::page::review::Case;
 use crate::repo::Repo;
 use crate::report::escape::one_line;
 use crate::report::html;
 use crate::report::page::Page;
-use crate::review::{self, LOCAL_FOLDER};
+use crate::review;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -82,7 +83,7 @@ fn of_pack(folder: &Path) -> Result<Rendered> {
 /// In the local folder, which git ignores and reviewers are not shown.
 fn default_file(subject: &Path) -> Result<PathBuf> {
     let repo = Repo::around(".".as_ref())?;
-    review::prepare_local_folder(&repo)?;
+    crate::local::prepare_local_folder(&repo)?;
     let name = subject.file_stem().unwrap_or_default().to_string_lossy();
     Ok(repo.root().join(LOCAL_FOLDER).join("reports").join(format!("{name}.html")))
 }

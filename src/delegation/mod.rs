@@ -16,9 +16,9 @@ use serde_json::{Value, json};
 pub use self::kind::{Delegated, Kind};
 pub use self::views::{VIEWS_FOLDER, View};
 use crate::evidence::{Assignment, Desk, Engine, Page, Posting, Receipt, Ticket};
+use crate::local::LOCAL_FOLDER;
 use crate::repo::Repo;
 use crate::report::escape::shell_word;
-use crate::review::LOCAL_FOLDER;
 
 /// Ends the name of each desk in the local folder.
 pub const DESK_SUFFIX: &str = ".desk.jsonl";

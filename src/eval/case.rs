@@ -13,8 +13,8 @@ use super::flaw::Flaw;
 use super::reading::Arm;
 use crate::adr::Source;
 use crate::evidence::Digest;
+use crate::local::LOCAL_FOLDER;
 use crate::page::Context;
-use crate::review::LOCAL_FOLDER;
 use crate::secrets::Masker;
 
 const ANSWERS: &str = "case.toml";

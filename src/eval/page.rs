@@ -10,12 +10,12 @@ use super::sitting::{COORDINATOR, Seating, Sitting, Step};
 use crate::adr::Priority;
 use crate::config::Config;
 use crate::evidence::Assurance;
+use crate::local::{LOCAL_FOLDER, prepare_local_folder};
 use crate::page::pack::findings::Severity;
 use crate::page::pack::{self, Bounds, Pack};
 use crate::page::review::{self, Listed, Request, Source};
 use crate::page::{Login, Target};
 use crate::repo::Repo;
-use crate::review::{LOCAL_FOLDER, prepare_local_folder};
 
 const TIMEOUT: Duration = Duration::from_secs(120);
 

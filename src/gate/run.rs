@@ -11,7 +11,7 @@ use super::tree::{Scope, Tree};
 use super::verdict::Verdict;
 use crate::adr::{Source, Watched};
 use crate::config::{self, Config};
-use crate::evidence::Outcome;
+use crate::evidence::{Assurance, Outcome};
 use crate::repo::Repo;
 
 pub fn run(repo: &Repo, scope: &Scope) -> Result<Verdict> {
@@ -77,6 +77,14 @@ pub fn run(repo: &Repo, scope: &Scope) -> Result<Verdict> {
             Ok(judgement) => verdict.records.push(judge.with_unstaged_work(change, judgement)),
             Err(exemption) => verdict.exempt.push(exemption),
         }
+    }
+    // Without a model, a bare `assize review` runs the rules alone and clears nothing.
+    let has_model = proposed.models.default.is_some() || !proposed.models.seats.is_empty();
+    if !has_model && settled.policy.min_assurance == Assurance::Delegated {
+        let commands = verdict.records.iter_mut().filter_map(|record| record.next.as_mut());
+        commands
+            .filter(|next| next.starts_with("assize review"))
+            .for_each(|next| next.push_str(" --delegate"));
     }
     verdict.records.sort_by(|one, other| one.path.cmp(&other.path));
     verdict.outcome =

@@ -8,11 +8,9 @@ use super::settings::LogFolder;
 use crate::adr::{Collection, Document};
 use crate::delegation::DESK_SUFFIX;
 use crate::evidence::Digest;
-use crate::files::write_atomically;
+use crate::local::LOCAL_FOLDER;
 use crate::repo::Repo;
 
-/// Holds what stays on this machine: journals in progress, and originals for `undo`.
-pub const LOCAL_FOLDER: &str = ".assize";
 pub const RECORD_SUFFIX: &str = "-record.json";
 pub const WAIVER_SUFFIX: &str = "-waiver.json";
 const LOG_SUFFIX: &str = "-debate-log";
@@ -110,20 +108,6 @@ impl Artifacts {
             format!("{LOCAL_FOLDER}/"),
         ]
     }
-}
-
-/// Makes the local folder, ignored by git. A committed journal would be evidence that nobody signed.
-pub fn prepare_local_folder(repo: &Repo) -> Result<()> {
-    let folder = repo.root().join(LOCAL_FOLDER);
-    if fs::read(folder.join(".gitignore")).ok().as_deref() != Some(b"*\n") {
-        write_atomically(&folder.join(".gitignore"), b"*\n")?;
-    }
-    let is_local =
-        |path: &&String| path.split('/').next().is_some_and(|top| top.eq_ignore_ascii_case(LOCAL_FOLDER));
-    if let Some(path) = repo.files().iter().find(is_local) {
-        bail!("git tracks {path}, which must stay local; run `git rm -r {LOCAL_FOLDER}`");
-    }
-    Ok(())
 }
 
 /// The number as the file's name writes it.

@@ -5,13 +5,13 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Deserialize as _;
 
-use super::artifacts::LOCAL_FOLDER;
 use super::request::Request;
 use super::session::Session;
 use super::subject::Subject;
 use crate::debate::Standing;
 use crate::delegation::{self, Delegated, Kind, OpenSeat, PATIENCE};
 use crate::evidence::{Posting, Signer};
+use crate::local::LOCAL_FOLDER;
 use crate::repo::Repo;
 
 pub fn post(session: &Session, request: &Request, coordinator: &str) -> Result<Vec<OpenSeat>> {

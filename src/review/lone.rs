@@ -4,7 +4,6 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::artifacts::{LOCAL_FOLDER, prepare_local_folder};
 use super::engine::mask_strings;
 use super::request::Request;
 use super::session::Session;
@@ -14,6 +13,7 @@ use crate::debate::answer::Ballot;
 use crate::debate::{Answer, Answered, Event, GENERALIST_TASK};
 use crate::delegation::{self, Delegated, Kind, OpenSeat, PATIENCE};
 use crate::evidence::{Assignment, Engine, Journal, Posting, Receipt, Reviewer, Submission, Usage};
+use crate::local::{LOCAL_FOLDER, prepare_local_folder};
 use crate::repo::Repo;
 
 pub struct Lone<'a> {

@@ -16,8 +16,7 @@ mod status;
 mod subject;
 mod undo;
 
-pub use artifacts::prepare_local_folder;
-pub use artifacts::{Artifacts, LOCAL_FOLDER, RECORD_SUFFIX, WAIVER_SUFFIX};
+pub use artifacts::{Artifacts, RECORD_SUFFIX, WAIVER_SUFFIX};
 pub use conclusion::Conclusion;
 pub use draft::as_accepted;
 pub use preview::Preview;
@@ -26,5 +25,5 @@ pub use request::{Request, Seating, reply};
 pub use session::{Session, seats};
 pub use settings::Settings;
 pub use status::status;
-pub use subject::Subject;
+pub use subject::{Subject, with_numbers_resolved};
 pub use undo::undo;

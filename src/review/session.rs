@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, bail};
 
-use super::artifacts::prepare_local_folder;
 use super::record;
 use super::request::Request;
 use super::subject::Subject;
@@ -15,6 +14,7 @@ use crate::config::Config;
 use crate::debate::text::hunks;
 use crate::debate::{Check, Debate, Event, REVISER, SPLIT, Standing, Terms, Text};
 use crate::evidence::{Desk, Entry, Journal, PublicKey, Signer};
+use crate::local::prepare_local_folder;
 use crate::research::{self, RepoTools};
 use crate::secrets::Masker;
 

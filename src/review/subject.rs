@@ -1,6 +1,6 @@
 //! The ADR that a command names, by path or by number.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail};
@@ -59,6 +59,15 @@ fn read(repo: &Repo, path: &str) -> Result<Source> {
 }
 
 /// Reads `5`, `0005` and `ADR-5`.
+/// The same arguments, with each ADR's number replaced by its file.
+pub fn with_numbers_resolved(repo: &Repo, config: &Config, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let resolve = |path: &PathBuf| match number_in(&path.to_string_lossy()).filter(|_| !path.exists()) {
+        Some(number) => Ok(repo.root().join(numbered(&Collection::load(repo, &config.adr, &[])?, number)?)),
+        None => Ok(path.clone()),
+    };
+    paths.iter().map(resolve).collect()
+}
+
 fn number_in(target: &str) -> Option<u64> {
     let lower = target.to_ascii_lowercase();
     lower

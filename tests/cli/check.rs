@@ -237,3 +237,12 @@ fn a_credential_blocks_settled_history_and_no_format_shows_it() {
         assert!(run.stdout.contains("[masked") && !run.stdout.contains("7319"), "{run:?}");
     }
 }
+
+#[test]
+fn an_adr_can_be_named_by_its_number() {
+    let project = Project::new();
+    project.write("docs/adr/0007-bare.md", "# 7. Bare\n\nStatus: proposed\n");
+    let by_path = project.assize(&["check", "docs/adr/0007-bare.md", "--json"]);
+    assert_eq!((by_path.code, project.assize(&["check", "7", "--json"]).stdout), (2, by_path.stdout));
+    assert!(project.assize(&["check", "8"]).stderr.contains("no ADR has the number 8"));
+}

@@ -8,14 +8,13 @@ use anyhow::Result;
 
 use super::session::{Claim, Session};
 use crate::adr::{Place, Source, content_digest, may_be_record};
-use crate::config::Config;
 use crate::delegation;
 use crate::evidence::Digest;
 use crate::gate::{self, Judgement, Scope, State};
 use crate::hosts::Host;
+use crate::local::LOCAL_FOLDER;
 use crate::repo::Repo;
 use crate::report::escape::one_line;
-use crate::review::LOCAL_FOLDER;
 
 /// Hosts cut a hook's message at a few thousand characters.
 const MAX_LISTED: usize = 8;
@@ -94,17 +93,12 @@ impl<'a> Debts<'a> {
 
     /// The same, with what the agent should do about each.
     pub fn instructions(&self, host: Host) -> String {
-        let models = Config::load(self.repo).unwrap_or_default().models;
-        let has_model = models.default.is_some() || !models.seats.is_empty();
         let lines = self.lines(|record| match record.next.as_deref() {
             _ if self.needs_a_person(record) => {
                 " This needs the user: stop, and tell them what stands.".into()
             }
             _ if self.is_delegated(record) => " Run `assize seat list` and do what it says.".into(),
             Some(next) if next.starts_with("assize waive") => " Only the user can waive it.".into(),
-            Some(next) if next.starts_with("assize review") && !has_model => {
-                format!(" Run `{next} --delegate` and do what it says.")
-            }
             Some(next) => format!(" Run `{next}` and do what it says."),
             None => String::new(),
         });

@@ -7,8 +7,9 @@ use super::deed::Deed;
 use super::{packs, paths};
 use crate::config;
 use crate::evidence::key_path;
+use crate::local::LOCAL_FOLDER;
 use crate::report::escape::one_line;
-use crate::review::{LOCAL_FOLDER, RECORD_SUFFIX, WAIVER_SUFFIX};
+use crate::review::{RECORD_SUFFIX, WAIVER_SUFFIX};
 
 /// In the repository and in the home folder. Each of them can turn the hooks off.
 const HOOK_SETTINGS: [&str; 6] = [

@@ -10,8 +10,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::files::write_atomically;
+use crate::local::{LOCAL_FOLDER, prepare_local_folder};
 use crate::repo::Repo;
-use crate::review::{LOCAL_FOLDER, prepare_local_folder};
 
 pub const SESSION_PREFIX: &str = "session-";
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);

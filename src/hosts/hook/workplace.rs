@@ -19,9 +19,9 @@ use super::{paths, seats};
 use crate::adr::{self, Place};
 use crate::config;
 use crate::evidence::Digest;
+use crate::local::LOCAL_FOLDER;
 use crate::repo::Repo;
 use crate::report::escape::one_line;
-use crate::review::LOCAL_FOLDER;
 
 pub struct Workplace<'a> {
     repo: Repo,

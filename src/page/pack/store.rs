@@ -33,7 +33,7 @@ pub const ENTRIES: [&str; 7] = [
 
 /// A name for a pack that Assize manages, in a folder that git ignores.
 pub fn new_folder(repo: &Repo) -> Result<PathBuf> {
-    crate::review::prepare_local_folder(repo)?;
+    crate::local::prepare_local_folder(repo)?;
     let name = format!("{}-{:04x}", Timestamp::now().strftime("%Y%m%d-%H%M%S"), fastrand::u16(..));
     Ok(repo.root().join(DEFAULT_ROOT).join(name))
 }

@@ -10,8 +10,8 @@ use super::request::Request;
 use super::session::Session;
 use crate::delegation::{self, DESK_SUFFIX, Delegated, Kind, OpenSeat, PATIENCE};
 use crate::evidence::{Digest, Posting};
+use crate::local::LOCAL_FOLDER;
 use crate::repo::Repo;
-use crate::review::LOCAL_FOLDER;
 
 /// What a posting calls the pack: its path from the repository's root, or its whole path if it is elsewhere.
 pub fn name_of(repo: &Repo, folder: &Path) -> String {

@@ -77,7 +77,7 @@ pub fn add_finding(
             let sighting = Sighting { key, severity, category, observation, recommendation, rect: None };
             let defect =
                 Defect { pixels: tile.pixels.clone(), by: reviewer.map(str::to_owned), finding: sighting };
-            crate::review::prepare_local_folder(repo)?;
+            crate::local::prepare_local_folder(repo)?;
             memory.keep(&tile.pixels, Remembered { defects: vec![defect], ..Remembered::default() })?;
         }
         findings.findings.push(finding.clone());

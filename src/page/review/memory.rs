@@ -14,8 +14,8 @@ use super::subject::Subject;
 use crate::config::Config;
 use crate::evidence::Digest;
 use crate::files::{lock, write_atomically};
+use crate::local::LOCAL_FOLDER;
 use crate::repo::Repo;
-use crate::review::LOCAL_FOLDER;
 
 const SCHEMA: &str = "assize-tile-reviews/v1";
 

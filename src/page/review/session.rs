@@ -32,7 +32,7 @@ impl<'a> Session<'a> {
         patience: Duration,
     ) -> Result<Self> {
         let journal = Journal::open(&Pack::open(folder)?.path(JOURNAL)?, patience)?;
-        crate::review::prepare_local_folder(repo)?;
+        crate::local::prepare_local_folder(repo)?;
         Self::on(journal, repo, config, folder, minimum)
     }
 

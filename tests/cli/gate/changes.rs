@@ -15,7 +15,7 @@ fn settled() -> Project {
 fn a_log_is_no_evidence_and_neither_are_the_rules_alone() {
     let project = drafted();
     project.write(LOG, "# ADR Debate Log\n\n- **Outcome**: Consensus\n");
-    assert_eq!(staged(&project, 4)[0]["next"], format!("assize review {ADR}"));
+    assert_eq!(staged(&project, 4)[0]["next"], format!("assize review {ADR} --delegate"));
     project.assize(&["review", ADR]);
     assert_eq!(staged(&project, 4)[0]["state"], "unreviewed");
 }
