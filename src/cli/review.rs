@@ -139,9 +139,7 @@ pub struct ReplyArgs {
 
 pub fn reply(args: &ReplyArgs) -> Result<Outcome> {
     let replied = review::reply(Repo::around(".".as_ref())?, &args.adr, &args.finding, &args.text)?;
-    args.format.print(&replied, |replied| {
-        format!("The reply is stored.\nnext: answer any other findings, then run `{}`.\n", replied.next)
-    })?;
+    args.format.print(&replied, |replied| format!("The reply is stored.\nnext: {}\n", replied.next[0]))?;
     Ok(Outcome::Pass)
 }
 

@@ -64,7 +64,7 @@ pub struct Submitted {
     pub ticket: String,
     pub result: Handling,
     pub problems: Vec<String>,
-    pub next: String,
+    pub next: [String; 1],
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -191,7 +191,13 @@ pub fn submit(root: &Path, ticket: &str, answer: Value) -> Result<Submitted> {
                 (Handling::Rejected, problems, "Mend that, and submit the whole answer again.".into())
             }
         };
-        Ok(Submitted { schema: "assize-submit/v1", ticket: ticket.to_owned(), result, problems, next })
+        Ok(Submitted {
+            schema: "assize-submit/v1",
+            ticket: ticket.to_owned(),
+            result,
+            problems,
+            next: [next],
+        })
     })
 }
 

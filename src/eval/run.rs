@@ -99,6 +99,7 @@ impl Measurement<'_> {
             _ => None,
         };
         let outcome = if is_complete { Outcome::Pass } else { Outcome::Incomplete };
+        let next = Vec::from_iter(next);
         Ok(Scores { schema: "assize-eval/v1", outcome, reviewers, arms, drafts, assignments, next })
     }
 

@@ -21,7 +21,7 @@ pub struct Scores {
     pub arms: Vec<ArmScore>,
     pub drafts: Vec<Marked>,
     pub assignments: Vec<OpenSeat>,
-    pub next: Option<&'static str>,
+    pub next: Vec<&'static str>,
 }
 
 #[derive(Debug, Serialize)]

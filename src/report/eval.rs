@@ -21,7 +21,7 @@ pub fn scores(scores: &Scores) -> String {
         text += &format!("\n{}\n", prompts(scores));
     }
     let _ = writeln!(text, "{}", standing(scores));
-    text + &scores.next.map(|next| format!("next: {next}\n")).unwrap_or_default()
+    text + &scores.next.iter().map(|next| format!("next: {next}\n")).collect::<String>()
 }
 
 pub fn prompts(scores: &Scores) -> String {

@@ -40,7 +40,7 @@ pub fn briefing(Briefing { ticket, page, .. }: &Briefing) -> String {
 pub fn submitted(submitted: &Submitted) -> String {
     let problems: String =
         submitted.problems.iter().map(|problem| format!("- {}\n", one_line(problem))).collect();
-    let next = &submitted.next;
+    let [next] = &submitted.next;
     match submitted.result {
         Handling::Stored => format!("Your answer is stored. {next}\n"),
         Handling::Rejected => format!("Your answer was not stored:\n{problems}{next}\n"),

@@ -97,7 +97,7 @@ impl Request {
 pub struct Replied {
     pub schema: &'static str,
     pub path: String,
-    pub next: String,
+    pub next: [String; 1],
 }
 
 /// Stores the author's answer to a finding.
@@ -110,6 +110,7 @@ pub fn reply(repo: Repo, target: &str, finding: &str, text: &str) -> Result<Repl
     let debate = &session.debate;
     let is_over = debate.standing() == crate::debate::Standing::ConcludedWithoutConsensus;
     let flag = if is_over { " --restart" } else { "" };
-    let next = format!("assize review {}{flag}", crate::report::escape::shell_word(&session.subject.path));
+    let adr = crate::report::escape::shell_word(&session.subject.path);
+    let next = [format!("Answer any other findings, then run `assize review {adr}{flag}`.")];
     Ok(Replied { schema: "assize-reply/v1", path: session.subject.path, next })
 }

@@ -200,7 +200,7 @@ pub fn run(command: &Command, repo: &Repo, mut config: Config) -> Result<Outcome
                      and return their viewing codes. Run `assize review {dir} --delegate`."
                 ),
             };
-            let stored = json!({ "schema": "assize-pack-review/v1", "review": record, "assurance": "attested", "next": next });
+            let stored = json!({ "schema": "assize-pack-review/v1", "review": record, "assurance": "attested", "next": [next] });
             pack.format.print(&stored, |_| format!("The record is stored as attested.\nnext: {next}\n"))?;
         }
         Command::Findings(Findings::Add {

@@ -171,9 +171,7 @@ struct Reply {
 
 impl Call for Reply {
     fn call(self, repo: Repo) -> Result<Output> {
-        let mut replied = review::reply(repo, &self.adr, &self.finding, &self.text)?;
-        replied.next = format!("Answer any other findings, then run `{}`.", replied.next);
-        document(&replied)
+        document(&review::reply(repo, &self.adr, &self.finding, &self.text)?)
     }
 }
 

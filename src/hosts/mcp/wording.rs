@@ -31,11 +31,7 @@ pub fn naming_tools(advice: &str) -> String {
 pub fn address_to_client(document: &mut Value) {
     let is_page = document["pack"].is_string();
     let review = if is_page { "the tool `review_page` (" } else { "the tool `review` (" };
-    let steps = match document.get_mut("next") {
-        Some(Value::Array(steps)) => steps.iter_mut().collect(),
-        step => Vec::from_iter(step),
-    };
-    for step in steps {
+    for step in document.get_mut("next").and_then(Value::as_array_mut).into_iter().flatten() {
         if let Value::String(text) = step {
             *text = naming_tools(text).replace("the tool `review` (", review);
         }
