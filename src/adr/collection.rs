@@ -75,7 +75,14 @@ fn read_record(root: &Path, path: String, place: Place) -> Option<Result<Documen
         Ok(source) => {
             Some(Document::parse(&path, source.text())).filter(|doc| discovery::is_record(doc, place)).map(Ok)
         }
-        Err(why) => discovery::must_be_readable(&path, place).then_some(Err((path, why))),
+        Err(why) => {
+            let is_record = || {
+                let bytes = fs::read(root.join(&path)).unwrap_or_default();
+                discovery::is_record(&super::conversion::outline(&path, &bytes), place)
+            };
+            (discovery::must_be_readable(&path, place) || (why == Unreadable::NotUtf8 && is_record()))
+                .then_some(Err((path, why)))
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Architecture Decision Records: finding, reading, editing and checking them.
 
 mod collection;
+pub mod conversion;
 mod discovery;
 mod document;
 mod edit;
@@ -19,5 +20,6 @@ pub use discovery::{
 };
 pub use document::{Document, Field, Format, Link, Meaning, Note, NoteKind, Reference, Section, Status};
 pub use edit::{paragraph_edit, status_edits};
+pub use encoding::decode;
 pub use source::{Edit, Source, Unreadable, content_digest};
 pub use terms::{Priority, Seat};

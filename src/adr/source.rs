@@ -6,9 +6,9 @@ use std::io::Read as _;
 use std::ops::Range;
 use std::path::Path;
 
-use anyhow::{Context as _, Result, bail, ensure};
+use anyhow::{Context as _, Result, ensure};
 
-use super::encoding::Encoding;
+use super::encoding;
 use crate::evidence::Digest;
 
 /// The largest file that is read. Real records reach about 100 KB.
@@ -21,12 +21,11 @@ pub enum Unreadable {
     TooLarge,
     #[error("the file is empty; write the record, or delete the file")]
     Empty,
-    #[error("the file holds binary data; save it as UTF-8 text")]
-    Binary,
-    #[error("the file is not UTF-8, UTF-16 or Windows-1252; save it as UTF-8")]
-    UnknownEncoding,
-    #[error("the file is damaged {0} text; repair it in an editor and save it as UTF-8")]
-    Damaged(&'static str),
+    #[error(
+        "the file is not UTF-8 text; save it as UTF-8 in an editor, or convert it with \
+         `iconv -f ITS_ENCODING -t UTF-8`"
+    )]
+    NotUtf8,
     #[error("the file holds an unresolved merge conflict; resolve it")]
     Conflict,
     #[error("this is not a regular file; put the record's text there")]
@@ -57,7 +56,6 @@ pub struct Edit {
 #[derive(Debug, Clone)]
 pub struct Source {
     bytes: Vec<u8>,
-    encoding: Encoding,
     text: String,
 }
 
@@ -66,12 +64,11 @@ impl Source {
         if bytes.len() as u64 > MAX_BYTES {
             return Err(Unreadable::TooLarge);
         }
-        let (encoding, decoded) = Encoding::decode(&bytes)?;
-        let text = with_line_feeds(decoded.trim_start_matches(BOM)).into_owned();
+        let text = with_line_feeds(encoding::decode(&bytes)?.trim_start_matches(BOM)).into_owned();
         if has_conflict(&text) {
             return Err(Unreadable::Conflict);
         }
-        Ok(Self { bytes, encoding, text })
+        Ok(Self { bytes, text })
     }
 
     pub fn read(path: &Path) -> Result<Self, Unreadable> {
@@ -101,7 +98,7 @@ impl Source {
     pub fn edited(&self, edits: &[Edit]) -> Result<Self> {
         let mut edits: Vec<_> = edits.iter().collect();
         edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
-        let (_, raw) = Encoding::decode(&self.bytes)?;
+        let raw = encoding::decode(&self.bytes)?;
         let lines = LineEnds::of(&raw);
         let (mut new_raw, mut new_text) = (String::new(), String::new());
         let (mut raw_done, mut text_done) = (0, 0);
@@ -123,13 +120,7 @@ impl Source {
         new_raw.push_str(&raw[raw_done..]);
         new_text.push_str(&self.text[text_done..]);
 
-        let bytes = match self.encoding.encode(&new_raw) {
-            Ok(bytes) => bytes,
-            Err(c) => bail!(
-                "the file is in Windows-1252, which cannot hold {c:?} (U+{:04X}); save it as UTF-8 first",
-                u32::from(c)
-            ),
-        };
+        let bytes = encoding::encode_like(&self.bytes, &new_raw);
         let edited = Self::decode(bytes).context("the edit would leave the file unreadable")?;
         ensure!(
             edited.text == new_text,

@@ -7,6 +7,13 @@ fn source(bytes: &[u8]) -> Source {
     Source::decode(bytes.to_vec()).unwrap()
 }
 
+const ENCODINGS: [fn(&str) -> Vec<u8>; 4] = [
+    |text| text.into(),
+    |text| format!("{BOM}{text}").into(),
+    |text| format!("{BOM}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    |text| format!("{BOM}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+];
+
 fn edit(span: Range<usize>, text: &str) -> Edit {
     Edit { span, text: text.to_owned() }
 }
@@ -14,11 +21,9 @@ fn edit(span: Range<usize>, text: &str) -> Edit {
 #[test]
 fn every_encoding_and_line_end_gives_the_same_text() {
     let text = "# Café “€”\n\nb\n";
-    for encoding in [Encoding::Utf8, Encoding::Utf16Le, Encoding::Utf16Be, Encoding::Windows1252] {
-        for (bom, end) in [("", "\n"), ("", "\r\n"), ("", "\r"), ("\u{feff}", "\r\n")] {
-            if let Ok(bytes) = encoding.encode(&format!("{bom}{}", text.replace('\n', end))) {
-                assert_eq!(source(&bytes).text(), text, "{encoding:?} {bom:?} {end:?}");
-            }
+    for encode in ENCODINGS {
+        for end in ["\n", "\r\n", "\r"] {
+            assert_eq!(source(&encode(&text.replace('\n', end))).text(), text, "{end:?}");
         }
     }
 }
@@ -27,12 +32,14 @@ fn every_encoding_and_line_end_gives_the_same_text() {
 fn what_cannot_be_read_for_certain_is_refused() {
     let legacy = |encoding: &'static encoding_rs::Encoding, text| encoding.encode(text).0.into_owned();
     let cases = [
-        (b"\x89PNG\r\n\x1a\n\0\0".to_vec(), Unreadable::Binary),
-        (b"\xff\xfe#\0 ".to_vec(), Unreadable::Damaged("UTF-16")),
-        (b"\xff\xfe\0\0#\0\0\0".to_vec(), Unreadable::UnknownEncoding),
-        (b"# Caf\xc3\xa9 \xc3".to_vec(), Unreadable::Damaged("UTF-8")),
-        (legacy(encoding_rs::SHIFT_JIS, "## ステータス\n\n承認済み"), Unreadable::UnknownEncoding),
-        (legacy(encoding_rs::WINDOWS_1251, "## Статус\n\nПринято"), Unreadable::UnknownEncoding),
+        (b"\x89PNG\r\n\x1a\n\0\0".to_vec(), Unreadable::NotUtf8),
+        (b"\xff\xfe#\0 ".to_vec(), Unreadable::NotUtf8),
+        (b"\xff\xfe\0\0#\0\0\0".to_vec(), Unreadable::NotUtf8),
+        (b"# Caf\xc3\xa9 \xc3".to_vec(), Unreadable::NotUtf8),
+        (legacy(encoding_rs::SHIFT_JIS, "## ステータス\n\n承認済み"), Unreadable::NotUtf8),
+        (legacy(encoding_rs::WINDOWS_1251, "## Статус\n\nПринято"), Unreadable::NotUtf8),
+        (b"# Caf\xe9".to_vec(), Unreadable::NotUtf8),
+        (b"#\0 \0A\0".to_vec(), Unreadable::NotUtf8),
         (b"<<<<<<< HEAD\nAccepted\n=======\nRejected\n>>>>>>> other\n".to_vec(), Unreadable::Conflict),
         (vec![b'a'; MAX_BYTES as usize + 1], Unreadable::TooLarge),
     ];
@@ -57,7 +64,6 @@ fn repeated_text_keeps_its_line_ends() {
 #[test]
 fn edits_that_do_not_fit_are_errors() {
     let error = |bytes: &[u8], edits: &[Edit]| source(bytes).edited(edits).unwrap_err().to_string();
-    assert!(error(b"caf\xe9", &[edit(0..0, "→")]).contains("'→' (U+2192)"));
     assert!(error(b"abcd", &[edit(0..2, ""), edit(1..3, "")]).contains("overlap"));
     assert!(error("é".as_bytes(), &[edit(1..2, "")]).contains("outside"));
     assert!(error(b"a", &[edit(0..9, "")]).contains("outside"));
@@ -85,11 +91,9 @@ proptest! {
             ("[a-z]é?[a-z]€? ", "[A-Z]{0,3}", prop::option::of("[0-9]{0,2}(\n[0-9])?"), prop::sample::select(&["\n", "\r\n", "\r"])),
             1..8,
         ),
-        encoding in prop::sample::select(&[Encoding::Utf8, Encoding::Utf16Le, Encoding::Utf16Be, Encoding::Windows1252]),
-        has_bom: bool,
+        encode in prop::sample::select(&ENCODINGS),
     ) {
-        let bom = if has_bom && encoding != Encoding::Windows1252 { "\u{feff}" } else { "" };
-        let (mut before, mut after) = (format!("{bom}# "), format!("{bom}# "));
+        let (mut before, mut after) = ("# ".to_owned(), "# ".to_owned());
         let (mut edits, mut offset) = (Vec::new(), 2);
         for (kept, old, new, end) in &lines {
             offset += kept.len();
@@ -99,7 +103,7 @@ proptest! {
             after += &format!("{kept}{}{end}", new.as_ref().unwrap_or(old).replace('\n', end));
         }
         edits.reverse();
-        let edited = source(&encoding.encode(&before).unwrap()).edited(&edits).unwrap();
-        prop_assert_eq!(edited.bytes(), encoding.encode(&after).unwrap());
+        let edited = source(&encode(&before)).edited(&edits).unwrap();
+        prop_assert_eq!(edited.bytes(), encode(&after));
     }
 }

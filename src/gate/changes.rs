@@ -6,9 +6,9 @@ use std::rc::Rc;
 use anyhow::Result;
 use similar::TextDiff;
 
+pub use super::text::Adr;
 use super::tree::Tree;
-use crate::adr::{self, Document, Place, Source, Watched, content_digest};
-use crate::evidence::Digest;
+use crate::adr::{self, Place, Unreadable, Watched};
 
 /// How many of its lines a new file must share with a deleted one to be that record, renamed.
 const RENAME_LIKENESS: f32 = 0.5;
@@ -16,12 +16,6 @@ const RENAME_LIKENESS: f32 = 0.5;
 const MAX_RENAME_PAIRS: usize = 2500;
 /// Links that lead to links are followed this far.
 const MAX_LINK_HOPS: usize = 8;
-
-#[derive(Debug, Clone)]
-pub struct Adr {
-    pub doc: Document,
-    pub digest: Digest,
-}
 
 #[derive(Debug)]
 pub enum Change {
@@ -100,34 +94,29 @@ impl<'a> Candidates<'a> {
         self.places.get(adr.doc.path.as_str()).is_some_and(|place| adr::is_record(&adr.doc, *place))
     }
 
+    fn must_read(&self, adr: &Adr) -> bool {
+        let place = self.places.get(adr.doc.path.as_str());
+        self.is_record(adr) || place.is_some_and(|place| adr::must_be_readable(&adr.doc.path, *place))
+    }
+
     /// The error says why a file that ought to be a record cannot be read as one.
     fn read(&self, path: &str) -> Result<Option<Adr>, String> {
         let (Some(place), Some(file)) = (self.places.get(path), self.tree.files.get(path)) else {
             return Ok(None);
         };
-        let source = match self.tree.read(path).map_err(|error| format!("{error:#}"))? {
+        let adr = match self.tree.read(path).map_err(|error| format!("{error:#}"))? {
             _ if file.is_unmerged => Err("it has a merge conflict; resolve that first".into()),
             _ if file.is_link => {
                 Err("it is a link to nothing in the repository; commit the file itself".into())
             }
-            Some(bytes) => Source::decode(bytes).map_err(|why| why.to_string()),
+            Some(bytes) => Adr::decode(path, bytes).map_err(|why| why.to_string()),
             None => return Ok(None),
         };
-        match source {
-            Ok(source) => Ok(Some(Adr::new(path, source.text()))),
+        match adr {
+            Ok(adr) => Ok(Some(adr)),
             Err(why) if adr::must_be_readable(path, *place) => Err(why),
             Err(_) => Ok(None),
         }
-    }
-}
-
-impl Adr {
-    pub fn decode(path: &str, bytes: Vec<u8>) -> Option<Self> {
-        Some(Self::new(path, Source::decode(bytes).ok()?.text()))
-    }
-
-    pub fn new(path: &str, text: &str) -> Self {
-        Self { doc: Document::parse(path, text), digest: content_digest(text) }
     }
 }
 
@@ -161,8 +150,13 @@ pub fn between(before: &Candidates, after: &Candidates) -> Vec<Change> {
         let old = before.read(path).ok().flatten().filter(|old| before.is_record(old));
         match (old, after.read(path)) {
             (_, Err(why)) => changes.push(Change::Unreadable { path: path.to_string(), why }),
+            (old, Ok(Some(new))) if !new.is_utf8() && (old.is_some() || after.must_read(&new)) => {
+                changes.push(Change::Unreadable { path: new.doc.path, why: Unreadable::NotUtf8.to_string() });
+            }
             // A record does not escape by ceasing to look like one.
-            (Some(old), Ok(Some(new))) if old.doc.text != new.doc.text => changes.push(Change::of(old, new)),
+            (Some(old), Ok(Some(new))) if old.doc.text != new.doc.text || !old.is_utf8() => {
+                changes.push(Change::of(old, new))
+            }
             (Some(old), Ok(None)) => deleted.push(old),
             (None, Ok(Some(new))) if after.is_record(&new) => created.push(new),
             _ => {}
@@ -171,7 +165,7 @@ pub fn between(before: &Candidates, after: &Candidates) -> Vec<Change> {
     let tries_every_pair = created.len().saturating_mul(deleted.len()) <= MAX_RENAME_PAIRS;
     // Exact renames first, so that no mere likeness takes their partner.
     let (exact, others): (Vec<_>, Vec<_>) =
-        created.into_iter().partition(|new| deleted.iter().any(|old| old.digest == new.digest));
+        created.into_iter().partition(|new| deleted.iter().any(|old| old.has_words_of(new)));
     for new in exact.into_iter().chain(others) {
         changes.push(match renamed_from(&deleted, &new, tries_every_pair) {
             Some(index) => Change::of(deleted.swap_remove(index), new),
@@ -184,6 +178,7 @@ pub fn between(before: &Candidates, after: &Candidates) -> Vec<Change> {
 
 impl Change {
     fn of(before: Adr, after: Adr) -> Self {
+        let before = before.converted_like(&after).unwrap_or(before);
         if before.digest == after.digest {
             Self::SameWords { before, after }
         } else {
@@ -201,7 +196,7 @@ fn renamed_from(deleted: &[Adr], new: &Adr, tries_every_pair: bool) -> Option<us
     let lines = prose(new);
     let likeness =
         |old: &Adr| if lines.is_empty() { 0.0 } else { TextDiff::from_slices(&prose(old), &lines).ratio() };
-    deleted.iter().position(|old| old.digest == new.digest).or_else(|| {
+    deleted.iter().position(|old| old.has_words_of(new)).or_else(|| {
         let tried = deleted.iter().enumerate().filter(|(_, old)| tries_every_pair || is_kin(old));
         let best =
             tried.map(|(index, old)| (index, likeness(old))).max_by(|one, other| one.1.total_cmp(&other.1));

@@ -136,7 +136,7 @@ impl Judge<'_> {
         let unreviewed = record.debate.rests_on.as_ref().filter(|_| *self.scope != Scope::All)?;
         let was_settled = before.is_some_and(|before| before.digest == *unreviewed)
             || earlier.is_some_and(|earlier| earlier.debate.rests_on.as_ref() == Some(unreviewed))
-            || self.is_waived(&Adr { doc: after.doc.clone(), digest: unreviewed.clone() });
+            || self.is_waived(&Adr { digest: unreviewed.clone(), ..after.clone() });
         (!was_settled).then(|| {
             let base = if let Scope::Branch(base) | Scope::Since(base) = self.scope {
                 format!(" --base {}", shell_word(base))
@@ -160,7 +160,8 @@ impl Judge<'_> {
         });
         let has_waiver = self.evidence.by_waiver(after, before, false).is_some();
         let committed = has_waiver.then(|| self.repo.versions(path)).into_iter().flatten();
-        let waived = committed.filter_map(|bytes| Adr::decode(path, bytes)).find(|text| self.is_waived(text));
+        let waived =
+            committed.filter_map(|bytes| Adr::decode(path, bytes).ok()).find(|text| self.is_waived(text));
         let cleared: Vec<Adr> = before.cloned().into_iter().chain(reviewed).chain(waived).collect();
         self.all().iter().filter(|successor| successor.doc.path != *path).find_map(|successor| {
             let replaces = |successor: &Adr| {
@@ -226,6 +227,6 @@ impl Judge<'_> {
 
     fn at(&self, revision: &str, path: &str) -> Option<Adr> {
         let bytes = self.evidence.tree.object(&format!("{revision}:{path}")).ok()??;
-        Adr::decode(path, bytes)
+        Adr::decode(path, bytes).ok()
     }
 }

@@ -6,6 +6,7 @@ mod judge;
 mod life_cycle;
 mod policy;
 mod run;
+mod text;
 mod tree;
 mod unstaged;
 mod verdict;

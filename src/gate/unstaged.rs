@@ -30,7 +30,7 @@ impl Judge<'_> {
             Change::Deleted(adr) => on_disk.evidence.by_waiver(adr, None, true).is_some_and(|it| it.passes()),
             Change::Written { before, after } => {
                 let path = &after.doc.path;
-                let now = disk.read(path).ok().flatten().and_then(|bytes| Adr::decode(path, bytes));
+                let now = disk.read(path).ok().flatten().and_then(|bytes| Adr::decode(path, bytes).ok());
                 paths.extend(now.iter().filter(|now| now.digest != after.digest).map(|_| shell_word(path)));
                 let judge = |now: Adr| {
                     on_disk.text(

@@ -6,7 +6,7 @@ use anyhow::{Context as _, Result, bail};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::adr::{Collection, Document, Source, content_digest};
+use crate::adr::{Collection, Document, Source, content_digest, conversion};
 use crate::config::Config;
 use crate::evidence::{self, Predicate, Signer, seal};
 use crate::files::write_atomically;
@@ -84,7 +84,7 @@ fn deleted_versions(repo: &Repo, target: &str) -> Option<(String, Vec<Source>)> 
     }
     let from_here = crate::adr::inside_root(&format!("./{}/{target}", repo.relative(Path::new(".")).ok()?));
     [from_here, crate::adr::inside_root(target)].into_iter().flatten().find_map(|path| {
-        let versions: Vec<_> = repo.versions(&path).filter_map(|it| Source::decode(it).ok()).collect();
+        let versions: Vec<_> = repo.versions(&path).filter_map(|it| conversion::committed(&it)).collect();
         (!versions.is_empty() && !repo.root().join(&path).exists()).then_some((path, versions))
     })
 }

@@ -106,8 +106,9 @@ impl Login {
 
     fn read_state(&mut self, path: &Path) -> Result<()> {
         let bytes = std::fs::read(path)?;
-        let state: StorageState = serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0)
-            .map_err(|error| anyhow!("line {} is not as expected", error.line()))?;
+        let state: StorageState =
+            serde_json::from_str(crate::adr::decode(&bytes)?.trim_start_matches('\u{feff}'))
+                .map_err(|error| anyhow!("line {} is not as expected", error.line()))?;
         for cookie in &state.cookies {
             self.keep_secret(&cookie.value);
             self.cookies.push(serde_json::to_value(cookie)?);

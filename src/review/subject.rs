@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context as _, Result, bail};
 
 use super::artifacts::Artifacts;
-use crate::adr::{Collection, Document, Source};
+use crate::adr::{Collection, Document, Source, Unreadable};
 use crate::config::Config;
 use crate::repo::Repo;
 
@@ -33,10 +33,12 @@ impl Subject {
         if file.is_dir() {
             bail!("{target} is a folder; name one ADR, by path or by number (`assize list` shows them)");
         }
-        let doc = Document::parse(&path, read(&repo, &path)?.text());
-        if doc.text.trim().is_empty() {
-            bail!("{path} is empty; write the ADR first");
-        }
+        let doc = match Source::read(&file) {
+            Ok(source) if source.text().trim().is_empty() => bail!("{path} is empty; write the ADR first"),
+            // `undo` needs only its bytes. Whatever needs its text is refused on reading it.
+            Err(Unreadable::NotUtf8) => Document::parse(&path, ""),
+            read => Document::parse(&path, read.with_context(|| format!("cannot read {path}"))?.text()),
+        };
         let is_outside_the_usual_folders = collection.records.iter().all(|record| record.path != path);
         if is_outside_the_usual_folders && doc.number.is_some() && path.contains('/') {
             let folder: Vec<_> = file.parent().map(Path::to_owned).into_iter().collect();
@@ -50,15 +52,11 @@ impl Subject {
 
     /// The file as it is now.
     pub fn read(&self) -> Result<Source> {
-        read(&self.repo, &self.path)
+        let Self { repo, path, .. } = self;
+        Source::read(&repo.root().join(path)).with_context(|| format!("cannot read {path}"))
     }
 }
 
-fn read(repo: &Repo, path: &str) -> Result<Source> {
-    Source::read(&repo.root().join(path)).with_context(|| format!("cannot read {path}"))
-}
-
-/// Reads `5`, `0005` and `ADR-5`.
 /// The same arguments, with each ADR's number replaced by its file.
 pub fn with_numbers_resolved(repo: &Repo, config: &Config, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let resolve = |path: &PathBuf| match number_in(&path.to_string_lossy()).filter(|_| !path.exists()) {
@@ -68,6 +66,7 @@ pub fn with_numbers_resolved(repo: &Repo, config: &Config, paths: &[PathBuf]) ->
     paths.iter().map(resolve).collect()
 }
 
+/// Reads `5`, `0005` and `ADR-5`.
 fn number_in(target: &str) -> Option<u64> {
     let lower = target.to_ascii_lowercase();
     lower
@@ -78,7 +77,8 @@ fn number_in(target: &str) -> Option<u64> {
 }
 
 fn numbered(collection: &Collection, number: u64) -> Result<String> {
-    let found = collection.records.iter().filter(|record| record.number == Some(number));
+    let unread: Vec<_> = collection.unreadable.iter().map(|(path, _)| Document::parse(path, "")).collect();
+    let found = collection.records.iter().chain(&unread).filter(|record| record.number == Some(number));
     match found.map(|record| record.path.as_str()).collect::<Vec<_>>().as_slice() {
         [path] => Ok((*path).to_owned()),
         [] => bail!("no ADR has the number {number}; give its path, or see `assize list`"),

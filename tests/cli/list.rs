@@ -46,7 +46,7 @@ fn an_unreadable_file_is_reported_and_does_not_stop_the_rest() {
         (run.code, paths(&run, "records"), paths(&run, "unreadable")),
         (4, vec!["adr/0002-b.md".into()], vec!["adr/0001-a.md".into(), "adr/0003-c.md".into()])
     );
-    assert!(run.stderr.contains("adr/0001-a.md: the file holds binary data"), "{run:?}");
+    assert!(run.stderr.contains("adr/0001-a.md: the file is not UTF-8"), "{run:?}");
 }
 
 #[test]

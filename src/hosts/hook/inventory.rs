@@ -10,7 +10,7 @@ use jiff::Timestamp;
 
 use super::layout::Layout;
 use super::store::{Store, stamp};
-use crate::adr::{Collection, Watched, content_digest};
+use crate::adr::{Collection, Unreadable, Watched, content_digest};
 use crate::evidence::Digest;
 use crate::repo::Repo;
 
@@ -88,7 +88,10 @@ impl Inventory<'_> {
         let Collection { records, unreadable, .. } =
             Collection::load(self.repo, &self.layout.adr_settings(), &[])?;
         let read = records.into_iter().map(|doc| (doc.path.clone(), content_digest(&doc.text)));
-        let unread = unreadable.into_iter().map(|(path, why)| (path, Digest::of(why.to_string())));
+        let unread = unreadable.into_iter().map(|(path, why)| {
+            let bytes = (why == Unreadable::NotUtf8).then(|| fs::read(self.repo.root().join(&path)).ok());
+            (path, Digest::of(bytes.flatten().unwrap_or_else(|| why.to_string().into())))
+        });
         let (store, texts) = (Store(self.repo), read.chain(unread).collect());
         store.write(&texts_file(fingerprint), &texts)?;
         store.prune();

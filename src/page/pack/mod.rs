@@ -171,7 +171,9 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
         read => {
             let bytes = read.with_context(|| format!("cannot read {}", path.display()))?;
-            serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).with_context(|| {
+            let text =
+                crate::adr::decode(&bytes).with_context(|| format!("cannot read {}", path.display()))?;
+            serde_json::from_str(text.trim_start_matches('\u{feff}')).with_context(|| {
                 format!("{} is damaged; correct it, or create the pack again", path.display())
             })
         }

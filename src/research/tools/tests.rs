@@ -40,7 +40,7 @@ fn files_are_read_by_range_and_folders_listed() {
 fn files_are_read_as_editors_save_them() {
     let fixture = project();
     let utf16: Vec<u8> = "\u{feff}café\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [&utf16[..], b"caf\xe9", "\u{feff}café\n".as_bytes()] {
+    for bytes in [&utf16[..], "\u{feff}café\n".as_bytes()] {
         fixture.write("a.txt", bytes);
         assert_eq!(read(&tools(&fixture), "a.txt"), "a.txt, lines 1-1 of 1\n1| café\n");
     }

@@ -1,6 +1,7 @@
 //! `assize gate` and `waive`.
 
 mod changes;
+mod encodings;
 mod history;
 mod policy;
 mod records;

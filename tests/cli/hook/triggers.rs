@@ -194,3 +194,12 @@ fn a_stash_command_does_not_disown_the_agents_own_draft() {
     let pop = json!({ "command": "git stash pop" });
     says(&agent.uses("Bash", pop, || drop(project.git(&["stash", "pop"]))), "MANDATORY");
 }
+
+#[test]
+fn an_edit_to_an_adr_that_is_not_utf8_is_noticed() {
+    let project = settled();
+    project.write(SETTLED_ADR, [SETTLED.as_bytes(), b"It costs \xa35.\n"].concat());
+    project.commit_all("As it was saved");
+    let edit = || project.write(SETTLED_ADR, [SETTLED.as_bytes(), b"It costs \xa350.\n"].concat());
+    says(&Agent::of(&project).runs(edit), "not UTF-8");
+}
