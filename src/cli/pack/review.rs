@@ -246,7 +246,7 @@ fn dispose(args: &DispositionArgs, repo: &Repo, config: &Config) -> Result<()> {
     );
     let (note, by) = (args.note.clone(), args.by.clone());
     let entry = Disposition { target: String::new(), disposition, note, by, at: None };
-    let (recorded, _) =
+    let (recorded, verdict) =
         review::dispose(repo, config, &args.pack.dir, &targets, args.context.as_deref(), &entry)?;
     let verb = if disposition == Ruling::Confirmed { "Confirmed" } else { "Dismissed" };
     args.pack.format.print(
@@ -254,6 +254,9 @@ fn dispose(args: &DispositionArgs, repo: &Repo, config: &Config) -> Result<()> {
         |_| {
             let mut text = String::new();
             recorded.iter().for_each(|it| _ = writeln!(text, "{verb} {}", one_line(&it.target)));
+            if disposition != Ruling::Confirmed && verdict.min_assurance >= Assurance::Delegated {
+                text += "The tile's reviewer will see the note, and has the last word.\n";
+            }
             text
         },
     )

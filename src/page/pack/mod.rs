@@ -14,6 +14,7 @@ mod sheets;
 mod shelf;
 mod store;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
@@ -93,6 +94,12 @@ impl Pack {
                 lines.push(format!("{}: part of the page is in no tile", context.id));
             }
         }
+        // Harnery leaves out a context that failed, and says so in a warning alone.
+        lines.extend(self.manifest.warnings.iter().filter(|it| it.contains("not in this pack")).cloned());
+        let is_absent = |id: &&String| self.manifest.contexts.iter().all(|context| context.id != **id);
+        let absent: BTreeSet<_> =
+            self.manifest.gates.iter().map(|it| &it.context_id).filter(is_absent).collect();
+        lines.extend(absent.iter().map(|id| format!("{id}: it was checked, and is in no tile")));
         lines
     }
 

@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 
 use super::answer;
 use super::event::{Asked, Seat, Sighting, Task};
-use super::history::History;
-use super::subject::{Source, Subject, Tile};
-use super::verdict::sightings;
+use super::subject::{Source, Tile};
+use super::verdict::{Evidence, sightings};
 use crate::evidence::{Assignment, Brief, Digest};
 use crate::page::geometry::Rect;
+use crate::secrets::mask;
 
 pub const RULES: &str = include_str!("prompts/rules.md");
 pub const TEMPLATES: [(&str, &str); 4] = [
@@ -43,10 +43,13 @@ pub struct Posed {
     pub category: String,
     pub text: String,
     pub rect: Option<Rect>,
+    /// The coordinator's reason for dismissing it.
+    pub dismissal: Option<String>,
 }
 
 impl<'a> Paper<'a> {
-    pub fn of(task: &Task, subject: &'a Subject, history: &'a History) -> Result<Self> {
+    pub fn of(task: &Task, evidence: &Evidence<'a>) -> Result<Self> {
+        let Evidence { subject, history, .. } = *evidence;
         let mut count = 0;
         let mut pose = |key: &Digest| {
             let point = subject.points.iter().find(|point| point.key == *key);
@@ -62,7 +65,17 @@ impl<'a> Paper<'a> {
                 }
             })?;
             count += 1;
-            Some(Posed { label: format!("Q{count}"), key: key.clone(), source, category, text, rect })
+            let dismissal = point.and_then(|point| evidence.dismissal(point));
+            let dismissal = dismissal.map(|it| mask(it.note.as_deref().unwrap_or("no reason was given")));
+            Some(Posed {
+                label: format!("Q{count}"),
+                key: key.clone(),
+                source,
+                category,
+                text,
+                rect,
+                dismissal,
+            })
         };
         let sheet = |asked: &Asked| {
             let tile = subject.tile(&asked.tile).filter(|tile| tile.pixels == asked.pixels);

@@ -39,7 +39,7 @@ impl Case {
         // The journal is read last, so that it has whatever `findings.json` repeats of it.
         let (subject, findings) = (Subject::of(&pack)?, Findings::read(&pack)?);
         let mut history = History::of(Journal::copy_of(&pack.path(JOURNAL)?)?.entries())?;
-        let recalled = memory.news(&subject, &history);
+        let recalled = memory.news(&subject, &history)?;
         history.apply(Event::Reused(recalled.clone()));
         let waivers = waiver::granted(&history.waivers, policy);
         let terms =

@@ -22,7 +22,7 @@ impl Session<'_> {
     }
 
     fn paper(&self, task: &Task) -> Result<Paper<'_>> {
-        Paper::of(task, &self.case.subject, &self.case.history)
+        Paper::of(task, &self.evidence())
     }
 
     /// A judge's finding that the reviewer confirms. Unlike a check, the next judge may not raise it again.

@@ -1,9 +1,10 @@
 //! What earlier runs found, by the pixels that it is about. It saves reviewing a tile twice, and so a retry buys no pass.
 
 use std::collections::HashSet;
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -45,18 +46,36 @@ impl Memory {
         self.folder.join(format!("{}.json", Digest::of(pixels.to_string())))
     }
 
-    /// Nothing, if the file cannot be read: the tile is then reviewed again.
-    fn read(&self, pixels: &Digest) -> Stored {
-        let stored =
-            std::fs::read(self.file(pixels)).ok().and_then(|it| serde_json::from_slice::<Stored>(&it).ok());
-        stored.filter(|it| it.schema == SCHEMA).unwrap_or_default()
+    /// A file that cannot be read is an error, since it may hold a defect.
+    fn read(&self, pixels: &Digest) -> Result<Stored> {
+        let file = self.file(pixels);
+        let stored = match std::fs::read(&file) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Stored::default()),
+            read => {
+                read.map_err(anyhow::Error::from).and_then(|it| Ok(serde_json::from_slice::<Stored>(&it)?))
+            }
+        };
+        let stored = stored.with_context(|| {
+            format!(
+                "{} is damaged, and may hold a defect that a reviewer found on this page. Restore it, or have a \
+                 person delete it so that its tile is reviewed afresh",
+                file.display()
+            )
+        })?;
+        ensure!(
+            stored.schema == SCHEMA,
+            "{} is of the format {}; upgrade Assize",
+            file.display(),
+            stored.schema
+        );
+        Ok(stored)
     }
 
     /// What is known of the subject's pixels and is not yet in its history.
-    pub fn news(&self, subject: &Subject, history: &History) -> Remembered {
+    pub fn news(&self, subject: &Subject, history: &History) -> Result<Remembered> {
         let (mut news, mut seen) = (Remembered::default(), HashSet::new());
         for tile in subject.tiles.iter().filter(|tile| tile.is_intact && seen.insert(&tile.pixels)) {
-            let Stored { looks, mut defects, waivers, .. } = self.read(&tile.pixels);
+            let Stored { looks, mut defects, waivers, .. } = self.read(&tile.pixels)?;
             // A review under other terms covers nothing, but what it found is still there.
             let outdated = looks.iter().filter(|(terms, _)| *terms != self.terms);
             defects.extend(outdated.flat_map(|(_, look)| left_standing(look, &looks)));
@@ -66,13 +85,13 @@ impl Memory {
             news.defects.extend(defects.into_iter().filter(|defect| !history.defects.contains(defect)));
             news.waivers.extend(waivers.into_iter().filter(|waiver| !history.waivers.contains(waiver)));
         }
-        news
+        Ok(news)
     }
 
     pub fn keep(&self, pixels: &Digest, more: Remembered) -> Result<()> {
         std::fs::create_dir_all(&self.folder)?;
         let _lock = lock(&self.folder.join(".lock"))?;
-        let mut stored = Stored { schema: SCHEMA.into(), ..self.read(pixels) };
+        let mut stored = Stored { schema: SCHEMA.into(), ..self.read(pixels)? };
         stored.looks.extend(more.looks.into_iter().map(|look| (self.terms.clone(), look)));
         stored.defects.extend(more.defects);
         stored.waivers.extend(more.waivers);

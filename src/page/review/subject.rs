@@ -192,6 +192,10 @@ impl Subject {
                     .moved(tile.rect.x.saturating_neg(), tile.rect.y.saturating_neg()),
             )
         });
+        if point.name.is_some() && point.tile.is_none() {
+            // It is about the whole context, and someone must still be able to rule on it.
+            point.tile = self.tiles.iter().position(|tile| tile.context == point.context);
+        }
         let pixels: Vec<_> =
             point.shown_in.iter().filter_map(|name| Some(&self.tile(name)?.pixels)).collect();
         let place = if pixels.is_empty() { json!(point.context) } else { json!(pixels) };

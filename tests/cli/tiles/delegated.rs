@@ -226,3 +226,30 @@ fn policy_can_replace_the_models_and_the_verdict_says_so() {
     is_incomplete(&replaced, "only big-eye-7 counts");
     assert_eq!(replaced["models_replaced_by_policy"], true);
 }
+
+#[test]
+fn a_hit_that_the_coordinator_dismisses_goes_to_the_reviewer_with_the_note() {
+    for (ruling, outcome) in [("defect", "fail"), ("not-a-defect", "pass")] {
+        let project = with_page(1, LOW_CONTRAST);
+        // The tile has a clean review from before the check saw the text.
+        project.write("assize.toml", "[page.ignore]\ncontrast = [\"p\"]\n");
+        review(&project, &["--delegate"]);
+        view_all(&project);
+        project.write("assize.toml", "");
+        assert_eq!(review(&project, &[]).code, 2);
+        let dismiss = ["review-pack", "disposition", "pack", &format!("{T1}#0"), "not-a-defect"];
+        assert_eq!(
+            project.assize(&[&dismiss[..], &["--note", "Brand colour", "--by", "Design"]].concat()).code,
+            0
+        );
+        is_incomplete(&verdict(&project, &[]), "1 of 1 primary tiles");
+
+        project.assize(&["review", "pack", "--delegate"]);
+        let mut viewing = Viewing::next(&project, "ann");
+        assert!(viewing.brief.contains("no defect: \"Brand colour\""), "{}", viewing.brief);
+        viewing.answer["points"][0]["ruling"] = json!(ruling);
+        assert_eq!(viewing.submit(&project).code, 0);
+        let ruled = verdict(&project, &[]);
+        assert_eq!((&ruled["outcome"], &ruled["findings"][0]["by"]), (&json!(outcome), &json!("ann")));
+    }
+}

@@ -168,3 +168,19 @@ fn subagents_can_finish_a_pack_of_harnerys_under_the_default_policy() {
     edit(&project, "pack/manifest.json", |it| it["critique"] = Value::Null);
     is_incomplete(&verdict(&project, &[]), "no first pass");
 }
+
+#[test]
+fn a_context_that_harnery_left_out_makes_the_pack_incomplete() {
+    let project = attested("v2", 20);
+    edit(&project, "pack/manifest.json", |it| it["warnings"] = json!(["the page has a slow font"]));
+    assert_eq!(verdict(&project, &ATTESTED)["outcome"], "pass");
+    let lost = "mobile-dark-default: capture failed (Timeout 120000ms exceeded); not in this pack";
+    edit(&project, "pack/manifest.json", |it| it["warnings"] = json!([lost]));
+    is_incomplete(&verdict(&project, &ATTESTED), lost);
+    edit(&project, "pack/manifest.json", |it| {
+        it["warnings"] = json!([]);
+        it["gates"] =
+            json!([{ "context_id": "mobile-dark-default", "check_id": "clip", "outcome": "passed" }]);
+    });
+    is_incomplete(&verdict(&project, &ATTESTED), "mobile-dark-default: it was checked, and is in no tile");
+}

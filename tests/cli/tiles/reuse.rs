@@ -72,3 +72,28 @@ fn an_added_finding_outlasts_its_pack_and_so_does_its_waiver() {
     );
     assert_eq!(review(&project, &[]).code, 0);
 }
+
+#[test]
+fn a_damaged_memory_of_a_tile_stops_the_review_and_is_left_as_it_is() {
+    let project = with_page(1, "");
+    review(&project, &["--delegate"]);
+    let mut viewing = Viewing::next(&project, "ann");
+    viewing.answer["tiles"][0]["findings"] = json!([defect()]);
+    viewing.submit(&project);
+    let mut files = project.path(".assize/tile-reviews").read_dir().unwrap().map(|it| it.unwrap().path());
+    let file = files.find(|file| file.extension().is_some_and(|it| it == "json")).unwrap();
+    let sound = std::fs::read_to_string(&file).unwrap();
+    let later = sound.replace("tile-reviews/v1", "tile-reviews/v9");
+    for (damaged, why) in [
+        (&sound[..sound.len() / 2], "is damaged"),
+        ("", "is damaged"),
+        ("{}", "is damaged"),
+        (&later, "upgrade"),
+    ] {
+        std::fs::write(&file, damaged).unwrap();
+        is_refused(review(&project, &["--min-assurance", "checks"]), why);
+        assert_eq!(std::fs::read_to_string(&file).unwrap(), damaged);
+    }
+    std::fs::write(&file, sound).unwrap();
+    assert_eq!(review(&project, &["--min-assurance", "checks"]).code, 2);
+}

@@ -72,11 +72,16 @@ impl<'a> Evidence<'a> {
             .or_else(|| is_unfinished.then(|| format!("the record of {} is incomplete", record.reviewer)))
     }
 
-    /// The checks' questions on which no reviewer that counts has ruled.
+    /// The checks' questions, and the serious points that a disposition dismisses, on which no reviewer that counts has
+    /// ruled. A report that lacks such a ruling does not cover the tile.
     pub fn unanswered(&self) -> impl Iterator<Item = &'a Point> {
         let ruled: HashSet<_> =
             self.counting(Seat::Tiles).flat_map(|it| &it.rulings).map(|it| &it.point).collect();
-        self.subject.points.iter().filter(move |it| it.source == Source::Question && !ruled.contains(&it.key))
+        let is_for_reviewer = |point: &Point| {
+            point.source == Source::Question
+                || (point.severity.is_serious() && self.dismissal(point).is_some())
+        };
+        self.subject.points.iter().filter(move |it| !ruled.contains(&it.key) && is_for_reviewer(it))
     }
 
     pub fn coverage(&self) -> Coverage<'a> {

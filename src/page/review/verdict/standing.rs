@@ -171,11 +171,20 @@ impl Evidence<'_> {
         match (confirmed, ruled) {
             (Some(disposition), _) => by_disposition(State::Confirmed, disposition),
             (None, Some(decision)) => decision,
-            (None, None) => match disposed().find(|it| self.objection_to_dismissal(point, it).is_none()) {
+            (None, None) => match self.dismissal(point) {
                 Some(disposition) => by_disposition(State::Dismissed, disposition),
                 None => Decision(State::Open, None, None),
             },
         }
+    }
+
+    /// The disposition that sets a point aside until a reviewer rules on it.
+    pub fn dismissal(&self, point: &Point) -> Option<&Disposition> {
+        self.findings.dispositions.iter().find(|it| {
+            Some(&it.target) == point.name.as_ref()
+                && it.disposition != Disposed::Confirmed
+                && self.objection_to_dismissal(point, it).is_none()
+        })
     }
 
     /// Confirmed if any reviewer says so, or else `set_aside` if one that counts and `may_rule` says that.
