@@ -186,7 +186,7 @@ pub fn basic_credentials(text: &str, anchor: Range<usize>, found: &mut Vec<Secre
     }
 }
 
-fn decode_base64(encoded: &str) -> Option<String> {
+pub fn decode_base64(encoded: &str) -> Option<String> {
     use base64::Engine as _;
     let bytes =
         base64::engine::general_purpose::STANDARD_NO_PAD.decode(encoded.trim_end_matches('=')).ok()?;

@@ -5,10 +5,12 @@
 
 mod anchors;
 mod commands;
+mod embedded;
 mod formats;
 mod masker;
 mod named;
 mod scan;
+mod stores;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -18,7 +20,9 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use anchors::Anchors;
+pub use embedded::mask_embedded;
 pub use masker::Masker;
+pub use stores::is_store;
 
 /// What stands in place of a credential.
 pub const MASK: &str = "[masked]";

@@ -1,18 +1,24 @@
 //! What a reviewer may see. Every tool reads through here.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
 
 use crate::adr::{Source, Unreadable};
 use crate::repo::Repo;
 use crate::research::paths;
 use crate::research::text::clip;
-use crate::secrets::Masker;
+use crate::secrets::{self, Masker};
+
+/// They go on a command line, which has a limit.
+const MOST_STORES: usize = 500;
 
 pub struct Access {
     pub repo: Arc<Repo>,
     pub masker: Masker,
     withheld: Vec<String>,
+    stores: OnceLock<Vec<String>>,
 }
 
 /// A path that a reviewer may name, relative to the root.
@@ -24,7 +30,7 @@ pub enum Entry {
 
 impl Access {
     pub fn new(repo: Arc<Repo>, withheld: Vec<String>, masker: Masker) -> Self {
-        Self { repo, masker, withheld }
+        Self { repo, masker, withheld, stores: OnceLock::new() }
     }
 
     pub fn is_withheld(&self, path: &str) -> bool {
@@ -48,6 +54,22 @@ impl Access {
         }
         found.sort();
         found
+    }
+
+    /// What a program that reads files for itself must not open. Nothing can mask a Secret for it.
+    pub fn credential_stores(&self) -> &[String] {
+        let holds_credentials = |path: &&String| {
+            let source = Source::read(&self.repo.root().join(path));
+            let text = source.as_ref().map_or("", Source::text);
+            let is_data = [".yaml", ".yml", ".json"].iter().any(|ending| path.ends_with(ending));
+            secrets::is_store(path, text) || (is_data && secrets::mask_embedded(text) != text)
+        };
+        self.stores.get_or_init(|| {
+            let mut stores: Vec<_> =
+                self.repo.files().par_iter().filter(holds_credentials).cloned().collect();
+            stores.truncate(MOST_STORES);
+            stores
+        })
     }
 
     pub fn is_listed(&self, path: &str) -> bool {
@@ -108,7 +130,7 @@ impl Access {
         if self.is_withheld(&real) {
             return Err(withheld(path));
         }
-        let source = Source::read(&self.repo.root().join(real)).map_err(|why| {
+        let source = Source::read(&self.repo.root().join(&real)).map_err(|why| {
             let message = why.to_string();
             // What follows the cause is advice for a record's author.
             let cause = match why {
@@ -117,7 +139,11 @@ impl Access {
             };
             format!("{path} is refused: {cause}")
         })?;
-        Ok(self.masker.mask(source.text()))
+        if secrets::is_store(&real, source.text()) || (real != path && secrets::is_store(path, source.text()))
+        {
+            return Err(format!("{path} is withheld: it is a store of credentials"));
+        }
+        Ok(self.masker.mask(&secrets::mask_embedded(source.text())))
     }
 }
 

@@ -98,7 +98,8 @@ impl RepoTools {
 
 impl Toolbox for RepoTools {
     fn workspace(&self) -> Option<Workspace> {
-        Some(Workspace { root: self.access.repo.root().to_owned(), withheld: self.access.withheld_now() })
+        let withheld = [&self.access.withheld_now(), self.access.credential_stores()].concat();
+        Some(Workspace { root: self.access.repo.root().to_owned(), withheld })
     }
 
     fn specs(&self) -> Vec<ToolSpec> {

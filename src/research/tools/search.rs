@@ -57,7 +57,7 @@ pub fn run(access: &Access, query: &str, is_regex: bool, path: &str) -> Result<S
         lines.push(format!("No match in {} files.{hint}", files.len() - skipped));
     }
     if skipped > 0 {
-        lines.push(format!("[not searched: {skipped} binary, huge or unreadable]"));
+        lines.push(format!("[not searched: {skipped} binary, huge, unreadable or holding credentials]"));
     }
     Ok(lines.join("\n"))
 }

@@ -1,6 +1,7 @@
 //! `assize review`, `reply` and `undo`, with scripted reviewers.
 
 mod author;
+mod credentials;
 mod delegated;
 mod evidence;
 mod failures;
