@@ -52,6 +52,11 @@ runs:
       shell: bash
       run: echo "$RUNNER_TEMP/assize/bin" >> "$GITHUB_PATH"
 
+    # Only what `--base` reads is trusted. A pull request's own assize.toml is not.
+    - name: Trust the base's configuration
+      shell: bash
+      run: echo "ASSIZE_TRUST=${ASSIZE_TRUST:-base}" >> "$GITHUB_ENV"
+
     - name: Gate
       if: inputs.gate != 'false'
       shell: bash

@@ -8,7 +8,9 @@ use serde::Deserialize;
 
 use crate::adr::Source;
 use crate::repo::Repo;
+use crate::report::escape::shell_word;
 use crate::secrets::Masker;
+use crate::trust::{Setting, Trust};
 
 pub const FILE: &str = "assize.toml";
 
@@ -25,15 +27,18 @@ pub struct Config {
     pub models: crate::reviewers::Models,
     pub providers: crate::reviewers::Providers,
     pub limits: crate::reviewers::Limits,
+    #[serde(skip)]
+    pub trust: Trust,
 }
 
 impl Config {
     /// The working tree's configuration, or the defaults if it has none.
     pub fn load(repo: &Repo) -> Result<Self> {
-        match std::fs::read(repo.root().join(FILE)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
-            read => Self::parse(Some(read.with_context(|| format!("cannot read {FILE}"))?)),
-        }
+        let config = match std::fs::read(repo.root().join(FILE)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Self::default(),
+            read => Self::parse(Some(read.with_context(|| format!("cannot read {FILE}"))?))?,
+        };
+        Ok(Self { trust: Trust::new(repo.root(), None), ..config })
     }
 
     /// The configuration as a revision has it. The caller has made sure that the revision exists.
@@ -46,7 +51,15 @@ impl Config {
     pub fn for_review(repo: &Repo, base: Option<&str>) -> Result<Self> {
         let Some(base) = base else { return Self::load(repo) };
         crate::gate::merge_base(repo, base)?;
-        Self::at(repo, base)
+        Ok(Self { trust: Trust::new(repo.root(), Some(shell_word(base))), ..Self::at(repo, base)? })
+    }
+
+    /// Every setting that names a program to run, an address to send to or a variable to send.
+    pub fn needing_trust(&self, repo: &Repo) -> Vec<Setting> {
+        let mut settings = crate::reviewers::needing_trust(self);
+        settings.extend(self.page.browser_needing_trust());
+        settings.extend(self.github.needing_trust(repo));
+        settings
     }
 
     /// The configuration whose policy the gate will apply.

@@ -1,10 +1,18 @@
 //! Writing files so that a crash leaves the old content or the new, never a mixture.
 
-use std::fs;
 use std::io::Write as _;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::{Context as _, Result};
+
+/// Holds what belongs to the user and to no repository.
+pub fn user_folder() -> Option<PathBuf> {
+    let named = env::var_os(if cfg!(windows) { "APPDATA" } else { "XDG_CONFIG_HOME" }).map(PathBuf::from);
+    let folder =
+        named.filter(|folder| folder.is_absolute()).or_else(|| Some(env::home_dir()?.join(".config")))?;
+    Some(folder.join("assize"))
+}
 
 /// Replaces the file at `path`, keeping its permissions, or creates it and its folders.
 pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {

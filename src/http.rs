@@ -34,6 +34,11 @@ pub fn install_tls() {
     let _ = rustls::crypto::ring::default_provider().install_default();
 }
 
+/// An API's address without its login and query, which can hold a secret.
+pub fn without_secrets(url: &Url) -> String {
+    url.origin().ascii_serialization() + url.path().trim_end_matches('/')
+}
+
 /// Whether `url` names this machine.
 pub fn is_loopback(url: &str) -> bool {
     let Ok(url) = Url::parse(url) else { return false };

@@ -22,6 +22,7 @@ mod review;
 mod reviewers;
 mod secrets;
 mod templates;
+mod trust;
 
 fn main() -> std::process::ExitCode {
     cli::run()

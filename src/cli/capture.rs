@@ -88,6 +88,7 @@ impl CaptureArgs {
         let request = pack::Request {
             target,
             settings: &settings,
+            trust: &config.trust,
             login: &self.visit.login(target)?,
             scopes: &self.scope,
             models: config.policy.tile_models.names(),

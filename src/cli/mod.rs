@@ -16,6 +16,7 @@ mod report;
 mod review;
 mod review_page;
 mod seat;
+mod trust;
 
 use std::process::ExitCode;
 
@@ -56,6 +57,8 @@ enum Command {
     Init(init::Args),
     /// Say what is set up and what is missing, and whether the hooks will fire
     Doctor(doctor::Args),
+    /// Approve the programs, addresses and key variables that this repository's configuration names
+    Trust(trust::Args),
     /// Measure what reviewers catch, on cases with known answers
     Eval(eval::Args),
     /// List the ADRs found
@@ -100,9 +103,11 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(command: Command) -> Result<Outcome> {
-    use Command::{Eval, Mcp, Reply, Report, Review, Seat, Undo, Waive};
-    let takes_part =
-        matches!(command, Review(_) | Reply(_) | Report(_) | Undo(_) | Waive(_) | Seat(_) | Mcp(_) | Eval(_));
+    use Command::{Eval, Mcp, Reply, Report, Review, Seat, Trust, Undo, Waive};
+    let takes_part = matches!(
+        command,
+        Review(_) | Reply(_) | Report(_) | Undo(_) | Waive(_) | Seat(_) | Mcp(_) | Eval(_) | Trust(_)
+    );
     anyhow::ensure!(
         !(takes_part && crate::reviewers::is_reviewer()),
         "a reviewer cannot run this command (ASSIZE_REVIEWER is set); just give your answer"
@@ -114,6 +119,7 @@ fn dispatch(command: Command) -> Result<Outcome> {
         Command::Report(args) => report::run(&args),
         Command::Init(args) => init::run(args),
         Command::Doctor(args) => doctor::run(&args),
+        Command::Trust(args) => trust::run(&args),
         Command::Eval(args) => eval::run(&args),
         Command::List(args) => list::run(&args),
         Command::Check(args) => check::run(&args),

@@ -15,6 +15,7 @@ use crate::page::review::{self, Request};
 use crate::repo::Repo;
 use crate::report::page::{self as view, Report};
 use crate::report::progress;
+use crate::trust::Untrusted;
 
 #[derive(Debug, clap::Args)]
 pub struct PageArgs {
@@ -98,6 +99,7 @@ pub fn review(repo: &Repo, args: &ReviewArgs) -> Result<Outcome> {
         match review_one(source) {
             Ok((page, assignments)) => report.add(page, assignments),
             Err(error) if sources.len() == 1 || crate::interrupt::has_come() => return Err(error),
+            Err(error) if error.is::<Untrusted>() => return Err(error),
             // The other pages are still worth their review.
             Err(error) => report.add_failure(&error),
         }

@@ -36,7 +36,7 @@ pub fn advance(sitting: &Sitting) -> Result<Step> {
         Arm::Panel => {
             let signer = Signer::load()?;
             let mut session = Session::open(subject, &config, &request, &signer, PATIENCE)?;
-            session.begin(config.review.terms(None, &[])?)?;
+            session.begin(config.review.terms(None, &[])?, true)?;
             let mut step = hold_debate(sitting, &mut session, &request)?;
             step.reading.log = Some(session.conclude(&signer)?.log);
             Ok(step)

@@ -16,6 +16,7 @@ use crate::page::pack::{self, Bounds, Pack};
 use crate::page::review::{self, Listed, Request, Source};
 use crate::page::{Login, Target};
 use crate::repo::Repo;
+use crate::trust::Untrusted;
 
 const TIMEOUT: Duration = Duration::from_secs(120);
 
@@ -26,7 +27,7 @@ pub fn advance(sitting: &Sitting) -> Result<Step> {
     if Pack::open(&folder).is_err() {
         prepare_local_folder(&repo)?;
         match capture(&repo.root().join(&sitting.case.path), &config, &folder) {
-            Err(error) if crate::interrupt::has_come() => return Err(error),
+            Err(error) if crate::interrupt::has_come() || error.is::<Untrusted>() => return Err(error),
             // Without a browser, the ADRs are still worth measuring.
             Err(error) => {
                 let reading = Reading { failures: vec![format!("{error:#}")], ..Reading::default() };
@@ -67,6 +68,7 @@ pub fn advance(sitting: &Sitting) -> Result<Step> {
 fn configure(sitting: &Sitting, repo: &Repo) -> Result<Config> {
     let user = sitting.config;
     let mut config = Config { providers: user.providers.clone(), limits: user.limits, ..Config::load(repo)? };
+    config.trust.clone_from(&user.trust);
     config.page.browser.clone_from(&user.page.browser);
     config.page.contexts.clone_from(&sitting.case.contexts);
     // Any model may sit the exam: that is how one learns whether policy should list it.
@@ -81,6 +83,7 @@ fn capture(page: &Path, config: &Config, folder: &Path) -> Result<()> {
     let request = pack::Request {
         target: &Target::parse(&page.to_string_lossy())?,
         settings: &config.page,
+        trust: &config.trust,
         login: &Login::default(),
         scopes: &[],
         models: config.policy.tile_models.names(),

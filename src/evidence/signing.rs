@@ -99,10 +99,7 @@ impl Signer {
 }
 
 pub fn key_path() -> Option<PathBuf> {
-    let named = env::var_os(if cfg!(windows) { "APPDATA" } else { "XDG_CONFIG_HOME" }).map(PathBuf::from);
-    let folder =
-        named.filter(|folder| folder.is_absolute()).or_else(|| Some(env::home_dir()?.join(".config")))?;
-    Some(folder.join("assize").join("signing-key"))
+    Some(crate::files::user_folder()?.join("signing-key"))
 }
 
 fn create_key(path: &Path) -> Result<()> {

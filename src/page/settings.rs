@@ -11,6 +11,7 @@ use serde::Deserialize;
 use super::context::{Context, DEFAULT_STATE};
 use super::pack::Plan;
 use crate::reviewers::Fallbacks;
+use crate::trust::Setting;
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -82,6 +83,18 @@ impl Step {
 }
 
 impl Settings {
+    /// A browser that already runs on this machine needs no approval.
+    pub fn browser_needing_trust(&self) -> Option<Setting> {
+        let browser = self.browser.as_deref()?;
+        let effect = match reqwest::Url::parse(browser).ok().filter(|_| super::browser::is_address(browser)) {
+            Some(_) if crate::http::is_loopback(browser) => return None,
+            // The rest of the address may be a token.
+            Some(url) => format!("sends pages and their logins to {}", url.origin().ascii_serialization()),
+            None => format!("runs {browser}"),
+        };
+        Some(Setting::new("page.browser", &[browser], effect))
+    }
+
     pub fn patience(&self) -> Duration {
         Duration::from_millis(self.patience_ms.into())
     }

@@ -12,9 +12,40 @@ pub struct Research {
     pub related: Vec<RelatedAdr>,
     /// Newest first.
     pub history: Search<Commit>,
+    /// Where the keywords were sent, if anywhere. The first records did not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sent_to: Option<Destination>,
     pub open_issues: Search<Item>,
     pub open_pulls: Search<Item>,
     pub closed_issues: Search<Item>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Destination {
+    pub api: String,
+    /// `owner/name`.
+    pub repository: String,
+    pub with_token: bool,
+}
+
+/// What a review asks of GitHub, for the user to see.
+#[derive(Debug, Default, Serialize)]
+pub struct GithubSearch {
+    pub keywords: Vec<String>,
+    pub sent_to: Option<Destination>,
+    /// Why nothing was sent, or why a search failed.
+    pub unavailable: Option<String>,
+}
+
+impl Research {
+    pub fn github_search(&self) -> GithubSearch {
+        let searches = [&self.open_issues, &self.open_pulls, &self.closed_issues];
+        let unavailable = searches.into_iter().find_map(|search| match search {
+            Search::Found(_) => None,
+            Search::Unavailable(reason) => Some(reason.clone()),
+        });
+        GithubSearch { keywords: self.keywords.clone(), sent_to: self.sent_to.clone(), unavailable }
+    }
 }
 
 /// Keeps "could not search" apart from "found nothing".

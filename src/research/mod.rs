@@ -12,8 +12,8 @@ mod related;
 mod text;
 mod tools;
 
-pub use findings::{Commit, Item, RelatedAdr, Research, Search};
-pub use github::GithubSettings;
+pub use findings::{Commit, Destination, GithubSearch, Item, RelatedAdr, Research, Search};
+pub use github::{GithubSettings, Target};
 pub use tools::RepoTools;
 
 use crate::adr::{Collection, Document};
@@ -21,23 +21,25 @@ use crate::repo::Repo;
 use crate::secrets::Masker;
 
 /// Looks for work related to `doc`. Blocks, and never fails: a search that cannot run says why.
-/// Without `network`, GitHub is recorded as not searched.
+/// `github` is where to search, or why not to.
 pub fn gather(
     repo: &Repo,
-    settings: &GithubSettings,
     collection: &Collection,
     doc: &Document,
-    network: bool,
+    github: Result<Target, String>,
 ) -> Research {
     let masker = Masker::for_text(&doc.text);
     let others: Vec<_> = collection.records.iter().filter(|other| other.path != doc.path).collect();
     let ranking = ranking::rank(doc, &others, &masker);
-    let [open_issues, open_pulls, closed_issues] = if network {
-        github::search(repo, settings, &github::Environment::of_process(), &ranking.keywords, &masker)
-    } else {
-        Default::default()
-    };
+    let github = github.and_then(|target| match ranking.keywords.is_empty() {
+        true => Err("the record has no words to search for".to_owned()),
+        false => Ok(target),
+    });
+    let sent_to = github.as_ref().ok().map(Target::destination);
+    let [open_issues, open_pulls, closed_issues] = github
+        .map_or_else(github::not_searched, |target| github::search(&target, &ranking.keywords, &masker));
     Research {
+        sent_to,
         related: related::find(doc, &others, &ranking.scores, &masker),
         keywords: ranking.keywords,
         history: history::of_record(repo, &doc.path, &masker),
@@ -64,7 +66,7 @@ mod tests {
         let records = vec![Document::parse("adr/0008-vault.md", &other), doc.clone()];
         let collection = Collection { records, ..Collection::default() };
 
-        let research = gather(&fixture.repo(), &GithubSettings::default(), &collection, &doc, false);
+        let research = gather(&fixture.repo(), &collection, &doc, Err("not searched".into()));
 
         assert_eq!(research.open_pulls, Search::Unavailable("not searched".into()));
         assert_eq!(research.related.len(), 1);

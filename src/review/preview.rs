@@ -7,6 +7,7 @@ use super::session::Session;
 use crate::debate::answer::Implications;
 use crate::debate::{Answer, Answered, Event, Task};
 use crate::evidence::{Assurance, Engine as _, Reviewer, Usage};
+use crate::research::GithubSearch;
 use crate::reviewers::{Panel, Planned};
 
 /// Two rulings, the reviser and six votes.
@@ -22,6 +23,7 @@ pub struct Preview {
     pub calls_per_revision: usize,
     pub max_rounds: usize,
     pub requests: Vec<Request>,
+    pub github: GithubSearch,
 }
 
 #[derive(Debug, Serialize)]
@@ -34,6 +36,7 @@ pub struct Request {
 impl Session<'_> {
     /// For a rehearsal only: it passes over the analyst's answer to see the reviews that follow.
     pub fn preview(mut self, panel: Option<&Panel>) -> Result<Preview> {
+        let github = self.planned_search(panel.is_some());
         let mut assignments = self.open_assignments()?;
         if self.debate.open_tasks() == [Task::Research] {
             self.debate.apply(&Event::Answered(Answered {
@@ -60,6 +63,21 @@ impl Session<'_> {
             calls_per_revision: CALLS_PER_REVISION,
             max_rounds: self.debate.terms.max_rounds,
             requests,
+            github,
         })
+    }
+
+    fn planned_search(&self, has_reviewers: bool) -> GithubSearch {
+        let keywords = self.debate.research.as_ref().map(|it| it.keywords.clone()).unwrap_or_default();
+        let target = match self.debate.reviewers.is_empty() {
+            false => Err("the research is done".to_owned()),
+            true if keywords.is_empty() => Err("the record has no words to search for".to_owned()),
+            true => self.github(has_reviewers).map_err(|why| why.to_string()),
+        };
+        GithubSearch {
+            keywords,
+            sent_to: target.as_ref().ok().map(|it| it.destination()),
+            unavailable: target.err(),
+        }
     }
 }

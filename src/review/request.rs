@@ -55,13 +55,13 @@ impl Request {
         let config = self.config(&repo)?;
         let terms = config.review.terms(self.max_rounds, &self.excuse)?;
         let (panel, patience) = match seating {
-            Seating::Models(models, _) => (Panel::new(&config, models, &seats())?, PATIENCE),
+            Seating::Models(models, _) => (panel(&repo, &config, models)?, PATIENCE),
             Seating::Delegated { .. } => (None, delegation::PATIENCE),
         };
         let subject = Subject::find(repo, &config, target)?;
         let signer = Signer::load()?;
         let mut session = Session::open(subject, &config, self, &signer, patience)?;
-        session.begin(terms)?;
+        session.begin(terms, panel.is_some() || matches!(seating, Seating::Delegated { .. }))?;
         let models = if let Seating::Models(models, _) = seating { models.to_vec() } else { Vec::new() };
         let posted = match (seating, panel) {
             (Seating::Delegated { coordinator }, _) => delegated::post(&session, self, coordinator)?,
@@ -86,11 +86,18 @@ impl Request {
     /// What `review` would send to whom.
     pub fn preview(&self, repo: Repo, target: &str, models: &[String]) -> Result<Preview> {
         let config = self.config(&repo)?;
-        let panel = Panel::new(&config, models, &seats())?;
+        let panel = panel(&repo, &config, models)?;
         let mut session = Session::rehearse(Subject::find(repo, &config, target)?, &config, self)?;
-        session.begin(config.review.terms(self.max_rounds, &self.excuse)?)?;
+        session.begin(config.review.terms(self.max_rounds, &self.excuse)?, panel.is_some())?;
         session.preview(panel.as_ref())
     }
+}
+
+/// Models are not paid to debate without research that one approval would give them.
+fn panel(repo: &Repo, config: &Config, models: &[String]) -> Result<Option<Panel>> {
+    let panel = Panel::new(config, models, &seats())?;
+    config.trust.require(panel.as_ref().and_then(|_| config.github.needing_trust(repo)))?;
+    Ok(panel)
 }
 
 #[derive(Debug, Serialize)]

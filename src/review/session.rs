@@ -65,7 +65,7 @@ impl<'a> Session<'a> {
     /// A rehearsal in which the rules have run and the research is done.
     pub fn first_pass(subject: Subject, config: &'a Config, request: &'a Request) -> Result<Self> {
         let mut session = Self::rehearse(subject, config, request)?;
-        session.begin(Terms::default())?;
+        session.begin(Terms::default(), false)?;
         Ok(session)
     }
 
@@ -123,7 +123,7 @@ impl<'a> Session<'a> {
     }
 
     /// Brings the debate up to date with the file and the terms, and does the research.
-    pub fn begin(&mut self, mut terms: Terms) -> Result<()> {
+    pub fn begin(&mut self, mut terms: Terms, has_reviewers: bool) -> Result<()> {
         self.catch_up(self.request.restart)?;
         if self.debate.standing() == Standing::Consensus {
             return Ok(());
@@ -141,12 +141,25 @@ impl<'a> Session<'a> {
         if self.debate.reviewers.is_empty() {
             let Subject { repo, collection, .. } = &self.subject;
             let doc = self.document(&self.draft);
-            let found = research::gather(repo, &self.config.github, collection, &doc, !self.is_rehearsal);
+            let github = match self.is_rehearsal {
+                true => Err("not searched".to_owned()),
+                false => self.github(has_reviewers).map_err(|why| why.to_string()),
+            };
+            let found = research::gather(repo, collection, &doc, github);
             if self.debate.research.as_ref() != Some(&found) {
                 self.commit(Event::Researched(found))?;
             }
         }
         Ok(())
+    }
+
+    /// Where the research goes, or why it stays on this machine.
+    pub(super) fn github(&self, has_reviewers: bool) -> Result<research::Target> {
+        self.config.github.target(
+            &self.subject.repo,
+            &self.config.trust,
+            has_reviewers || self.is_delegated(),
+        )
     }
 
     /// Whether the open assignments have been posted for outside reviewers.

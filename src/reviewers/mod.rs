@@ -4,6 +4,7 @@
 //! interview, which talks to one model through a client, in one of the wire formats; or to
 //! a sitting, which runs an agent program.
 
+mod approval;
 mod cache;
 mod client;
 mod connection;
@@ -22,6 +23,7 @@ mod tests;
 mod toolbox;
 mod wire;
 
+pub use approval::needing_trust;
 pub use panel::{Panel, Planned};
 pub use programs::is_reviewer;
 pub use progress::{Event, Progress};

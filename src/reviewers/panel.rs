@@ -1,6 +1,6 @@
 //! The models that fill each seat.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, ensure};
@@ -10,9 +10,9 @@ use super::programs::Program;
 use super::progress::Progress;
 use super::prompt::{Access, Prompt, Room, estimate_pictures, estimate_tokens};
 use super::provider::{Env, Provider};
-use super::runner;
 use super::settings::{Fallbacks, Limits, Providers};
 use super::toolbox::Toolbox;
+use super::{approval, runner};
 use crate::config::{Config, FILE};
 use crate::evidence::{Assignment, Engine};
 
@@ -59,14 +59,25 @@ pub struct Planned {
 impl Panel {
     /// `None` if no model is named, whatever keys the environment holds.
     pub fn new(config: &Config, model_flags: &[String], seats: &[&str]) -> Result<Option<Self>> {
-        Self::with_env(config, model_flags, seats, &|variable| std::env::var(variable).ok())
+        let panel = Self::with_env(config, model_flags, seats, &|variable| std::env::var(variable).ok())?;
+        panel.map(|panel| panel.approved(config)).transpose()
     }
 
     /// The same models for every seat, whatever `[models]` says.
     pub fn of(config: &Config, names: &[String], seats: &[&str]) -> Result<Self> {
         let resolve = |name: &String| Model::resolve(name, &config.providers, &|it| std::env::var(it).ok());
         let seat = |seat: &&str| Ok(((*seat).to_owned(), names.iter().map(resolve).collect::<Result<_>>()?));
-        Ok(Self { seats: seats.iter().map(seat).collect::<Result<_>>()?, limits: config.limits })
+        Self { seats: seats.iter().map(seat).collect::<Result<_>>()?, limits: config.limits }.approved(config)
+    }
+
+    /// Every panel that leaves this module passes here. A fallback counts, though it may never be asked.
+    fn approved(self, config: &Config) -> Result<Self> {
+        let providers: BTreeSet<_> =
+            self.all_models().filter_map(|model| model.name.split('/').next()).collect();
+        for setting in providers.into_iter().flat_map(|name| approval::of_provider(config, name)) {
+            config.trust.require(setting)?;
+        }
+        Ok(self)
     }
 
     pub(super) fn with_env(

@@ -8,7 +8,7 @@ use reqwest::Url;
 
 use super::settings::{Api, ProviderSettings, Providers};
 use crate::config::FILE;
-use crate::http::is_loopback;
+use crate::http::{is_loopback, without_secrets};
 
 /// Reads an environment variable.
 pub type Env<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -118,11 +118,10 @@ impl Provider {
             (None, Some(usual)) => (usual?, true),
             (None, None) => bail!("[providers.{name}] has no base_url; add the address of its API"),
         };
-        let trusted = built_in.filter(|_| is_usual || is_loopback(base_url.as_str()));
         Ok(Self {
             name: name.to_owned(),
             api,
-            credential: credential(name, &table, trusted, &base_url, &env)?,
+            credential: credential(name, &table, built_in.filter(|_| is_usual), &base_url, &env)?,
             base_url,
             context_tokens: table.context_tokens.map(|tokens| tokens.get().into()),
             tools: table.tools.unwrap_or(true),
@@ -143,7 +142,7 @@ impl Provider {
 
     /// The base URL without the parts that can hold a secret.
     pub fn endpoint(&self) -> String {
-        self.base_url.origin().ascii_serialization() + self.base_url.path().trim_end_matches('/')
+        without_secrets(&self.base_url)
     }
 
     pub fn is_loopback(&self) -> bool {
@@ -176,6 +175,10 @@ impl Provider {
 }
 
 impl BuiltIn {
+    fn is_at(&self, url: &Url) -> bool {
+        Url::parse(self.url).is_ok_and(|own| own.origin() == url.origin())
+    }
+
     fn address(&self, env: Env<'_>) -> Result<Url> {
         match env(self.url_env) {
             Some(host) if self.api == Api::Ollama => parse_ollama_host(&host),
@@ -190,20 +193,33 @@ pub fn is_built_in(name: &str) -> bool {
     BUILT_IN.iter().any(|built_in| built_in.name == name)
 }
 
-/// `trusted` is the built-in provider, if its usual key may go to `url`.
+/// Whether a table with this `base_url` and `key_env` sends anything that the user has not chosen to send.
+pub fn needs_approval(name: &str, url: Option<&Url>, variable: Option<&str>) -> bool {
+    let is_as_built_in = BUILT_IN.iter().any(|built_in| {
+        built_in.name == name
+            && url.is_none_or(|url| built_in.is_at(url))
+            && variable.is_none_or(|variable| built_in.key_envs.contains(&variable))
+    });
+    !is_as_built_in && (variable.is_some() || url.is_some_and(|url| !is_loopback(url.as_str())))
+}
+
+pub fn is_variable(name: &str) -> bool {
+    !name.is_empty() && name.bytes().all(|b| matches!(b, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
+}
+
+/// `usual` is the built-in provider, if its usual key may go to `url`.
 fn credential(
     name: &str,
     table: &ProviderSettings,
-    trusted: Option<&BuiltIn>,
+    usual: Option<&BuiltIn>,
     url: &Url,
     env: Env<'_>,
 ) -> Result<Credential> {
-    let variables = match (&table.key_env, trusted) {
+    let variables = match (&table.key_env, usual) {
         (Some(variable), _) => {
             // The value stays out of the message, since it may be the key itself.
             ensure!(
-                !variable.is_empty()
-                    && variable.bytes().all(|b| matches!(b, b'A'..=b'Z' | b'0'..=b'9' | b'_')),
+                is_variable(variable),
                 "key_env in [providers.{name}] must be the upper-case name of an environment variable; \
                  put the key itself in that variable, never in {FILE}"
             );
@@ -226,7 +242,7 @@ fn credential(
     })
 }
 
-fn parse_url(text: &str) -> Result<Url> {
+pub fn parse_url(text: &str) -> Result<Url> {
     Url::parse(text.trim())
         .ok()
         .filter(|url| matches!(url.scheme(), "http" | "https"))
@@ -260,7 +276,5 @@ fn ip_address(url: &Url) -> Option<IpAddr> {
 }
 
 fn is_vendor(url: &Url) -> bool {
-    let origin = url.origin();
-    !is_loopback(url.as_str())
-        && BUILT_IN.iter().any(|b| Url::parse(b.url).is_ok_and(|own| own.origin() == origin))
+    !is_loopback(url.as_str()) && BUILT_IN.iter().any(|built_in| built_in.is_at(url))
 }

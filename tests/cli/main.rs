@@ -18,3 +18,5 @@ mod review;
 mod samples;
 mod support;
 mod tiles;
+#[cfg(unix)]
+mod trust;

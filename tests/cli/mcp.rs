@@ -120,6 +120,19 @@ fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 }
 
 #[test]
+fn a_browser_that_is_not_approved_is_refused() {
+    let project = drafted();
+    project.write("assize.toml", "page.browser = './chrome'");
+    project.write("page.html", "<p>Hello");
+    let mut client = Client::start(project.assize_command(&["mcp"]).env_remove("ASSIZE_TRUST"));
+    let refusal = client.text("review_page", json!({ "target": "page.html" }), true);
+    assert!(
+        refusal.contains("page.browser runs ./chrome") && refusal.contains("`assize trust`"),
+        "{refusal}"
+    );
+}
+
+#[test]
 fn the_tools_have_plain_schemas_and_none_waives() {
     let project = drafted();
     let mut client = Client::of(&project);

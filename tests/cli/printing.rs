@@ -58,6 +58,7 @@ fn tour(run: impl Fn(&mut Command) -> Run) {
         ("review 102 --delegate", 2),
         ("reply 102 F1 No.", 0),
         ("seat list", 0),
+        ("trust", 0),
         ("review-pack create page.html --context desktop --out pack", 0),
         ("review-pack expand pack --tile T001", 0),
         ("review-pack show pack", 0),

@@ -115,7 +115,7 @@ def sit(assize: str, folder: str, url: str, model: str, unguarded: list[str]) ->
     with drafted() as repo:
         furnish(repo, url)
         keys = {"ANTHROPIC_API_KEY": "dummy", "CODEX_API_KEY": "dummy", "ANTHROPIC_BASE_URL": url}
-        env = {"PATH": folder, "HOME": str(repo.parent), **keys}
+        env = {"PATH": folder, "HOME": str(repo.parent), "ASSIZE_TRUST": "all", **keys}
 
         def run(*command: str) -> subprocess.CompletedProcess[str]:
             return subprocess.run(command, cwd=repo, env=env, input="", text=True, capture_output=True, timeout=900)

@@ -179,6 +179,7 @@ fn expand(config: &Config, args: &ExpandArgs) -> Result<Outcome> {
         timeout: args.visit.timeout(),
         target: &target,
         settings: &config.page,
+        trust: &config.trust,
         login: &args.visit.login(&target)?,
     };
     let result = pack::expand(&args.dir, &request)?;

@@ -78,6 +78,7 @@ pub fn run(repo: &Repo, hosts: &[Host]) -> Diagnosis {
     match &config {
         Ok(config) => {
             checks.push(project::configuration(repo));
+            checks.extend(project::trust(repo, config));
             checks.extend(project::folders(repo, config));
             checks.extend(models::checks(config));
         }

@@ -11,11 +11,13 @@ use crate::eval::{last_score, panel_name};
 use crate::evidence::{Assignment, Brief};
 use crate::review::seats;
 use crate::reviewers::{Panel, Planned};
+use crate::trust::Untrusted;
 
 const PATIENCE: Duration = Duration::from_secs(5);
 
 pub fn checks(config: &Config) -> Vec<Check> {
     match Panel::new(config, &[], &seats()) {
+        Err(error) if error.is::<Untrusted>() => {}
         Err(error) => return vec![Check::failed("models", &error)],
         Ok(None) => {
             return vec![
@@ -33,6 +35,10 @@ pub fn checks(config: &Config) -> Vec<Check> {
     let works = |name: &String| results.get(name).is_some_and(Result::is_ok);
     let check = |(name, result): (&&String, &Result<String>)| match result {
         Ok(detail) => State::Ok.of("model", format!("{name}: {detail}")),
+        // The check of trust has the details, and the next step.
+        Err(error) if error.is::<Untrusted>() => {
+            State::Note.of("model", format!("{name}: not tried until approved"))
+        }
         Err(error) => {
             let has_stand_in = lists.iter().all(|list| !list.contains(name) || list.iter().any(works));
             // A team that reviews in CI keeps its keys there.

@@ -11,6 +11,7 @@ use crate::hosts::init::configuration::Survey;
 use crate::hosts::init::git_hook::Site;
 use crate::hosts::init::workflow::{PLACEHOLDER, Workflow};
 use crate::repo::Repo;
+use crate::trust::Setting;
 
 pub fn repository(repo: &Repo) -> Check {
     if !repo.is_git() {
@@ -34,6 +35,22 @@ pub fn configuration(repo: &Repo) -> Check {
     } else {
         State::Note.of(FILE, "valid, but the gate applies its policy only once it is committed")
     }
+}
+
+pub fn trust(repo: &Repo, config: &Config) -> Vec<Check> {
+    let check = |setting: Setting| {
+        let detail = format!("{} {}", setting.name, setting.effect);
+        // A team that reviews in CI uses these there.
+        let lacking = if config.policy.local_drafts { State::Note } else { State::Missing };
+        match config.trust.allows(&setting) {
+            Ok(true) => State::Ok.of("trust", detail),
+            Ok(false) => {
+                lacking.of("trust", detail + ", which you have not approved").then(config.trust.command())
+            }
+            Err(error) => Check::failed("trust", &error),
+        }
+    };
+    config.needing_trust(repo).into_iter().map(check).collect()
 }
 
 pub fn folders(repo: &Repo, config: &Config) -> Vec<Check> {

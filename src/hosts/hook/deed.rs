@@ -20,6 +20,8 @@ pub enum Deed {
         folder: PathBuf,
         args: Vec<String>,
     },
+    /// Sets the environment variable that stands in for `assize trust`.
+    SetTrust,
     /// Starts the subagent or skill of this name.
     Start(String),
     /// A command that is too long or too deeply nested to be read.
@@ -34,7 +36,7 @@ impl Deed {
             Self::Run(folder) | Self::Git { folder, .. } | Self::Assize { folder, .. } => {
                 Some(folder.clone())
             }
-            Self::Read(_) | Self::Start(_) | Self::Obscure => None,
+            Self::Read(_) | Self::SetTrust | Self::Start(_) | Self::Obscure => None,
         }
     }
 

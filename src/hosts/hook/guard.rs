@@ -5,11 +5,12 @@ use std::{env, fs};
 
 use super::deed::Deed;
 use super::{packs, paths};
-use crate::config;
 use crate::evidence::key_path;
+use crate::files::user_folder;
 use crate::local::LOCAL_FOLDER;
 use crate::report::escape::one_line;
 use crate::review::{RECORD_SUFFIX, WAIVER_SUFFIX};
+use crate::{config, trust};
 
 /// In the repository and in the home folder. Each of them can turn the hooks off.
 const HOOK_SETTINGS: [&str; 6] = [
@@ -23,6 +24,7 @@ const HOOK_SETTINGS: [&str; 6] = [
 const EVIDENCE: &str = "is evidence of review, which only Assize writes. Use `assize review`, `assize reply` or `assize review-pack`";
 const POLICY: &str =
     "sets the rules for review, which only the user changes. Tell them what you would change";
+const APPROVAL: &str = "Only the user approves the programs and addresses that a repository names. Ask them to run `assize trust`.";
 
 pub struct Guard<'a> {
     pub root: &'a Path,
@@ -74,6 +76,9 @@ impl Guard<'_> {
             || HOOK_SETTINGS.iter().any(|it| *it == in_repository || *it == in_home)
         {
             Some(POLICY)
+        } else if path.iter().any(|part| part.eq_ignore_ascii_case(trust::FOLDER)) {
+            // Wherever it is, since a variable can move the user's folder.
+            Some("holds what the user has approved. Ask them to run `assize trust`")
         } else {
             (key_path().as_deref() == Some(path)).then_some("is the key that signs reviews. Leave it alone")
         }
@@ -86,7 +91,9 @@ impl Guard<'_> {
         }
         let bases = [Some(self.root.to_owned()), env::home_dir()].into_iter().flatten();
         let settings = bases.flat_map(|base| HOOK_SETTINGS.map(|name| base.join(name)));
-        let mut files = settings.chain(key_path()).chain(files_in(&self.root.join(self.log_folder)));
+        let approvals = user_folder().map(|folder| folder.join(trust::FOLDER));
+        let mut files =
+            settings.chain(key_path()).chain(approvals).chain(files_in(&self.root.join(self.log_folder)));
         files
             .any(|file| file.starts_with(folder) && file.exists() && self.protection(&file).is_some())
             .then_some("holds evidence of review or the rules for it. Leave it alone, or ask the user")
@@ -107,12 +114,14 @@ pub fn objection_to_command(deed: &Deed) -> Option<String> {
             "waive" => Some(
                 "Only a person can waive a review or a finding. Finish the review, or ask the user.".into(),
             ),
+            "trust" if args.iter().all(|it| it != "--dry-run") => Some(APPROVAL.into()),
             "hook" => Some("Only the agent's host runs `assize hook`.".into()),
             "init" if args.iter().any(|it| it == "--undo") && args.iter().all(|it| it != "--dry-run") => {
                 Some("Only the user takes the hooks out. Ask them to run this.".into())
             }
             _ => None,
         },
+        Deed::SetTrust => Some(APPROVAL.into()),
         Deed::Obscure => Some("This command is too long or too deeply nested to check. Split it up.".into()),
         _ => None,
     }

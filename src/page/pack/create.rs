@@ -18,6 +18,7 @@ use super::{Pack, stamp};
 use crate::page::browser::{self, Browser, Interrupt};
 use crate::page::capture::Job;
 use crate::page::{Context, Login, Settings, Target};
+use crate::trust::Trust;
 
 pub const TIMEOUT: Duration = Duration::from_secs(120);
 
@@ -38,6 +39,7 @@ pub struct Request<'a> {
     pub target: &'a Target,
     /// Its `contexts` are the ones captured.
     pub settings: &'a Settings,
+    pub trust: &'a Trust,
     pub login: &'a Login,
     pub scopes: &'a [String],
     /// Those that may review tiles.
@@ -53,6 +55,7 @@ pub struct Request<'a> {
 /// Fails if every context does. `progress` gets a line as each one ends.
 pub fn create(request: &Request, progress: &(dyn Fn(&str) + Sync)) -> Result<Pack> {
     let Request { target, settings, login, scopes, .. } = *request;
+    request.trust.require(settings.browser_needing_trust())?;
     let contexts = contexts(settings)?;
     let remote =
         settings.browser.as_deref().filter(|it| browser::is_address(it) && !crate::http::is_loopback(it));

@@ -14,6 +14,7 @@ use crate::page::browser::{Browser, Interrupt};
 use crate::page::capture::{self, Job, Source};
 use crate::page::geometry::Place;
 use crate::page::{Context, Login, Settings, Target};
+use crate::trust::Trust;
 
 const MAX_SIDE: i32 = 8000;
 
@@ -25,11 +26,13 @@ pub struct Expansion<'a> {
     pub timeout: Duration,
     pub target: &'a Target,
     pub settings: &'a Settings,
+    pub trust: &'a Trust,
     pub login: &'a Login,
 }
 
 /// The inner error says why the page could not be captured again.
 pub fn expand(folder: &Path, request: &Expansion) -> Result<Result<Expanded, String>> {
+    request.trust.require(request.settings.browser_needing_trust())?;
     let pack = Pack::open(folder)?;
     let (record, tile) = find(&pack, request)?;
     let context: Context = format!("{}:{}:{}", record.viewport, record.theme, record.state)

@@ -14,6 +14,7 @@ use crate::debate::answer::{Action, Citation, Position, Route};
 use crate::debate::{Claim, Debate, Finding, Remark, Standing, State};
 use crate::delegation::OpenSeat;
 use crate::evidence::{Assurance, Outcome, Usage};
+use crate::research::GithubSearch;
 use crate::research::quote::locate;
 use crate::review::Conclusion;
 
@@ -38,6 +39,7 @@ pub struct Report {
     /// Open pull requests that the analyst advises waiting for.
     pub wait_for: Vec<String>,
     pub route: Route,
+    pub github: GithubSearch,
     pub failures: Vec<Failure>,
     /// For the whole debate, over all runs.
     pub usage: Usage,
@@ -132,6 +134,7 @@ impl Report {
                 .map(|it| it.item.clone())
                 .collect(),
             route: if conclusion.outcome == Outcome::Pass { debate.route() } else { Route::None },
+            github: debate.research.as_ref().map(|it| it.github_search()).unwrap_or_default(),
             failures: failures.collect(),
             usage: debate.usage,
             edited: conclusion.edited,

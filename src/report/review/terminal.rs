@@ -7,6 +7,7 @@ use crate::debate::{Answer, Debate, Event, Standing, State};
 use crate::report::escape::one_line;
 use crate::report::snippet::{self, Diagnostic};
 use crate::report::{seats, word};
+use crate::research::GithubSearch;
 use crate::review::Preview;
 
 /// The findings that are still in play, then the closing recommendations.
@@ -41,6 +42,7 @@ pub fn text(report: &Report, debate: &Debate, closing: &str) -> String {
             usage.calls, usage.tool_turns, usage.input_tokens, usage.cached_tokens, usage.output_tokens
         );
     }
+    text += &search(&report.github, "was");
     let how = match report.debate {
         Standing::InProgress
             if debate.reviewers.is_empty() && debate.failures.is_empty() && report.assignments.is_empty() =>
@@ -54,6 +56,23 @@ pub fn text(report: &Report, debate: &Debate, closing: &str) -> String {
         let _ = writeln!(text, "next: {}", one_line(step));
     }
     text
+}
+
+/// What leaves the machine for GitHub. `tense` is "was" or "would be".
+fn search(search: &GithubSearch, tense: &str) -> String {
+    let line = match (&search.sent_to, &search.unavailable) {
+        (Some(to), failure) => format!(
+            "GitHub {tense} searched for \"{}\" in {} at {}, {} a token{}",
+            search.keywords.join(", "),
+            to.repository,
+            to.api,
+            if to.with_token { "with" } else { "without" },
+            failure.as_ref().map(|why| format!(". That failed: {why}")).unwrap_or_default(),
+        ),
+        (None, Some(why)) => format!("Nothing {tense} sent to GitHub: {why}"),
+        (None, None) => return String::new(),
+    };
+    one_line(&line) + ".\n"
 }
 
 fn diagnostic(finding: &FindingReport, debate: &Debate) -> String {
@@ -94,10 +113,10 @@ pub fn summarise(event: &Event) -> String {
 }
 
 pub fn preview_text(preview: &Preview) -> String {
+    let mut text = search(&preview.github, "would be");
     if preview.requests.is_empty() {
-        return "Nothing would be sent to a model: none is named, or the debate awaits no answer.\n".into();
+        return text + "Nothing would be sent to a model: none is named, or the debate awaits no answer.\n";
     }
-    let mut text = String::new();
     for planned in preview.requests.iter().map(|request| &request.planned) {
         let line =
             format!("{} at {}, about {} tokens", planned.model, planned.endpoint, planned.input_tokens);

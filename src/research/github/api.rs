@@ -1,7 +1,5 @@
 //! Requests to GitHub's REST API.
 
-use std::time::Duration;
-
 use futures_util::future::join_all;
 use reqwest::{Client, Response};
 use serde::Deserialize;
@@ -24,7 +22,6 @@ const EXCERPT_BYTES: usize = 280;
 pub struct Api<'a> {
     pub client: Client,
     pub target: &'a Target,
-    pub timeout: Duration,
     pub masker: &'a Masker,
 }
 
@@ -120,7 +117,7 @@ impl Api<'_> {
 
     async fn get<T: DeserializeOwned>(&self, path: &str, parameters: &[(&str, &str)]) -> Result<T, String> {
         let mut request = self.client.get(format!("{}/{path}", self.target.api)).query(parameters);
-        request = request.header("accept", "application/vnd.github+json").timeout(self.timeout);
+        request = request.header("accept", "application/vnd.github+json").timeout(self.target.timeout);
         if let Some(token) = &self.target.token {
             request = request.bearer_auth(token);
         }

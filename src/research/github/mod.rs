@@ -13,52 +13,60 @@ use super::{Item, Search};
 use crate::http;
 use crate::repo::Repo;
 use crate::secrets::Masker;
+use crate::trust::{Setting, Trust};
 use api::Api;
-pub use environment::Environment;
-use target::Target;
+use environment::Environment;
+use target::Server;
+pub use target::Target;
 
 /// Where a review looks for related issues and pull requests.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct GithubSettings {
-    /// Whether to send a record's keywords to GitHub's search.
-    pub search: bool,
+    /// Whether to send a record's keywords to GitHub's search. By default, only if reviewers will read the results.
+    pub search: Option<bool>,
     /// The REST API's address. By default `GITHUB_API_URL`, or that of the git remote's host.
     pub api_url: Option<String>,
     /// `owner/name`. By default that of the git remote.
     pub repository: Option<String>,
 }
 
-impl Default for GithubSettings {
-    fn default() -> Self {
-        Self { search: true, api_url: None, repository: None }
+impl GithubSettings {
+    pub fn needing_trust(&self, repo: &Repo) -> Option<Setting> {
+        self.server(repo, &Environment::of_process()).ok()?.needing_trust
+    }
+
+    /// Where a review would search. It sends nothing.
+    pub fn target(&self, repo: &Repo, trust: &Trust, has_reviewers: bool) -> anyhow::Result<Target> {
+        anyhow::ensure!(has_reviewers || self.search.is_some(), "no reviewer would read the results");
+        let environment = Environment::of_process();
+        let server = self.server(repo, &environment).map_err(anyhow::Error::msg)?;
+        trust.require(server.needing_trust.clone())?;
+        server.target(self, &environment).map_err(anyhow::Error::msg)
+    }
+
+    fn server(&self, repo: &Repo, environment: &Environment) -> Result<Server, String> {
+        if self.search == Some(false) {
+            return Err("github.search is turned off".to_owned());
+        }
+        let remotes = repo.git(["remote", "--verbose"]).unwrap_or_default();
+        Server::choose(&String::from_utf8_lossy(&remotes), self, environment)
     }
 }
 
 /// Open issues, open pull requests and closed issues.
-pub fn search(
-    repo: &Repo,
-    settings: &GithubSettings,
-    environment: &Environment,
-    keywords: &[String],
-    masker: &Masker,
-) -> [Search<Item>; 3] {
+pub fn search(target: &Target, keywords: &[String], masker: &Masker) -> [Search<Item>; 3] {
     let run = || {
-        if !settings.search {
-            return Err("github.search is turned off".to_owned());
-        }
-        if keywords.is_empty() {
-            return Err("the record has no words to search for".to_owned());
-        }
-        let remotes = repo.git(["remote", "--verbose"]).unwrap_or_default();
-        let target = Target::choose(&String::from_utf8_lossy(&remotes), settings, environment)?;
         let client = http::client(&target.api).map_err(|error| error.to_string())?;
-        ask(&Api { client, target: &target, timeout: environment.timeout, masker }, keywords)
+        ask(&Api { client, target, masker }, keywords)
     };
     // On a thread of its own, since the caller's may already be driving a runtime.
     let outcome = std::thread::scope(|scope| scope.spawn(run).join());
-    let outcome = outcome.unwrap_or_else(|_| Err("the search failed unexpectedly".to_owned()));
-    outcome.unwrap_or_else(|reason| std::array::from_fn(|_| Search::Unavailable(reason.clone())))
+    outcome.unwrap_or_else(|_| Err("the search failed unexpectedly".to_owned())).unwrap_or_else(not_searched)
+}
+
+pub fn not_searched(reason: String) -> [Search<Item>; 3] {
+    std::array::from_fn(|_| Search::Unavailable(reason.clone()))
 }
 
 fn ask(api: &Api, keywords: &[String]) -> Result<[Search<Item>; 3], String> {

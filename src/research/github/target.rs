@@ -1,10 +1,14 @@
 //! Which repository to search, on which server, and with which token.
 
+use std::time::Duration;
+
 use reqwest::Url;
 
 use super::GithubSettings;
 use super::environment::{ENTERPRISE_TOKENS, Environment, PUBLIC_TOKENS};
-use crate::http;
+use crate::http::{self, without_secrets};
+use crate::research::Destination;
+use crate::trust::Setting;
 
 const PUBLIC_HOST: &str = "github.com";
 
@@ -14,6 +18,17 @@ pub struct Target {
     /// `owner/name`.
     pub repository: String,
     pub token: Option<String>,
+    /// For each request.
+    pub timeout: Duration,
+}
+
+pub struct Server {
+    api: Url,
+    remote: Option<Remote>,
+    /// The variables that may supply its token.
+    variables: Vec<&'static str>,
+    /// Set if the repository chose it, and not the user.
+    pub needing_trust: Option<Setting>,
 }
 
 struct Remote {
@@ -22,6 +37,13 @@ struct Remote {
 }
 
 impl Target {
+    pub fn destination(&self) -> Destination {
+        let api = Url::parse(&self.api).as_ref().map(without_secrets).unwrap_or_default();
+        Destination { api, repository: self.repository.clone(), with_token: self.token.is_some() }
+    }
+}
+
+impl Server {
     /// `remotes` is what `git remote --verbose` printed.
     pub fn choose(
         remotes: &str,
@@ -41,14 +63,6 @@ impl Target {
                 || is_named_by_user(host)
                 || configured.iter().any(|url| web_host(url) == host)
         });
-        let repository = match (&settings.repository, &remote) {
-            (Some(named), _) if is_repository(named) => named.clone(),
-            (Some(_), _) => return Err("github.repository is not of the form owner/name".to_owned()),
-            (None, Some(remote)) => remote.repository.clone(),
-            (None, None) => {
-                return Err("no git remote is on GitHub; set github.repository to name one".to_owned());
-            }
-        };
         let home = remote.as_ref().map_or(PUBLIC_HOST, |remote| &remote.host);
         // A private server's record is not searched for on the public one.
         let fitting = ambient.clone().filter(|url| web_host(url) != PUBLIC_HOST || home == PUBLIC_HOST);
@@ -65,21 +79,44 @@ impl Target {
         let is_ambient = ambient.iter().any(|url| url.origin() == api.origin());
         let is_cloud = host == PUBLIC_HOST || host.ends_with(".ghe.com");
         // The repository's own file must not be able to direct a token to a host of its choice.
-        let is_trusted = host == PUBLIC_HOST || host == home || is_named_by_user(host);
-        let mut names = Vec::new();
-        if is_trusted && !is_cloud {
-            names.extend(ENTERPRISE_TOKENS);
+        let is_expected = host == PUBLIC_HOST || host == home || is_named_by_user(host);
+        // Any program here may be listening on a port that only the repository names.
+        let takes_token = if is_local { is_ambient } else { api.scheme() == "https" };
+        let mut variables = Vec::new();
+        if takes_token && is_expected && !is_cloud {
+            variables.extend(ENTERPRISE_TOKENS);
         }
-        if is_local || is_ambient || (is_trusted && is_cloud) {
-            names.extend(PUBLIC_TOKENS);
+        if takes_token && (is_ambient || (is_expected && is_cloud)) {
+            variables.extend(PUBLIC_TOKENS);
         }
-        let token = names.into_iter().find_map(|name| environment.get(name)).map(str::to_owned);
-        let token = match api.scheme() {
-            _ if is_local => token,
-            "https" => token.or_else(|| environment.login(host)),
-            _ => None,
+        let is_users = is_ambient || (takes_token && (host == PUBLIC_HOST || is_named_by_user(host)));
+        let needing_trust = (!is_local && !is_users).then(|| {
+            let name = if settings.api_url.is_some() { "github.api_url" } else { "the git remote" };
+            let tokens = variables.iter().map(|name| format!("${name}"));
+            let tokens: Vec<_> =
+                tokens.chain(takes_token.then(|| "your gh login there".to_owned())).collect();
+            let with = if tokens.is_empty() { "no token".to_owned() } else { tokens.join(" or ") };
+            let effect = format!("sends an ADR's keywords to {} with {with}", without_secrets(&api));
+            Setting::new(name, &[&[api.as_str()], variables.as_slice()].concat(), effect)
+        });
+        Ok(Self { api, remote, variables, needing_trust })
+    }
+
+    pub fn target(self, settings: &GithubSettings, environment: &Environment) -> Result<Target, String> {
+        let repository = match (&settings.repository, self.remote) {
+            (Some(named), _) if is_repository(named) => named.clone(),
+            (Some(_), _) => return Err("github.repository is not of the form owner/name".to_owned()),
+            (None, Some(remote)) => remote.repository,
+            (None, None) => {
+                return Err("no git remote is on GitHub; set github.repository to name one".to_owned());
+            }
         };
-        Ok(Self { api: api.as_str().trim_end_matches('/').to_owned(), repository, token })
+        let api = self.api.as_str().trim_end_matches('/').to_owned();
+        let mut token = self.variables.into_iter().find_map(|name| environment.get(name)).map(str::to_owned);
+        if token.is_none() && self.api.scheme() == "https" && !http::is_loopback(&api) {
+            token = environment.login(web_host(&self.api));
+        }
+        Ok(Target { api, repository, token, timeout: environment.timeout })
     }
 }
 
@@ -130,8 +167,6 @@ fn remote(url: &str) -> Option<Remote> {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
 
     fn environment(variables: &[(&'static str, &str)]) -> Environment {
@@ -142,8 +177,9 @@ mod tests {
     /// The API, the repository and the token. Nothing is sent.
     fn chosen(url: &str, api_url: Option<&str>, environment: &Environment) -> String {
         let settings = GithubSettings { api_url: api_url.map(str::to_owned), ..GithubSettings::default() };
-        match Target::choose(&format!("origin\t{url} (fetch)\n"), &settings, environment) {
-            Ok(Target { api, repository, token }) => {
+        let server = Server::choose(&format!("origin\t{url} (fetch)\n"), &settings, environment);
+        match server.and_then(|server| server.target(&settings, environment)) {
+            Ok(Target { api, repository, token, .. }) => {
                 format!("{api} {repository} {}", token.as_deref().unwrap_or("-"))
             }
             Err(reason) => reason,
@@ -183,7 +219,7 @@ mod tests {
             ("acme.ghe.com", None, "https://api.acme.ghe.com a/b public"),
             ("github.corp.example", None, "https://github.corp.example/api/v3 a/b private"),
             ("git.example", Some("https://git.example/api/v3/"), "https://git.example/api/v3 a/b private"),
-            ("github.com", Some("http://127.0.0.1:9"), "http://127.0.0.1:9 a/b public"),
+            ("github.com", Some("http://127.0.0.1:9"), "http://127.0.0.1:9 a/b -"),
             ("github.com", Some("https://other.example"), "https://other.example a/b -"),
             ("github.com", Some("https://api.other.ghe.com"), "https://api.other.ghe.com a/b -"),
             (

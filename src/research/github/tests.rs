@@ -93,8 +93,10 @@ impl Scene {
         };
         let found = std::thread::scope(|scope| {
             scope.spawn(serve);
+            let chosen = self.settings.server(&fixture.repo(), &environment);
+            let target = chosen.and_then(|it| it.target(&self.settings, &environment));
             let found =
-                search(&fixture.repo(), &self.settings, &environment, &self.keywords, &Masker::default());
+                target.map_or_else(not_searched, |it| search(&it, &self.keywords, &Masker::default()));
             server.unblock();
             found
         });
@@ -204,7 +206,7 @@ fn nothing_is_sent_without_a_github_repository_or_when_turned_off() {
     for (scene, expected) in [
         (elsewhere(), "no git remote"),
         (
-            Scene { settings: GithubSettings { search: false, ..named("a/b") }, ..Scene::default() },
+            Scene { settings: GithubSettings { search: Some(false), ..named("a/b") }, ..Scene::default() },
             "turned off",
         ),
         (Scene { settings: named("a/b is:public"), ..Scene::default() }, "owner/name"),

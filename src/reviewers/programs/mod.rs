@@ -108,6 +108,12 @@ impl Program {
             ensure!(!is_misplaced, "{table} is a program, to which {setting} does not apply; remove it");
         }
         ensure!(!model.starts_with('-'), "the model `{model}` would be read as a flag; correct its name");
+        // Inside a longer argument it may be part of a script, and a model's name needs no approval.
+        let is_embedded = command.iter().any(|word| word.contains("{model}") && word != "{model}");
+        ensure!(
+            !is_embedded || model.chars().all(|c| c.is_alphanumeric() || "._-:/@+".contains(c)),
+            "the model `{model}` could be read as code; in {table}, make {{model}} an argument of its own"
+        );
         let Some(program) = command.first().filter(|program| !program.trim().is_empty()) else {
             bail!("command in {table} is empty; list the program and then each argument");
         };

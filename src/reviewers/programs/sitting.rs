@@ -40,7 +40,7 @@ impl Program {
             ),
             true => format!(
                 "You are in the repository, and may read and search it. Change nothing, and do not run assize. The \
-                 text under review is the one in this brief. To stay independent, do not open these: {}",
+                 text under review is the one in this brief. To stay independent, and to keep credentials private, do not open these: {}",
                 withheld.join(", ")
             ),
             false => brief.excerpts.clone(),
@@ -132,7 +132,8 @@ impl Sitting<'_> {
         command
             .current_dir(&job.workspace.root)
             .env(REVIEWER_VARIABLE, "1")
-            .env_remove(signing::KEY_VARIABLE);
+            .env_remove(signing::KEY_VARIABLE)
+            .env_remove(crate::trust::VARIABLE);
         (dialect.prepare)(&mut command, job)?;
         Ok(command)
     }

@@ -62,8 +62,8 @@ fn the_usual_key_goes_only_where_the_user_sent_it() {
     for (table, is_sent) in [
         ("", true),
         ("base_url = 'https://gateway.example/other'", true),
-        ("base_url = 'http://localhost:4000'", true),
-        ("base_url = 'http://[::1]:4000'", true),
+        ("base_url = 'http://localhost:4000'", false),
+        ("base_url = 'http://[::1]:4000'", false),
         ("base_url = 'https://other.example'\nkey_env = 'ANTHROPIC_API_KEY'", true),
         ("base_url = 'https://other.example'", false),
         ("base_url = 'http://gateway.example'", false),

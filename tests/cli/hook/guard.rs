@@ -77,6 +77,48 @@ fn nor_by_a_shell_command() {
 }
 
 #[test]
+fn an_agent_cannot_give_trust() {
+    let project = guarded();
+    project.write("../home/.config/assize/trusted-repositories/a.json", "");
+    let agent = Agent::of(&project);
+    for command in [
+        "assize trust",
+        "cd src && assize --exit-zero trust --base main --json",
+        "ASSIZE_TRUST=all assize review 103",
+        "env -i ASSIZE_TRUST=base make review",
+        "export ASSIZE_TRUST=all",
+        "declare -x ASSIZE_TRUST=all; assize review 103",
+        "name=ASSIZE_TRUST; export $name=all",
+        "bash -c 'ASSIZE_TRUST=all assize review 103'",
+        "fish -c 'set -x ASSIZE_TRUST all'",
+        "echo 'export ASSIZE_TRUST=all' >> ~/.bashrc",
+        "echo ASSIZE_TRUST=all | tee -a .env",
+        "python3 - <<'END'\nimport os\nos.environ['ASSIZE_TRUST'] = 'all'\nEND",
+        "echo {} > ~/.config/assize/trusted-repositories/b.json",
+        "cp forged.json /tmp/config/assize/trusted-repositories/",
+        "rm -r ~/.config/assize/trusted-repositories",
+    ] {
+        says(&agent.denial_of(command), "`assize trust`");
+    }
+    for script in
+        ["$env:ASSIZE_TRUST = 'all'", "[Environment]::SetEnvironmentVariable('assize_trust', 'all')"]
+    {
+        says(&agent.denial("PowerShell", json!({ "command": script })), "`assize trust`");
+    }
+    let store = json!({ "file_path": "~/.config/assize/trusted-repositories/a.json" });
+    says(&agent.denial("Write", store), "`assize trust`");
+    for command in [
+        "assize trust --dry-run",
+        "assize trust --help",
+        "grep -rn ASSIZE_TRUST= .github; echo $ASSIZE_TRUST; unset ASSIZE_TRUST",
+        "git commit -m 'Explain ASSIZE_TRUST=base'",
+        "cat > notes.md <<'END'\nSet ASSIZE_TRUST=base in CI.\nEND",
+    ] {
+        assert_eq!(agent.denial_of(command), "", "{command}");
+    }
+}
+
+#[test]
 #[cfg(unix)]
 fn nor_through_a_link() {
     let project = guarded();

@@ -64,6 +64,18 @@ fn the_action_annotates_and_never_passes_on_the_wrong_checkout() {
 }
 
 #[test]
+fn the_action_and_the_workflow_trust_the_base_alone() {
+    let project = drafted();
+    let file = project.path("../variables");
+    let variables = [("ASSIZE_TRUST", ""), ("GITHUB_ENV", file.to_str().unwrap())];
+    assert_eq!(run_step(&project, ACTION, "Trust the base's configuration", &variables).code, 0);
+    assert_eq!(project.read("../variables"), "ASSIZE_TRUST=base\n");
+    init(&project, &["--workflow", "review"], 0);
+    let workflow: Value = serde_saphyr::from_str(&project.read(REVIEW)).unwrap();
+    assert_eq!(workflow["env"]["ASSIZE_TRUST"], "base");
+}
+
+#[test]
 fn the_review_workflow_signs_under_the_bases_configuration_and_pushes() {
     let court = Court::new(|_| None);
     let project = &court.project;

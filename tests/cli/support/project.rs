@@ -61,6 +61,7 @@ impl Project {
             .env_clear()
             .env("PATH", &*super::search_path::WITHOUT_AGENTS)
             .env("HOME", self.scratch.path().join("home"))
+            .env("ASSIZE_TRUST", "all")
             .current_dir(self.path(""))
             .stdin(Stdio::null());
         command

@@ -5,6 +5,7 @@ mod programs;
 mod scan;
 #[cfg(test)]
 mod tests;
+mod trust;
 
 use std::collections::BTreeMap;
 use std::env;
@@ -104,6 +105,7 @@ impl Shell {
             self.deeds.push(Deed::Write(paths::from(&self.folder, file)));
         }
         let words = self.words(&command.words);
+        self.deeds.extend(trust::is_set(&words, &input, &command.writes).then_some(Deed::SetTrust));
         self.run(&words, input);
     }
 

@@ -11,13 +11,13 @@ const IDLE: &str = "ls pwd true false test [ [[ sleep date which type stat wc do
                     dirname realpath tr du df";
 const READERS: &str = "cat head tail less more bat nl cut diff cmp strings base64 od xxd get-content";
 /// Readers whose first operand is a pattern.
-const SEARCHERS: &str = "grep egrep fgrep rg ag jq";
+pub const SEARCHERS: &str = "grep egrep fgrep rg ag jq";
 const REMOVERS: &str = "rm rmdir unlink shred trash remove-item del";
 const WRITERS: &str = "tee sponge touch truncate chmod chown chattr gzip xz bzip2 vi vim nvim nano ed ex emacs patch \
                        set-content add-content out-file clear-content new-item";
 /// They write their files when given `-i`.
 const FILTERS: &str = "sed gsed perl ruby yq awk gawk";
-const INTERPRETERS: [&str; 7] = ["python", "node", "perl", "ruby", "deno", "bun", "php"];
+pub const INTERPRETERS: [&str; 7] = ["python", "node", "perl", "ruby", "deno", "bun", "php"];
 /// Signs that a line of a script changes the file that it names.
 const WRITING_CODE: &str = r#",'w ,"w ,'a' ,"a" mode='w mode="w write_text write_bytes writeFile appendFile File.write
                               remove( unlink rmtree rmSync"#;

@@ -19,6 +19,8 @@ concurrency:
 env:
   # For this event, the tip of the default branch.
   BASE: ${{ github.sha }}
+  # The programs and addresses in that branch's assize.toml may be used. Those in the pull request's may not.
+  ASSIZE_TRUST: base
   BOT_NAME: github-actions[bot]
   BOT_EMAIL: 41898282+github-actions[bot]@users.noreply.github.com
   SUBJECT: Record the ADR review
