@@ -1,5 +1,6 @@
 //! Rendered pages: a browser captures them as tiles, rules check them, and a pack holds the result.
 
+pub mod address;
 mod browser;
 mod capture;
 mod checks;

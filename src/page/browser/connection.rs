@@ -1,6 +1,7 @@
 //! One connection to the browser, shared by all tabs. Each answer and event goes to the thread that wants it.
 
-use std::collections::HashMap;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -14,6 +15,7 @@ use crate::interrupt;
 
 /// How soon a wait notices Ctrl-C or a closed connection.
 const POLL: Duration = Duration::from_millis(50);
+const CRASHED: &str = "the browser's tab crashed, as it does when a page runs out of memory; mend the page, or lower --concurrency";
 
 /// An answer, which has an `id`, or an event, which has a `method`.
 #[derive(Default, Deserialize)]
@@ -95,12 +97,16 @@ pub struct Line<'a> {
     connection: &'a Connection,
     sender: Sender<Message>,
     messages: Receiver<Message>,
+    /// The session without which nothing on this line is worth waiting for.
+    pub page: Option<String>,
+    /// The browser says so once, and then leaves every command to such a session unanswered.
+    crashed: RefCell<HashSet<String>>,
 }
 
 impl<'a> Line<'a> {
     pub fn new(connection: &'a Connection) -> Self {
         let (sender, messages) = mpsc::channel();
-        Self { connection, sender, messages }
+        Self { connection, sender, messages, page: None, crashed: RefCell::default() }
     }
 
     pub fn subscribe(&self, session: &str) {
@@ -134,7 +140,9 @@ impl<'a> Line<'a> {
         let id = self.send(session, method, params);
         let timeout = self.connection.timeout;
         let deadline = Instant::now() + timeout;
-        while let Some(message) = self.receive(deadline)? {
+        loop {
+            ensure!(!self.has_crashed(session), CRASHED);
+            let Some(message) = self.receive(deadline)? else { break };
             match (message.id, message.error["message"].as_str()) {
                 (None, _) => on_event(&message),
                 (Some(other), _) if other != id => {}
@@ -148,14 +156,20 @@ impl<'a> Line<'a> {
         )
     }
 
+    fn has_crashed(&self, session: Option<&str>) -> bool {
+        session.is_some_and(|it| self.crashed.borrow().contains(it))
+    }
+
     /// The next message, or None at the deadline.
     pub fn receive(&self, deadline: Instant) -> Result<Option<Message>> {
         loop {
             interrupt::check(&self.connection.interrupted)?;
+            ensure!(!self.has_crashed(self.page.as_deref()), CRASHED);
             let Some(left) = deadline.checked_duration_since(Instant::now()) else { return Ok(None) };
             if let Ok(message) = self.messages.recv_timeout(left.min(POLL)) {
-                let crashed = message.method == "Inspector.targetCrashed";
-                ensure!(!crashed, "the page crashed the browser's tab; try a lower --concurrency");
+                if message.method == "Inspector.targetCrashed" {
+                    self.crashed.borrow_mut().extend(message.session_id.clone());
+                }
                 return Ok(Some(message));
             }
             ensure!(lock(&self.connection.routes).outgoing.is_some(), "the browser has closed");

@@ -1,6 +1,7 @@
 //! Chromium, driven over the DevTools protocol. Calls block; each context has a thread and a tab of its own.
 
 mod connection;
+mod faults;
 mod launch;
 mod network;
 mod socket;
@@ -14,6 +15,7 @@ use serde_json::json;
 
 pub use crate::interrupt::Interrupt;
 use connection::{Connection, Line};
+pub use faults::Fault;
 use launch::Process;
 pub use tab::Tab;
 pub use world::World;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
+use reqwest::Url;
 use serde_json::Value;
 
 /// Kinds of request that stay open by design, or that draw nothing.
@@ -23,6 +24,10 @@ pub struct Network {
     pub abandoned: BTreeSet<String>,
     /// The HTTP status of the page itself.
     pub status: Option<u64>,
+    /// The last address that was asked for as the page itself, whether or not it loaded.
+    pub address: Option<Url>,
+    /// Where the page has said that it will go, by a `Refresh` header or tag, and when.
+    pub refresh: Option<(Url, Instant)>,
     /// Grows when the page is replaced by another.
     pub navigations: u32,
     /// Grows when a request ends.
@@ -34,6 +39,10 @@ impl Network {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         match method {
             "Network.requestWillBeSent" => {
+                if params["type"] == "Document" && params["frameId"] == main_frame {
+                    let request = &params["request"];
+                    self.address = (text(&request["url"]) + &text(&request["urlFragment"])).parse().ok();
+                }
                 let url =
                     text(&params["request"]["url"]).split(['?', '#']).next().unwrap_or_default().to_owned();
                 let (frame, loader) = (text(&params["frameId"]), text(&params["loaderId"]));
@@ -55,9 +64,17 @@ impl Network {
             "Network.loadingFinished" | "Network.loadingFailed" => {
                 self.finished += u32::from(self.open.remove(&text(&params["requestId"])).is_some());
             }
+            "Page.frameScheduledNavigation"
+                if params["frameId"] == main_frame && text(&params["reason"]).ends_with("Refresh") =>
+            {
+                let delay = Duration::try_from_secs_f64(params["delay"].as_f64().unwrap_or_default());
+                let due = delay.ok().and_then(|delay| Instant::now().checked_add(delay));
+                self.refresh = text(&params["url"]).parse().ok().zip(due);
+            }
             "Page.frameDetached" => self.open.retain(|_, request| params["frameId"] != request.frame),
             "Page.frameNavigated" if params["frame"]["id"] == main_frame => {
                 self.navigations += 1;
+                self.refresh = None;
                 self.open.retain(|_, request| params["frame"]["loaderId"] == request.loader);
             }
             _ => {}

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use super::Browser;
 use super::connection::{Line, Message};
+use super::faults::{Fault, Faults};
 use super::network::Network;
 use crate::page::context::Context;
 use crate::page::geometry::Rect;
@@ -28,6 +29,7 @@ pub struct Tab<'a> {
     /// For the origin of this address alone.
     headers: Option<(Url, Vec<(String, String)>)>,
     network: RefCell<Network>,
+    faults: RefCell<Faults>,
     pub timeout: Duration,
     /// Whether `screenshot_of` shows what lies outside the window.
     pub sees_beyond: bool,
@@ -44,6 +46,7 @@ impl<'a> Tab<'a> {
             theme: context.theme.clone(),
             headers: None,
             network: RefCell::default(),
+            faults: RefCell::default(),
             timeout: browser.connection.timeout,
             sees_beyond: false,
         };
@@ -62,6 +65,7 @@ impl<'a> Tab<'a> {
         )?;
         tab.main_frame = target["targetId"].as_str().context("the browser opened no tab")?.to_owned();
         tab.session = tab.attach(&tab.main_frame)?;
+        tab.line.page = Some(tab.session.clone());
 
         let (width, height) = (context.width, context.height);
         // Mobile emulation proper would zoom a wide page out, and its pixels would not be native.
@@ -111,6 +115,9 @@ impl<'a> Tab<'a> {
         // Only the events are wanted, so the browser need keep no bodies.
         let buffers = json!({ "maxTotalBufferSize": 1, "maxResourceBufferSize": 1 });
         self.line.send(Some(session), "Network.enable", buffers);
+        for method in ["Inspector.enable", "Runtime.enable", "Log.enable"] {
+            self.line.send(Some(session), method, json!({}));
+        }
         let features = json!([{ "name": "prefers-color-scheme", "value": self.theme }]);
         self.call_in(Some(session), "Emulation.setEmulatedMedia", json!({ "features": features }))?;
         self.line.send(Some(session), "Emulation.setScrollbarsHidden", json!({ "hidden": true }));
@@ -149,6 +156,10 @@ impl<'a> Tab<'a> {
 
     pub fn network(&self) -> Ref<'_, Network> {
         self.network.borrow()
+    }
+
+    pub(super) fn faults_of(&self, frame: &str) -> Vec<Fault> {
+        self.faults.borrow().of_frame(frame, &self.network().abandoned)
     }
 
     /// Lets time pass while the page's events are served.
@@ -213,7 +224,10 @@ impl<'a> Tab<'a> {
                 }
                 self.line.send(session, "Fetch.continueRequest", request);
             }
-            method => self.network.borrow_mut().note(&self.main_frame, method, &event.params),
+            method => {
+                self.network.borrow_mut().note(&self.main_frame, method, &event.params);
+                self.faults.borrow_mut().note(event);
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::Tab;
+use super::{Fault, Tab};
 
 /// Half a surrogate pair, as a cut text may end in, is not JSON to serde.
 const AS_JSON: &str =
@@ -14,6 +14,7 @@ const AS_JSON: &str =
 pub struct World<'a> {
     pub tab: &'a Tab<'a>,
     session: String,
+    frame: String,
     context: Value,
 }
 
@@ -37,7 +38,12 @@ impl<'a> World<'a> {
         // A name that was used before would give the old world, with its declarations.
         let params = json!({ "frameId": frame, "worldName": format!("assize-{}", fastrand::u64(..)) });
         let made = tab.call_in(Some(&session), "Page.createIsolatedWorld", params)?;
-        Ok(Self { tab, session, context: made["executionContextId"].clone() })
+        Ok(Self { tab, session, frame: frame.to_owned(), context: made["executionContextId"].clone() })
+    }
+
+    /// What has gone wrong in this document so far.
+    pub fn faults(&self) -> Vec<Fault> {
+        self.tab.faults_of(&self.frame)
     }
 
     /// Runs a script. What it declares at its top level is there for every later one.

@@ -18,6 +18,7 @@ const SCRIPTS: &str = concat!(
     include_str!("scripts/animations.js"),
     include_str!("scripts/reveals.js"),
     include_str!("scripts/overlays.js"),
+    include_str!("scripts/screens.js"),
     include_str!("scripts/surfaces.js"),
     include_str!("scripts/glance.js"),
     include_str!("scripts/listing.js"),

@@ -17,6 +17,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
+use super::address::{self, Elsewhere};
 use super::browser::Browser;
 use super::checks::{Inspection, Report};
 use super::context::Context;
@@ -65,12 +66,20 @@ pub struct Captured {
 pub fn capture(browser: &Browser, job: &Job, context: &Context, folder: &Path) -> Result<Captured> {
     let tab = open::tab(browser, job, context, 1)?;
     let document = open::page(&tab, job, context)?;
+    let opened = open::address_of(&document)?;
     let navigations = tab.network().navigations;
     let captured = capture_open(&document, job, context, folder);
-    ensure!(
-        tab.network().navigations == navigations,
-        "the page went to another address while it was captured; name that address, or wait for it in a state"
-    );
+    let was_replaced = tab.network().navigations != navigations;
+    let left_for = match &captured {
+        _ if was_replaced => tab.network().address.clone(),
+        // A feed rewrites its address as it is scrolled, and is still the same page.
+        Ok(captured) => captured.facts.url.parse().ok().filter(address::is_sign_in),
+        Err(_) => None,
+    };
+    if let Some(elsewhere) = left_for.and_then(|reached| Elsewhere::of(&opened, &reached)) {
+        return Err(elsewhere.into());
+    }
+    ensure!(!was_replaced, "the page loaded again while it was captured; wait for that in a state");
     captured
 }
 

@@ -3,11 +3,13 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, bail, ensure};
+use reqwest::Url;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::document::{After, Document};
 use super::{Job, steps};
+use crate::page::address::{self, Elsewhere};
 use crate::page::browser::{Browser, Tab, World};
 use crate::page::context::Context;
 use crate::page::settings::Step;
@@ -44,7 +46,45 @@ pub fn tab<'a>(browser: &'a Browser, job: &Job, context: &Context, scale: u8) ->
     Ok(tab)
 }
 
+/// Fails with `Elsewhere` if the browser ends on another page, unless the state's steps lead on from there.
 pub fn page<'a>(tab: &'a Tab<'a>, job: &Job<'a>, context: &Context) -> Result<Document<'a>> {
+    let elsewhere = |reached: &Url| Elsewhere::of(job.target.url(), reached);
+    let mut document = load(tab, job).map_err(|error| {
+        // A sign-in may answer 401 or 403, or be on a host that is out of reach.
+        let network = tab.network();
+        let is_error_page = matches!(network.status, Some(400 | 402 | 404..));
+        network.address.as_ref().filter(|_| !is_error_page).and_then(elsewhere).map_or(error, Into::into)
+    })?;
+    let arrival = address_of(&document)?;
+    let steps = job.settings.steps(&context.state)?;
+    document.check_selectors(
+        steps.iter().filter_map(Step::selector).chain(job.scopes.iter().map(String::as_str)),
+    )?;
+    for (step, number) in steps.iter().zip(1..) {
+        document = take_step(tab, job, document, step).map_err(|error| {
+            let error = error.context(format!("step {number} of the state \"{}\" failed", context.state));
+            match elsewhere(&arrival) {
+                Some(cause) => error.context(cause),
+                None => error,
+            }
+        })?;
+    }
+    if !steps.is_empty() {
+        steps::hold_pointer(&document)?;
+    }
+    document.call::<()>("holdLoops", [true])?;
+    document.resurvey(After::Scroll)?;
+    let reached = address_of(&document)?;
+    let acts = steps.iter().any(|step| matches!(step, Step::Click(_) | Step::Type { .. }));
+    let was_led = acts && Elsewhere::of(&arrival, &reached).is_some();
+    elsewhere(&reached).filter(|_| !was_led).map_or(Ok(document), |it| Err(it.into()))
+}
+
+pub fn address_of(document: &Document) -> Result<Url> {
+    Url::parse(&Facts::of(document)?.url).context("the page has no valid address")
+}
+
+fn load<'a>(tab: &'a Tab<'a>, job: &Job<'a>) -> Result<Document<'a>> {
     let navigated = tab.call("Page.navigate", json!({ "url": job.target.url().as_str() }))?;
     check_status(tab)?;
     if let Some(reason) = navigated["errorText"].as_str() {
@@ -56,21 +96,7 @@ pub fn page<'a>(tab: &'a Tab<'a>, job: &Job<'a>, context: &Context) -> Result<Do
         };
         bail!("the page did not load ({reason}); {next}");
     }
-    let mut document = arrive(tab, job)?;
-    let steps = job.settings.steps(&context.state)?;
-    document.check_selectors(
-        steps.iter().filter_map(Step::selector).chain(job.scopes.iter().map(String::as_str)),
-    )?;
-    for (step, number) in steps.iter().zip(1..) {
-        document = take_step(tab, job, document, step)
-            .with_context(|| format!("step {number} of the state \"{}\" failed", context.state))?;
-    }
-    if !steps.is_empty() {
-        steps::hold_pointer(&document)?;
-    }
-    document.call::<()>("holdLoops", [true])?;
-    document.resurvey(After::Scroll)?;
-    Ok(document)
+    arrive(tab, job)
 }
 
 /// Gives the document that the step leaves, which is a new one if it followed a link or sent a form.
@@ -100,7 +126,7 @@ fn arrive<'a>(tab: &'a Tab<'a>, job: &Job<'a>) -> Result<Document<'a>> {
         let arrived = await_markup(tab).and_then(|()| {
             let navigations = tab.network().navigations;
             let document = World::of_page(tab).and_then(|world| Document::new(world, job.settings, ""));
-            let document = document.and_then(|it| it.rest(After::Load).map(|()| it));
+            let document = document.and_then(|it| await_content(&it, navigations).map(|()| it));
             if left_page(tab, navigations, document.is_err()) { Ok(None) } else { document.map(Some) }
         });
         let Some(document) = arrived? else { continue };
@@ -112,6 +138,31 @@ fn arrive<'a>(tab: &'a Tab<'a>, job: &Job<'a>) -> Result<Document<'a>> {
         return Ok(document);
     }
     bail!("the page keeps redirecting or reloading; name the address where it should end")
+}
+
+/// Waits for rest, and then for as long as a blank window, a loading screen or a notice of a move may still give way.
+fn await_content(document: &Document, navigations: u32) -> Result<()> {
+    document.rest(After::Load)?;
+    let (tab, deadline) = (document.tab, Instant::now() + document.settings.patience());
+    let address = address_of(document)?;
+    let is_moving = || {
+        let refresh = &tab.network().refresh;
+        refresh.as_ref().is_some_and(|(to, due)| *due <= deadline && Elsewhere::of(&address, to).is_some())
+    };
+    let mut has_waited = false;
+    while tab.network().navigations == navigations {
+        let is_last = Instant::now() >= deadline;
+        if !document.call::<bool>("isUnready", [is_last])? && !is_moving() {
+            return if has_waited { document.rest(After::Load) } else { Ok(()) };
+        }
+        if is_last {
+            break;
+        }
+        has_waited = true;
+        tab.pause(Duration::from_millis(200))?;
+        document.resurvey(After::Scroll)?;
+    }
+    Ok(())
 }
 
 /// A script may fail for lack of its page a moment before the browser announces the next.
@@ -151,9 +202,9 @@ fn check_status(tab: &Tab) -> Result<()> {
 /// What a reader of the pack should know, though nothing is missing from it.
 pub fn warnings(document: &Document, job: &Job, context: &Context, facts: &Facts) -> Result<Vec<String>> {
     let mut warnings = Vec::new();
-    let page_of = |url: &str| url.split('#').next().unwrap_or_default().trim_end_matches('/').to_owned();
-    if page_of(&facts.url) != page_of(&job.target.public()) {
-        warnings.push(format!("the page captured is {}, where the target led", facts.url));
+    let page_of = |url: &str| address::bare(url).trim_end_matches('/').to_owned();
+    if page_of(&facts.url) != page_of(job.target.url().as_str()) {
+        warnings.push(format!("the page captured is {}, where the target led", address::bare(&facts.url)));
     }
     if context.is_touch() && !facts.fits_phones {
         warnings.push("the page has no viewport meta tag, so a phone would show it zoomed out".to_owned());

@@ -9,6 +9,8 @@
 //! | `settled` | Once for each document: the page, then each frame | Scrolled through once and back at its top, with lazy content loaded and fixed and sticky elements as a visitor has them |
 //! | `view` | After each screenshot of the page, a scroller or a frame | Exactly as the pixels show it. Sticky elements are back in the flow, and a fixed one is in one view only |
 //!
+//! At the first of these, and at any later one if more has gone wrong, the checks also get the document's `Fault`s.
+//!
 //! A check is one script, listed in `CHECKS`, which adds itself to `registry` and calls `hit` or `question`. All
 //! of them run in one call for each view, on a `Scene` that holds only what is near that view, so a long page
 //! costs no more for each view than a short one. The scripts in `shared/` build the scene. They see the helpers in
@@ -26,7 +28,8 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::browser::World;
+use super::address::without_secrets;
+use super::browser::{Fault, World};
 use super::context::Context;
 use super::geometry::{Place, Rect};
 use super::pixels::Pixels;
@@ -34,7 +37,10 @@ use super::settings::Settings;
 pub use ignored::Ignored;
 
 /// Each gate's `check_id`, and its script.
-const CHECKS: [(&str, &str); 10] = [
+const CHECKS: [(&str, &str); 13] = [
+    ("render", include_str!("render.js")),
+    ("resource", include_str!("resource.js")),
+    ("exception", include_str!("exception.js")),
     ("overflow", include_str!("overflow.js")),
     ("overlap", include_str!("overlap.js")),
     ("clip", include_str!("clip.js")),
@@ -51,6 +57,7 @@ const SHARED: &str = concat!(
     include_str!("shared/atlas.js"),
     include_str!("shared/scene.js"),
     include_str!("shared/paint.js"),
+    include_str!("shared/faults.js"),
 );
 const TOUCH_ONLY: &str = "target";
 
@@ -111,6 +118,8 @@ pub struct Inspection {
     listed: Vec<Raised>,
     /// How many findings of each kind are only counted.
     unlisted: HashMap<String, usize>,
+    /// Those that the checks were last told of.
+    faults: Vec<Fault>,
     errors: HashMap<String, String>,
 }
 
@@ -118,7 +127,13 @@ impl Inspection {
     pub fn new(context: &Context, settings: &Settings) -> Self {
         let ids = CHECKS.iter().map(|check| check.0).filter(|&id| context.is_touch() || id != TOUCH_ONLY);
         let enabled = ids.map(|id| (id, settings.ignore.by(id))).collect();
-        Self { enabled, listed: Vec::new(), unlisted: HashMap::new(), errors: HashMap::new() }
+        Self {
+            enabled,
+            listed: Vec::new(),
+            unlisted: HashMap::new(),
+            faults: Vec::new(),
+            errors: HashMap::new(),
+        }
     }
 
     pub fn settled(&mut self, document: &World) {
@@ -127,9 +142,23 @@ impl Inspection {
             document.load(&format!("var checks = (() => {{\n{SHARED}{scripts}return entryPoints;\n}})();"));
         let answer = loaded.and_then(|()| document.call("checks.settled", [&self.enabled]));
         self.take(answer);
+        self.watched(document);
+    }
+
+    fn watched(&mut self, document: &World) {
+        self.faults = document.faults();
+        let mut answer: Result<Answer> = document.call("checks.watched", [&self.faults]);
+        // An error screen quotes source code and addresses.
+        for finding in answer.iter_mut().flat_map(|it| &mut it.raised).flat_map(|it| &mut it.finding) {
+            finding.message = without_secrets(&finding.message);
+        }
+        self.take(answer);
     }
 
     pub fn view(&mut self, view: &View) {
+        if view.document.faults() != self.faults {
+            self.watched(view.document);
+        }
         let samples = self.take(view.document.call("checks.view", [view.client]));
         let shortfalls = contrast::shortfalls(&samples, view.pixels, view.client);
         if !shortfalls.is_empty() {

@@ -15,6 +15,7 @@ use super::manifest::{self, Manifest, NotChecked, Retention};
 use super::record::{self, CaptureRecord, Gap};
 use super::store::Draft;
 use super::{Pack, stamp};
+use crate::page::address::Elsewhere;
 use crate::page::browser::{self, Browser, Interrupt};
 use crate::page::capture::Job;
 use crate::page::{Context, Login, Settings, Target};
@@ -76,7 +77,7 @@ pub fn create(request: &Request, progress: &(dyn Fn(&str) + Sync)) -> Result<Pac
             Ok(part) => progress(&format!("captured {} in {}", context.id(), count(part.record.tiles.len()))),
             Err(_) => _ = fs::remove_dir_all(draft.path().join(context::folder(context))),
         }
-        made.map_err(|error| login.redact(&format!("{error:#}")))
+        made
     };
     let threads =
         rayon::ThreadPoolBuilder::new().num_threads(request.bounds.concurrency.max(1).into()).build()?;
@@ -84,7 +85,11 @@ pub fn create(request: &Request, progress: &(dyn Fn(&str) + Sync)) -> Result<Pac
     let version = browser.version.clone();
     drop(browser);
     interrupt.check()?;
-    if let Some(Err(reason)) = parts.first().filter(|_| parts.iter().all(Result::is_err)) {
+    // Another page in place of the target is evidence that is missing, and no failure of the tool.
+    let has_failed = parts.iter().all(|part| part.as_ref().is_err_and(|error| !error.is::<Elsewhere>()));
+    let parts: Vec<_> =
+        parts.into_iter().map(|part| part.map_err(|error| login.redact(&format!("{error:#}")))).collect();
+    if let Some(Err(reason)) = parts.first().filter(|_| has_failed) {
         bail!("cannot capture {}: {reason}", login.redact(&target.public()));
     }
 

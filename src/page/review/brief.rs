@@ -21,6 +21,9 @@ pub const TEMPLATES: [(&str, &str); 4] = [
     ("judge", include_str!("prompts/judge.md")),
     ("sheets", include_str!("prompts/sheets.md")),
 ];
+/// It holds facts and no instruction, so it is not among the terms under which a review is remembered.
+const PAGES: (&str, &str) = ("pages", include_str!("prompts/pages.md"));
+const LONGEST_TITLE: usize = 200;
 
 /// A task with its tiles and points looked up.
 pub struct Paper<'a> {
@@ -99,12 +102,24 @@ impl<'a> Paper<'a> {
         let brief = Brief {
             rules: RULES.to_owned(),
             shared: prompts.get_template(seat)?.render(())?,
-            own: prompts.get_template("sheets")?.render(Serde(json!({ "sheets": sheets })))?,
+            own: prompts.get_template("sheets")?.render(Serde(json!({ "sheets": sheets })))?
+                + &self.pages(prompts)?,
             schema_name: format!("page_{}", seat.replace('-', "_")),
             schema: answer::schema(self.seat),
             ..Brief::default()
         };
         Ok(Assignment { id: id.to_owned(), seat: seat.to_owned(), activity, brief })
+    }
+
+    /// The address and title in each context that has a tile here.
+    fn pages(&self, prompts: &Environment) -> Result<String> {
+        let page = |Sheet { tile, .. }: &Sheet| {
+            let title: String = mask(&tile.title).chars().take(LONGEST_TITLE).collect();
+            json!({ "context": tile.context, "address": mask(&tile.address), "title": title })
+        };
+        let mut pages: Vec<Value> = self.sheets.iter().map(page).collect();
+        pages.dedup();
+        Ok(prompts.get_template(PAGES.0)?.render(Serde(json!({ "pages": pages })))?)
     }
 }
 
@@ -114,6 +129,7 @@ pub fn describe(tile: &Tile) -> Value {
 
 pub fn prompts() -> Result<Environment<'static>> {
     let mut prompts = crate::templates::load(&TEMPLATES)?;
+    prompts.add_template(PAGES.0, PAGES.1)?;
     // As a JSON string, text from the page stays on one line and cannot end its own quotation.
     prompts.add_filter("quoted", |text: &str| json!(text).to_string());
     Ok(prompts)

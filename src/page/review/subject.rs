@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::evidence::Digest;
+use crate::page::address;
 use crate::page::geometry::Rect;
 use crate::page::pack::critique::{self, Row};
 use crate::page::pack::findings::Severity;
@@ -43,6 +44,9 @@ pub struct Tile {
     /// `CONTEXT/T001`.
     pub name: String,
     pub context: String,
+    /// Of the page as it was captured in that context.
+    pub address: String,
+    pub title: String,
     pub label: String,
     pub file: String,
     pub bytes: u64,
@@ -252,6 +256,8 @@ fn tiles(pack: &Pack, context: &ContextRecord, planned: &HashSet<String>) -> Vec
             is_primary: planned.contains(&name),
             name,
             context: context.id.clone(),
+            address: address::bare(&context.url),
+            title: context.other.get("title").and_then(|it| it.as_str()).unwrap_or_default().to_owned(),
             label: tile.label.clone(),
             file: tile.file.clone(),
             bytes: tile.bytes,

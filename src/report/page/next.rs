@@ -1,6 +1,7 @@
 //! What to do about a page's verdict.
 
 use crate::evidence::{Assurance, Outcome};
+use crate::page::address::Elsewhere;
 use crate::page::pack::critique::PROVIDER_ERROR;
 use crate::page::review::{Listed, Source, State, Verdict};
 use crate::report::escape::shell_word;
@@ -18,7 +19,9 @@ pub fn next(verdict: &Verdict, pack: &str, is_delegated: bool) -> Vec<String> {
         );
     }
     let is_uncovered = !verdict.counts.uncovered_primary_tiles.is_empty() && verdict.outcome != Outcome::Pass;
-    if verdict.needs_capture {
+    if let Some(step) = verdict.missing.iter().find_map(|gap| Elsewhere::next_step(gap)) {
+        steps.push(step);
+    } else if verdict.needs_capture {
         steps.push(
             "No reviewer can make up for what is missing. Remove its cause, and capture the page again."
                 .into(),

@@ -20,13 +20,41 @@ fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     assert!(held, "never came true: {what}");
 }
 
+/// Each with its command line.
+fn processes_naming(folder: &Path) -> Vec<(Pid, String)> {
+    let described = |entry: std::fs::DirEntry| {
+        let command =
+            String::from_utf8_lossy(&std::fs::read(entry.path().join("cmdline")).ok()?).into_owned();
+        Some((Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?, command))
+    };
+    let all = Path::new("/proc").read_dir().unwrap().flatten().filter_map(described);
+    all.filter(|(_, command)| command.contains(folder.to_str().unwrap())).collect()
+}
+
 fn is_named_by_a_process(folder: &Path) -> bool {
-    let commands = Path::new("/proc")
-        .read_dir()
-        .unwrap()
-        .flatten()
-        .flat_map(|it| std::fs::read(it.path().join("cmdline")));
-    commands.into_iter().any(|command| String::from_utf8_lossy(&command).contains(folder.to_str().unwrap()))
+    !processes_naming(folder).is_empty()
+}
+
+#[test]
+fn a_crashed_tab_ends_its_context_and_is_named_as_the_cause() {
+    // The tab dies while its markup is awaited, and while it comes to rest.
+    for body in ["<script src=/hang></script>", "Hello<script>fetch('/hang')</script>"] {
+        let (project, site, temporary) = (Project::without_git(), Site::start(), TempDir::new().unwrap());
+        project.write("assize.toml", "page.patience_ms = 60000");
+        let target = site.page("page", body);
+        let mut command = project.assize_command(&["review-pack", "create", &target, "--context", "mobile"]);
+        let child = command.env("TMPDIR", temporary.path()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = child.args(["--timeout", "3600000"]).spawn().unwrap();
+        eventually("the page is loading", || !site.requests("/hang").is_empty());
+        for (process, command) in processes_naming(temporary.path()) {
+            if command.contains("--type=renderer") {
+                let _ = kill_process(process, Signal::KILL);
+            }
+        }
+        eventually("the run ends", || child.try_wait().unwrap().is_some());
+        let run = Run::from(child.wait_with_output().unwrap());
+        assert!(run.code == 1 && run.stderr.contains("tab crashed"), "{run:#?}");
+    }
 }
 
 #[test]

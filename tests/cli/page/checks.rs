@@ -52,7 +52,11 @@ fn each_defect_is_a_hit_of_its_own_check_and_of_no_other() {
     let planted: BTreeSet<String> = ids.captures_iter(&html).map(|it| it[1].to_owned()).collect();
     let wrong: Vec<_> = found.symmetric_difference(&planted).collect();
     assert!(wrong.is_empty(), "missed or not planted: {wrong:#?}");
-    assert!(items(&manifest["gates"]).all(|gate| gate["outcome"] == "failed"));
+    let passed = items(&manifest["gates"]).filter(|gate| gate["outcome"] != "failed");
+    assert_eq!(
+        passed.map(|gate| text(gate, "check_id")).collect::<Vec<_>>(),
+        ["render", "resource", "exception"]
+    );
 }
 
 #[test]
@@ -61,7 +65,7 @@ fn deliberate_designs_pass_every_check() {
     let failed: Vec<_> = items(&manifest["gates"]).filter(|gate| gate["outcome"] != "passed").collect();
     assert!(failed.is_empty(), "{failed:#?}");
     // Tap targets are checked only where a finger is the pointer.
-    assert_eq!(items(&manifest["gates"]).count(), 10 + 9);
+    assert_eq!(items(&manifest["gates"]).count(), 13 + 12);
 }
 
 #[test]

@@ -3,8 +3,10 @@
 mod browser;
 mod capture;
 mod checks;
+mod dead;
 mod login;
 mod pack;
+mod redirects;
 mod site;
 mod states;
 mod support;

@@ -151,3 +151,18 @@ fn a_program_gets_the_images_as_files_in_a_folder_of_its_own() {
     let file = brief.lines().find_map(|line| line.strip_prefix(&format!("- {T1}: "))).unwrap();
     assert_eq!(eyes::size(&std::fs::read(project.path("../home").join(file)).unwrap()), (1280, 800 + 56));
 }
+
+#[test]
+fn a_reviewer_is_told_the_address_the_title_and_each_uncaught_exception() {
+    let server = ModelServer::start(clean);
+    let project = served(1, "<title>Notes \"2\"</title>", &server);
+    assert_eq!(review(&project, &MODEL).code, 0);
+    let prompt = server.requests().pop().unwrap().prompt;
+    assert!(prompt.contains(r#"/page.html", the title "Notes \"2\"""#), "{prompt}");
+
+    // The pixels are the same, and their review does not answer the new question.
+    project.write("page.html", page(1, "<script>chart.draw()</script>"));
+    assert_eq!(review(&project, &MODEL).code, 0);
+    let prompt = server.requests().pop().unwrap().prompt;
+    assert!(prompt.contains("page.html:1 threw \\\"ReferenceError: chart is not defined"), "{prompt}");
+}

@@ -99,6 +99,8 @@ function inkOf(root, contentOnly) {
  */
 function roleOf(overlay, ink, atTop, content) {
   if (Number(getComputedStyle(overlay).zIndex) < 0) return 'always';
+  // An error or loading screen is what a visitor gets, so the page's first tile shows it.
+  if (atTop && standsIn(overlay)) return 'top';
   // What a bar covers at the very top, no visitor can scroll into sight either.
   const isTopBar =
     Math.min(...ink.map(it => it.rect.y)) <= 0 && ink.every(it => it.rect.y + it.rect.height <= innerHeight / 3);

@@ -42,3 +42,15 @@ interface Surface {
 }
 
 interface Wait { horizon: number; quiet: number; grace: number; patience: number }
+
+/** A text, a picture or a control. */
+interface Piece { element: Element; text: string; isControl: boolean }
+
+/** What shows in place of the page. */
+interface StandIn {
+  /** A `cover` is an empty layer and a `splash` has a picture. What is `hollow` has shapes or a frame but no content. */
+  kind: 'error' | 'loader' | 'cover' | 'splash' | 'blank' | 'hollow';
+  element: Element;
+  /** Whose error screen it is. */
+  maker?: string;
+}

@@ -13,6 +13,8 @@ let raised = [];
 const kindCounts = new Map();
 /** @type {WeakMap<Element, Set<string>>} */
 const raisedAbout = new WeakMap();
+/** What has been said about the document as a whole. @type {Set<string>} */
+const raisedAboutDocument = new Set();
 
 /**
  * Reports a defect in the element, once.
@@ -44,12 +46,33 @@ function raise(isQuestion, element, rect, message, cause) {
   if (before.has(key) || isIgnored(element)) return;
   raisedAbout.set(element, before.add(key));
   const names = [parentOf(element), element].map(it => `${it?.localName}.${it?.getAttribute('class') ?? ''}`);
-  const kind = [running, isQuestion, framePath, cause || names].join(' ');
+  listOrCount(isQuestion, `${cause || names}`, () => ({
+    selector: selectorOf(element),
+    place: placeOf(element, rect, true),
+    message,
+  }));
+}
+
+/**
+ * Raises something that has no place of its own, once, on the document's first window.
+ * @param {boolean} isQuestion
+ * @param {Element | undefined} element
+ * @param {string} message
+ */
+function raiseAboutDocument(isQuestion, element, message) {
+  const about = element ?? document.documentElement;
+  if (raisedAboutDocument.has(message) || isIgnored(about)) return;
+  raisedAboutDocument.add(message);
+  const place = { surface: framePath, rect: viewportRect() };
+  listOrCount(isQuestion, '', () => ({ selector: selectorOf(about), place, message }));
+}
+
+/** @param {boolean} isQuestion @param {string} cause @param {() => Raised['finding']} describe */
+function listOrCount(isQuestion, cause, describe) {
+  const kind = [running, isQuestion, framePath, cause].join(' ');
   const count = (kindCounts.get(kind) ?? 0) + 1;
   kindCounts.set(kind, count);
-  const finding =
-    count > LISTED_OF_A_KIND ? null : { selector: selectorOf(element), place: placeOf(element, rect, true), message };
-  raised.push({ check: running, isQuestion, kind, finding });
+  raised.push({ check: running, isQuestion, kind, finding: count > LISTED_OF_A_KIND ? null : describe() });
 }
 
 /** @param {Element} element */
@@ -104,6 +127,11 @@ const entryPoints = {
   settled(checks) {
     enabled = checks;
     return runEach(check => check.settled?.());
+  },
+  /** @param {Fault[]} all */
+  watched(all) {
+    faults = all;
+    return runEach(check => check.watched?.());
   },
   /** @param {Rect} client */
   async view(client) {

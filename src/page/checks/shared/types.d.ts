@@ -55,6 +55,8 @@ interface Scene {
 interface Check {
   /** Once for each document, at its top. */
   settled?(): void;
+  /** After that, and again whenever `faults` has changed. */
+  watched?(): void;
   view?(scene: Scene): void | Promise<void>;
 }
 
@@ -71,3 +73,8 @@ interface Raised {
 interface Sample { colour: number[]; needed: number; em: number; trusted: boolean; shadowed: boolean; lines: Rect[] }
 /** The twin of `Shortfall` in contrast.rs. */
 interface Shortfall { sample: number; rect: Rect; ratio: number; certain: boolean }
+
+/** The twin of `Fault` in browser/faults.rs. */
+interface Fault { kind: 'script' | 'stylesheet' | 'data' | 'exception' | 'logged'; url: string; line: number | null; reason: string }
+/** How sure it is that the page needs a file. */
+type Need = 'certain' | 'possible' | 'none';
