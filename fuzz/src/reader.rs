@@ -3,6 +3,7 @@
 
 #[path = "../../src/adr"]
 mod adr {
+    mod appendix;
     mod document;
     mod edit;
     mod encoding;

@@ -59,7 +59,7 @@ impl Collection {
         let (records, unread): (Vec<_>, Vec<_>) = Vec::from_iter(files)
             .into_par_iter()
             .filter(|(path, place)| discovery::may_be_record(path, *place))
-            .filter_map(|(path, place)| read_record(repo.root(), path, place))
+            .filter_map(|(path, place)| read_record(repo, path, place))
             .partition_map(|read| read.map_or_else(Either::Right, Either::Left));
         unreadable.extend(unread);
         unreadable.sort_by(|a, b| a.0.cmp(&b.0));
@@ -68,13 +68,14 @@ impl Collection {
     }
 }
 
-fn read_record(root: &Path, path: String, place: Place) -> Option<Result<Document, (String, Unreadable)>> {
+fn read_record(repo: &Repo, path: String, place: Place) -> Option<Result<Document, (String, Unreadable)>> {
+    let root = repo.root();
     let has_text =
         |source: Source| if source.text().trim().is_empty() { Err(Unreadable::Empty) } else { Ok(source) };
     match Source::read(&root.join(&path)).and_then(has_text) {
-        Ok(source) => {
-            Some(Document::parse(&path, source.text())).filter(|doc| discovery::is_record(doc, place)).map(Ok)
-        }
+        Ok(source) => Some(source.with_includes(&path, repo).document(&path))
+            .filter(|doc| discovery::is_record(doc, place))
+            .map(Ok),
         Err(why) => {
             let is_record = || {
                 let bytes = fs::read(root.join(&path)).unwrap_or_default();

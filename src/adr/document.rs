@@ -11,6 +11,8 @@ pub struct Document {
     pub path: String,
     /// Decoded, without a byte-order mark, every line ending in `\n` alone.
     pub text: String,
+    /// The files that its includes lead to, or would if they were there. Their text ends `text`, as its appendix.
+    pub included: Vec<String>,
     pub format: Format,
     /// The number in the file's name, or else the one that the title or front matter gives.
     pub number: Option<u64>,

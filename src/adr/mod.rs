@@ -1,11 +1,13 @@
 //! Architecture Decision Records: finding, reading, editing and checking them.
 
+pub mod appendix;
 mod collection;
 pub mod conversion;
 mod discovery;
 mod document;
 mod edit;
 mod encoding;
+pub mod include;
 #[cfg(test)]
 mod invariants;
 mod name;

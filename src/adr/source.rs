@@ -8,7 +8,8 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::encoding;
+use super::document::Document;
+use super::{appendix, encoding};
 use crate::evidence::Digest;
 
 /// The largest file that is read. Real records reach about 100 KB.
@@ -46,7 +47,7 @@ impl From<std::io::Error> for Unreadable {
     }
 }
 
-/// A replacement for a span of [`Source::text`].
+/// A replacement for a span of [`Source::own_text`].
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Edit {
     pub span: Range<usize>,
@@ -57,6 +58,15 @@ pub struct Edit {
 pub struct Source {
     bytes: Vec<u8>,
     text: String,
+    included: Option<Included>,
+}
+
+#[derive(Debug, Clone)]
+struct Included {
+    /// The file's own text, and then its [`appendix`].
+    whole: String,
+    entries: String,
+    paths: Vec<String>,
 }
 
 impl Source {
@@ -68,7 +78,7 @@ impl Source {
         if has_conflict(&text) {
             return Err(Unreadable::Conflict);
         }
-        Ok(Self { bytes, text })
+        Ok(Self { bytes, text, included: None })
     }
 
     pub fn read(path: &Path) -> Result<Self, Unreadable> {
@@ -85,9 +95,24 @@ impl Source {
         Self::decode(bytes)
     }
 
-    /// Without a byte-order mark, and with `\n` for every line end.
+    pub(super) fn followed_by(self, entries: String, paths: Vec<String>) -> Self {
+        let included = appendix::join(&self.text, &entries).map(|whole| Included { whole, entries, paths });
+        Self { included, ..self }
+    }
+
+    /// Its own text, and then what it includes if that has been read.
     pub fn text(&self) -> &str {
+        self.included.as_ref().map_or(&self.text, |included| &included.whole)
+    }
+
+    /// Without a byte-order mark, and with `\n` for every line end.
+    pub fn own_text(&self) -> &str {
         &self.text
+    }
+
+    pub fn document(&self, path: &str) -> Document {
+        let included = self.included.as_ref().map(|it| it.paths.clone()).unwrap_or_default();
+        Document { included, ..Document::parse(path, self.text()) }
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -126,7 +151,10 @@ impl Source {
             edited.text == new_text,
             "the edit would not read back as written; save the file as UTF-8 with one kind of line end first"
         );
-        Ok(edited)
+        Ok(match self.included.clone() {
+            Some(Included { entries, paths, .. }) => edited.followed_by(entries, paths),
+            None => edited,
+        })
     }
 }
 

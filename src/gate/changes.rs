@@ -6,6 +6,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use similar::TextDiff;
 
+use super::includers;
 pub use super::text::Adr;
 use super::tree::Tree;
 use crate::adr::{self, Place, Unreadable, Watched};
@@ -109,7 +110,7 @@ impl<'a> Candidates<'a> {
             _ if file.is_link => {
                 Err("it is a link to nothing in the repository; commit the file itself".into())
             }
-            Some(bytes) => Adr::decode(path, bytes).map_err(|why| why.to_string()),
+            Some(bytes) => Adr::decode(path, bytes, self.tree).map_err(|why| why.to_string()),
             None => return Ok(None),
         };
         match adr {
@@ -140,15 +141,20 @@ fn link_target(tree: &Tree, link: &str) -> Result<Option<String>> {
 
 pub fn between(before: &Candidates, after: &Candidates) -> Vec<Change> {
     let (mut changes, mut created, mut deleted) = (Vec::new(), Vec::new(), Vec::new());
+    let includers = includers::reached(after.places.keys(), before.tree, after.tree);
     let only_before = before.places.keys().filter(|path| !after.places.contains_key(*path));
     for path in after.places.keys().chain(only_before) {
         let file =
             |side: &Candidates| side.tree.files.get(path).filter(|_| side.places.contains_key(path)).cloned();
-        if file(before) == file(after) {
+        if file(before) == file(after) && !includers.contains(path) {
             continue;
         }
         let old = before.read(path).ok().flatten().filter(|old| before.is_record(old));
         match (old, after.read(path)) {
+            // An untouched file that cannot be read is history, whatever it includes.
+            (_, new)
+                if file(before) == file(after)
+                    && !new.as_ref().is_ok_and(|it| it.iter().all(Adr::is_utf8)) => {}
             (_, Err(why)) => changes.push(Change::Unreadable { path: path.to_string(), why }),
             (old, Ok(Some(new))) if !new.is_utf8() && (old.is_some() || after.must_read(&new)) => {
                 changes.push(Change::Unreadable { path: new.doc.path, why: Unreadable::NotUtf8.to_string() });
@@ -172,14 +178,15 @@ pub fn between(before: &Candidates, after: &Candidates) -> Vec<Change> {
             None => Change::Written { before: None, after: new },
         });
     }
-    changes.extend(deleted.into_iter().map(Change::Deleted));
+    // What is deleted is the file, so a waiver names its own text.
+    changes.extend(deleted.into_iter().map(|old| Change::Deleted(old.without_includes().unwrap_or(old))));
     changes
 }
 
 impl Change {
     fn of(before: Adr, after: Adr) -> Self {
         let before = before.converted_like(&after).unwrap_or(before);
-        if before.digest == after.digest {
+        if before.digest == after.digest || before.is_retired_as(&after) {
             Self::SameWords { before, after }
         } else {
             Self::Written { before: Some(before), after }

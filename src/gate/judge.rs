@@ -8,6 +8,7 @@ use super::life_cycle::{citations, is_rejection, is_supersession};
 use super::tree::{Scope, merge_base};
 use super::verdict::{Exemption, Judgement, State};
 use crate::adr::Status;
+use crate::adr::include::Revision;
 use crate::evidence::{Assurance, Outcome};
 use crate::repo::Repo;
 use crate::report::escape::shell_word;
@@ -56,6 +57,10 @@ impl Judge<'_> {
         let judgement = self.text(before, after, record.as_ref());
         if judgement.passes() {
             return Ok(judgement);
+        }
+
+        if let Some(history) = self.by_unbound_evidence(after) {
+            return Ok(history);
         }
 
         let path = &after.doc.path;
@@ -160,8 +165,9 @@ impl Judge<'_> {
         });
         let has_waiver = self.evidence.by_waiver(after, before, false).is_some();
         let committed = has_waiver.then(|| self.repo.versions(path)).into_iter().flatten();
-        let waived =
-            committed.filter_map(|bytes| Adr::decode(path, bytes).ok()).find(|text| self.is_waived(text));
+        let waived = committed
+            .filter_map(|bytes| Adr::decode(path, bytes, self.evidence.tree).ok())
+            .find(|text| self.is_waived(text));
         let cleared: Vec<Adr> = before.cloned().into_iter().chain(reviewed).chain(waived).collect();
         self.all().iter().filter(|successor| successor.doc.path != *path).find_map(|successor| {
             let replaces = |successor: &Adr| {
@@ -227,6 +233,6 @@ impl Judge<'_> {
 
     fn at(&self, revision: &str, path: &str) -> Option<Adr> {
         let bytes = self.evidence.tree.object(&format!("{revision}:{path}")).ok()??;
-        Adr::decode(path, bytes).ok()
+        Adr::decode(path, bytes, &Revision::new(self.repo, revision)).ok()
     }
 }

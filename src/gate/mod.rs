@@ -2,12 +2,14 @@
 
 mod changes;
 mod evidence;
+mod includers;
 mod judge;
 mod life_cycle;
 mod policy;
 mod run;
 mod text;
 mod tree;
+mod unbound;
 mod unstaged;
 mod verdict;
 mod waiver;

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use crate::adr::{Document, Source, Unreadable, content_digest, conversion};
+use super::tree::Tree;
+use crate::adr::include::{Files, regular_file};
+use crate::adr::{Document, Source, Status, Unreadable, appendix, content_digest, conversion};
 use crate::evidence::Digest;
 
 #[derive(Debug, Clone)]
@@ -19,15 +21,29 @@ impl Adr {
         Self { doc: Document::parse(path, text), digest: content_digest(text), undecoded: None }
     }
 
-    /// Also takes a file that is not UTF-8, so that changing or deleting one is seen.
-    pub fn decode(path: &str, bytes: Vec<u8>) -> Result<Self, Unreadable> {
-        match Source::decode(bytes.clone()) {
+    /// With what it includes from `files`. Also takes a file that is not UTF-8, so that a change to one is seen.
+    pub fn decode(path: &str, bytes: Vec<u8>, files: &dyn Files) -> Result<Self, Unreadable> {
+        let (source, undecoded) = match Source::decode(bytes.clone()) {
             Err(Unreadable::NotUtf8) => {
-                let source = conversion::committed(&bytes).ok_or(Unreadable::NotUtf8)?;
-                Ok(Self { undecoded: Some(bytes.into()), ..Self::new(path, source.text()) })
+                (conversion::committed(&bytes).ok_or(Unreadable::NotUtf8)?, Some(bytes.into()))
             }
-            source => Ok(Self::new(path, source?.text())),
-        }
+            source => (source?, None),
+        };
+        let source = source.with_includes(path, files);
+        Ok(Self { doc: source.document(path), digest: content_digest(source.text()), undecoded })
+    }
+
+    /// `None` if it includes nothing.
+    pub fn without_includes(&self) -> Option<Self> {
+        let (own, included) = appendix::split(&self.doc.text);
+        (!included.is_empty()).then(|| Self::new(&self.doc.path, own))
+    }
+
+    /// Whether the two differ in what they include alone, where that decides nothing any more.
+    pub fn is_retired_as(&self, later: &Self) -> bool {
+        let own = |adr: &Self| content_digest(appendix::split(&adr.doc.text).0);
+        matches!(self.doc.status(), Some(Status::Superseded | Status::Deprecated | Status::Rejected))
+            && own(self) == own(later)
     }
 
     pub fn is_utf8(&self) -> bool {
@@ -39,10 +55,25 @@ impl Adr {
         let bytes = self.undecoded.as_ref()?;
         let kept: HashSet<_> = later.doc.text.lines().map(str::trim_end).collect();
         let lost = |it: &Source| it.text().lines().filter(|line| !kept.contains(line.trim_end())).count();
-        Some(Self::new(&self.doc.path, conversion::conversions(bytes).min_by_key(lost)?.text()))
+        let closest = conversion::conversions(bytes).min_by_key(lost)?;
+        let included = appendix::split(&self.doc.text).1;
+        Some(Self::new(&self.doc.path, &[closest.text().trim_end(), "\n", included].concat()))
     }
 
     pub fn has_words_of(&self, later: &Self) -> bool {
         self.converted_like(later).as_ref().unwrap_or(self).digest == later.digest
+    }
+}
+
+impl Files for Tree<'_> {
+    fn paths(&self) -> Box<dyn Iterator<Item = &str> + '_> {
+        Box::new(self.files.keys().map(AsRef::as_ref))
+    }
+
+    fn content(&self, path: &str) -> Option<Vec<u8>> {
+        match self.files.get(path).filter(|file| !file.is_link)?.blob {
+            Some(_) => self.read(path).ok()?,
+            None => regular_file(self.repo(), path),
+        }
     }
 }

@@ -84,6 +84,10 @@ impl<'a> Tree<'a> {
         Ok((before, after))
     }
 
+    pub fn repo(&self) -> &'a Repo {
+        self.repo
+    }
+
     /// The same files, read from the working tree.
     pub fn on_disk(&self) -> Self {
         Self { repo: self.repo, objects: self.objects.clone(), files: self.files.clone(), is_on_disk: true }

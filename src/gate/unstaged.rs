@@ -7,6 +7,7 @@ use super::evidence::Evidence;
 use super::judge::Judge;
 use super::tree::Scope;
 use super::verdict::Judgement;
+use crate::adr::include::Files as _;
 use crate::report::escape::shell_word;
 
 impl Judge<'_> {
@@ -30,8 +31,12 @@ impl Judge<'_> {
             Change::Deleted(adr) => on_disk.evidence.by_waiver(adr, None, true).is_some_and(|it| it.passes()),
             Change::Written { before, after } => {
                 let path = &after.doc.path;
-                let now = disk.read(path).ok().flatten().and_then(|bytes| Adr::decode(path, bytes).ok());
-                paths.extend(now.iter().filter(|now| now.digest != after.digest).map(|_| shell_word(path)));
+                let now =
+                    disk.read(path).ok().flatten().and_then(|bytes| Adr::decode(path, bytes, self.repo).ok());
+                let edited = now.iter().filter(|now| now.digest != after.digest);
+                let files = edited.flat_map(|now| [path].into_iter().chain(&now.doc.included));
+                let is_listed = |file: &&String| *file == path || self.repo.content(file).is_some();
+                paths.extend(files.filter(is_listed).map(|file| shell_word(file)));
                 let judge = |now: Adr| {
                     on_disk.text(
                         before.as_ref(),

@@ -2,17 +2,18 @@
 
 use anyhow::{Result, bail};
 
-use crate::adr::{Document, Edit, Source, Status, status_edits};
+use crate::adr::{Document, Edit, Source, Status, appendix, status_edits};
 use crate::debate::text::{hunks, line_starts};
 use crate::secrets::{MASK, Masker};
 
 /// Makes in `source` the changes that turn its masked text into `masked`. Masking keeps
 /// every line in its place, so the lines that do not change keep their bytes, secrets included.
 pub fn carry_over(source: &Source, masker: &Masker, masked: &str) -> Result<Source> {
-    let real = source.text();
+    let real = source.own_text();
+    let (old, new) = own_texts(source, masker, masked)?;
     let starts = line_starts(real);
     let mut edits = Vec::new();
-    for hunk in hunks(&masker.mask(real), masked) {
+    for hunk in hunks(&old, &new) {
         let (Some(&start), Some(&end)) = (starts.get(hunk.at), starts.get(hunk.at + hunk.remove)) else {
             bail!("the edits do not fit the file");
         };
@@ -29,6 +30,20 @@ pub fn carry_over(source: &Source, masker: &Masker, masked: &str) -> Result<Sour
         });
     }
     source.edited(&edits)
+}
+
+/// The masked text of the file itself, before and after the changes. They may not touch what it includes.
+fn own_texts(source: &Source, masker: &Masker, changed: &str) -> Result<(String, String)> {
+    let whole = masker.mask(source.text());
+    let (old, included) = appendix::split(&whole);
+    if included.is_empty() {
+        return Ok((whole, changed.to_owned()));
+    }
+    let Some(new) = changed.strip_suffix(included) else {
+        bail!("the edits change text that comes from another file; ask the author");
+    };
+    let ending = &source.own_text()[source.own_text().trim_end().len()..];
+    Ok(([old.trim_end(), ending].concat(), [new.trim_end(), ending].concat()))
 }
 
 fn shared_length(pairs: impl Iterator<Item = (char, char)>) -> usize {

@@ -75,6 +75,11 @@ impl Surroundings for Session<'_> {
         }
         let revised =
             draft::carry_over(&self.draft, &self.masker, text).map_err(|error| format!("{error:#}"))?;
+        if revised.clone().with_includes(&self.subject.path, self.subject.repo.as_ref()).text()
+            != revised.text()
+        {
+            return Err("the edits change what the ADR includes from other files; ask the author".into());
+        }
         if self.masker.mask(revised.text()) != text {
             return Err("the edits would put something like a credential into the ADR".into());
         }

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::draft::{self, as_accepted};
 use super::session::Session;
+use crate::adr::include::Revision;
 use crate::adr::{Source, Status, content_digest};
 use crate::debate::text::hunks;
 use crate::debate::{Amended, Event, Standing};
@@ -64,6 +65,7 @@ impl Session<'_> {
         let revision =
             self.request.base.as_ref().map_or(Some("HEAD".into()), |base| merge_base(repo, base).ok())?;
         let committed = Source::decode(repo.file_at(&revision, &self.subject.path)?).ok()?;
+        let committed = committed.with_includes(&self.subject.path, &Revision::new(repo, &revision));
         let digest = content_digest(committed.text());
         let is_amended = self.document(&committed).status() == Some(Status::Accepted)
             && digest != content_digest(self.on_disk.text());

@@ -50,10 +50,11 @@ impl Subject {
         Ok(Self { repo: Arc::new(repo), collection, path, artifacts })
     }
 
-    /// The file as it is now.
+    /// The file as it is now, with what it includes.
     pub fn read(&self) -> Result<Source> {
         let Self { repo, path, .. } = self;
-        Source::read(&repo.root().join(path)).with_context(|| format!("cannot read {path}"))
+        let source = Source::read(&repo.root().join(path)).with_context(|| format!("cannot read {path}"))?;
+        Ok(source.with_includes(path, repo.as_ref()))
     }
 }
 

@@ -34,6 +34,17 @@ const LONGEST_TITLE_LINE: usize = 200;
 impl Document {
     /// The path gives the format and the number. `text` is as [`super::Source::text`] gives it.
     pub fn parse(path: &str, text: &str) -> Self {
+        let (own, included) = super::appendix::split(text);
+        let mut doc = Self::parse_own(path, own);
+        if !included.is_empty() {
+            doc.text.push_str(included);
+            doc.verbatim.push(own.len()..text.len());
+        }
+        doc
+    }
+
+    /// Reads a text that has no appendix.
+    pub fn parse_own(path: &str, text: &str) -> Self {
         let front = front_matter::read(text);
         let body = Piece::whole(text).skip(front.span.as_ref().map_or(0, |span| span.end));
         let format = name::format(path).unwrap_or_default();

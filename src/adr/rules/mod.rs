@@ -5,6 +5,7 @@
 
 mod collection;
 mod exemptions;
+mod included;
 mod reading;
 mod reasoning;
 mod repository;

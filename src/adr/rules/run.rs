@@ -145,11 +145,31 @@ fn examine(surroundings: &Surroundings, settings: &Settings, subjects: &[Documen
 
 fn raise(surroundings: &Surroundings, settings: &Settings, doc: &Document, is_first: bool) -> Raised {
     let record = Record::new(doc);
+    let (own, included) = adr::appendix::split(&doc.text);
+    if included.is_empty() {
+        return Raised {
+            hits: hits(surroundings, settings, &record, is_first),
+            exemptions: Exemptions::of(&record),
+        };
+    }
+    let own = Document::parse_own(&doc.path, own);
+    let own = Record::new(&own);
+    let hits = super::included::hits(&record, &own, |record| hits(surroundings, settings, record, is_first));
+    Raised { hits, exemptions: Exemptions::of(&own) }
+}
+
+fn hits(
+    surroundings: &Surroundings,
+    settings: &Settings,
+    record: &Record,
+    is_first: bool,
+) -> Vec<(&'static Rule, Hit)> {
+    let doc = record.doc;
     // A rule that an override turns off still runs, to learn whether the override is needed.
     let running =
         super::all().filter(|rule| settings.level(rule.name, &doc.path) != Some((Level::Off, None)));
     let run =
-        |rule: &'static Rule| (rule.check)(&record, surroundings).into_iter().map(move |hit| (rule, hit));
+        |rule: &'static Rule| (rule.check)(record, surroundings).into_iter().map(move |hit| (rule, hit));
     // A rule compiles its cues on first use. Threads that all began with the same rule would wait for each other.
     let mut hits: Vec<_> = if is_first {
         Vec::from_iter(running).into_par_iter().with_max_len(1).flat_map_iter(run).collect()
@@ -157,7 +177,7 @@ fn raise(surroundings: &Surroundings, settings: &Settings, doc: &Document, is_fi
         running.flat_map(run).collect()
     };
     hits.shrink_to_fit();
-    Raised { hits, exemptions: Exemptions::of(&record) }
+    hits
 }
 
 fn rank(settings: &Settings, doc: &Document, raised: Raised, standing: Standing) -> Ranked {

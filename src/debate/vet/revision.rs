@@ -132,6 +132,7 @@ fn refuse_all(revision: &mut Revision, why: &str) {
 
 /// Finds the passage, forgiving only how its lines were wrapped.
 fn place(text: &str, edit: &Replacement) -> Result<adr::Edit, String> {
+    let (text, included) = adr::appendix::split(text);
     let new = edit.new.replace("\r\n", "\n");
     if edit.old.trim().is_empty() {
         let gap = if text.ends_with('\n') { "\n" } else { "\n\n" };
@@ -152,6 +153,9 @@ fn place(text: &str, edit: &Replacement) -> Result<adr::Edit, String> {
     }
     match spans.as_slice() {
         [span] => Ok(adr::Edit { span: span.clone(), text: replacement.to_owned() }),
+        [] if included.contains(&edit.old) => {
+            Err("`old` is in a file that the ADR includes; ask the author".into())
+        }
         [] => Err("`old` is not in the ADR; copy it exactly".into()),
         _ => Err(format!("`old` occurs {} times; include more of the text around it", spans.len())),
     }

@@ -6,7 +6,9 @@ use std::fs;
 
 use anyhow::Result;
 
+use super::inventory;
 use super::session::{Claim, Session};
+use crate::adr::include::Revision;
 use crate::adr::{Place, Source, content_digest, may_be_record};
 use crate::delegation;
 use crate::evidence::Digest;
@@ -34,8 +36,12 @@ impl<'a> Debts<'a> {
         }
         let mut by_start: BTreeMap<_, Vec<_>> = BTreeMap::new();
         let recent = recently_committed(repo, session);
+        let includes = inventory::includes(repo);
         for (path, claim) in &session.claims {
-            let start = recent.contains(path).then(|| start_of(repo, path, claim)).flatten();
+            let files: Vec<_> =
+                includes.get(path).into_iter().flatten().chain([path]).map(String::as_str).collect();
+            let is_recent = files.iter().any(|file| recent.contains(*file));
+            let start = is_recent.then(|| start_of(repo, path, &files, claim)).flatten();
             by_start.entry(start).or_default().push(path.clone());
         }
         let mut records = Vec::new();
@@ -131,8 +137,9 @@ pub fn note_stashed_drafts(repo: &Repo, session: &mut Session) {
     for path in names.split_terminator('\0').filter(|path| may_be_record(path, Place::Dedicated)) {
         // Untracked files are in a stash's third parent.
         let bytes = repo.file_at("refs/stash", path).or_else(|| repo.file_at("refs/stash^3", path));
-        let text =
-            bytes.and_then(|bytes| Source::decode(bytes).ok()).map(|source| content_digest(source.text()));
+        let source = bytes.and_then(|bytes| Source::decode(bytes).ok());
+        let text = source
+            .map(|it| content_digest(it.with_includes(path, &Revision::new(repo, "refs/stash")).text()));
         session
             .stashed
             .extend(text.filter(|text| !session.written.contains(text)).map(|it| (path.to_owned(), it)));
@@ -157,18 +164,14 @@ fn recently_committed(repo: &Repo, session: &Session) -> BTreeSet<String> {
 
 /// Where to judge an ADR from if the agent's change has been committed, and so is no change against `HEAD`.
 /// Commits that a checkout, a pull, a rebase or a cherry-pick brings were authored before the claim.
-fn start_of(repo: &Repo, path: &str, claim: &Claim) -> Option<String> {
+fn start_of(repo: &Repo, path: &str, files: &[&str], claim: &Claim) -> Option<String> {
     let git = |args: &[&str]| Some(String::from_utf8_lossy(&repo.git(args).ok()?).trim().to_owned());
-    let text_at =
-        |commit: &str| Some(content_digest(Source::decode(repo.file_at(commit, path)?).ok()?.text()));
-    let commits = git(&[
-        "log",
-        "--no-show-signature",
-        "--format=%H %at",
-        &format!("--max-age={}", claim.since),
-        "--",
-        path,
-    ])?;
+    let text_at = |commit: &str| {
+        let source = Source::decode(repo.file_at(commit, path)?).ok()?;
+        Some(content_digest(source.with_includes(path, &Revision::new(repo, commit)).text()))
+    };
+    let since = format!("--max-age={}", claim.since);
+    let commits = git(&[&["log", "--no-show-signature", "--format=%H %at", &since, "--"], files].concat())?;
     let dated = commits.lines().filter_map(|line| line.split_once(' '));
     let own = dated
         .filter(|(_, authored)| authored.parse().is_ok_and(|at: i64| at >= claim.since))

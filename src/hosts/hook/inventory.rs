@@ -20,6 +20,15 @@ const MAX_LINKS: usize = 2;
 /// Each ADR's text, by its path.
 type Texts = BTreeMap<String, Digest>;
 
+/// The files that each ADR includes, as last seen.
+pub type Includes = BTreeMap<String, Vec<String>>;
+
+const INCLUDES_FILE: &str = "includes.json";
+
+pub fn includes(repo: &Repo) -> Includes {
+    Store(repo).read(INCLUDES_FILE).unwrap_or_default()
+}
+
 /// A text is `None` where there is no ADR.
 #[derive(Debug)]
 pub struct Change {
@@ -87,6 +96,11 @@ impl Inventory<'_> {
     fn take_stock(&self, fingerprint: u64) -> Result<Texts> {
         let Collection { records, unreadable, .. } =
             Collection::load(self.repo, &self.layout.adr_settings(), &[])?;
+        let includers = records.iter().filter(|doc| !doc.included.is_empty());
+        let included: Includes = includers.map(|doc| (doc.path.clone(), doc.included.clone())).collect();
+        if included != includes(self.repo) {
+            Store(self.repo).write(INCLUDES_FILE, &included)?;
+        }
         let read = records.into_iter().map(|doc| (doc.path.clone(), content_digest(&doc.text)));
         let unread = unreadable.into_iter().map(|(path, why)| {
             let bytes = (why == Unreadable::NotUtf8).then(|| fs::read(self.repo.root().join(&path)).ok());
@@ -99,7 +113,12 @@ impl Inventory<'_> {
     }
 
     fn fingerprint(&self) -> u64 {
-        self.layout.stamp.wrapping_add(sum_of_stamps(self.repo.root(), &self.layout.watched(), "", MAX_LINKS))
+        let root = self.repo.root();
+        let included: BTreeSet<_> = includes(self.repo).into_values().flatten().collect();
+        let stamps =
+            included.iter().filter_map(|path| Some(stamp(path, &fs::metadata(root.join(path)).ok()?)));
+        let watched = sum_of_stamps(root, &self.layout.watched(), "", MAX_LINKS);
+        stamps.chain([watched]).fold(self.layout.stamp, u64::wrapping_add)
     }
 }
 

@@ -10,7 +10,7 @@ use super::call::{Call, Caller, Event};
 use super::debts::{Debts, note_stashed_drafts};
 use super::deed::Deed;
 use super::guard::{Guard, objection_for_coordinator, objection_to_command};
-use super::inventory::{Change, Inventory};
+use super::inventory::{self, Change, Inventory};
 use super::layout::Layout;
 use super::reply::Reply;
 use super::session::Session;
@@ -159,14 +159,21 @@ impl<'a> Workplace<'a> {
         Some(format!("{step} must wait until the ADRs that you changed pass review.{standing}"))
     }
 
-    /// The documents of this repository that these deeds name as changed.
+    /// The documents of this repository that these deeds name as changed, or that include a file so named.
     fn written(&self, deeds: &[Deed]) -> BTreeSet<String> {
+        let mut files = self.files_written(deeds);
+        let mut includers = inventory::includes(&self.repo);
+        includers.retain(|_, included| included.iter().any(|path| files.contains(path)));
+        files.retain(|path| adr::may_be_record(path, Place::Dedicated));
+        files.into_iter().chain(includers.into_keys()).collect()
+    }
+
+    fn files_written(&self, deeds: &[Deed]) -> BTreeSet<String> {
         let named = deeds.iter().filter_map(|deed| match deed {
             Deed::Write(path) | Deed::Remove(path) => Some(paths::expand(path)),
             _ => None,
         });
-        let inside = named.flatten().filter_map(|path| paths::below(self.root(), &paths::real(&path)));
-        inside.filter(|path| adr::may_be_record(path, Place::Dedicated)).collect()
+        named.flatten().filter_map(|path| paths::below(self.root(), &paths::real(&path))).collect()
     }
 
     /// Whether the call could change an ADR that it does not name.
@@ -176,7 +183,7 @@ impl<'a> Workplace<'a> {
 
     /// `None` if the call cannot change an ADR, or if there is no history to hold a change against.
     fn inventory(&self) -> Option<Inventory<'_>> {
-        let may_write = self.is_opaque() || !self.written(&self.call.deeds).is_empty();
+        let may_write = self.is_opaque() || !self.files_written(&self.call.deeds).is_empty();
         (may_write && self.repo.is_git()).then(|| Inventory {
             repo: &self.repo,
             layout: self.layout(),

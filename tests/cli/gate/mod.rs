@@ -3,6 +3,7 @@
 mod changes;
 mod encodings;
 mod history;
+mod includes;
 mod policy;
 mod records;
 mod situations;

@@ -203,3 +203,29 @@ fn an_edit_to_an_adr_that_is_not_utf8_is_noticed() {
     let edit = || project.write(SETTLED_ADR, [SETTLED.as_bytes(), b"It costs \xa350.\n"].concat());
     says(&Agent::of(&project).runs(edit), "not UTF-8");
 }
+
+#[test]
+fn a_change_to_an_included_file_is_a_change_to_the_adr() {
+    let including = || {
+        let project = settled();
+        project.write(SETTLED_ADR, format!("{SETTLED}\n--8<-- \"config/stores.yaml\"\n"));
+        project.write("config/stores.yaml", "store: postgresql\n");
+        project.git(&["add", "-A"]);
+        project.git(&["commit", "-m", "Include the stores", "--date", "2020-01-01T00:00:00"]);
+        project
+    };
+    let project = including();
+    let agent = Agent::of(&project);
+    assert_eq!(agent.writes("src/other.py", "pass\n"), "");
+    says(&agent.writes("config/stores.yaml", "store: redis\n"), SETTLED_ADR);
+    says(&agent.denial_of("git commit -am x"), SETTLED_ADR);
+    agent.writes("config/stores.yaml", "store: postgresql\n");
+    assert_eq!(agent.hold(), "");
+
+    let project = including();
+    let commit = || {
+        project.write("config/stores.yaml", "store: redis\n");
+        project.commit_all("Reverse it");
+    };
+    says(&Agent::of(&project).runs(commit), SETTLED_ADR);
+}

@@ -9,6 +9,7 @@ mod missing_record;
 mod missing_symbol;
 mod one_sided_supersession;
 mod relies_on_retired;
+mod unread_include;
 
 use super::Rule;
 
@@ -18,6 +19,7 @@ pub const RULES: &[Rule] = &[
     missing_line::RULE,
     dead_link::RULE,
     dead_anchor::RULE,
+    unread_include::RULE,
     missing_record::RULE,
     relies_on_retired::RULE,
     one_sided_supersession::RULE,

@@ -58,7 +58,9 @@ fn review(example: &str) -> Vec<Finding> {
     }
     let repo = Repo::around(folder.path()).unwrap();
     let collection = Collection::load(&repo, &adr::Settings::default(), &[]).unwrap();
-    first_pass(&repo, &Settings::default(), &collection, &Document::parse(RECORD, &files[0].1))
+    let source = adr::Source::decode(files[0].1.clone().into()).map(|it| it.with_includes(RECORD, &repo));
+    let doc = Document::parse(RECORD, source.as_ref().map_or(&files[0].1, |it| it.text()));
+    first_pass(&repo, &Settings::default(), &collection, &doc)
 }
 
 /// Asserts the priority of the worst finding of `rule` on each text, put in place of the `@` in `frame`.
