@@ -1,7 +1,7 @@
 //! What a file that is not UTF-8 could say. This tells a conversion from an edit, and a record from another
 //! file. No such text is ever listed, checked, reviewed or edited.
 
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, WINDOWS_1252};
 
 use super::document::Document;
 use super::source::{Source, Unreadable};
@@ -20,6 +20,14 @@ pub fn conversions(bytes: &[u8]) -> impl Iterator<Item = Source> {
         .filter_map(|text| Source::decode(text.into_owned().into()).ok())
         // Almost any bytes are UTF-16 of some kind, but then they have no lines.
         .filter(|source| source.text().contains('\n'))
+}
+
+/// The bytes that a UTF-8 file had, if it was converted from an encoding that stored undo lists may name.
+pub fn before_conversion(bytes: &[u8]) -> [Vec<u8>; 3] {
+    let text = String::from_utf8_lossy(bytes);
+    let text = text.trim_start_matches('\u{feff}');
+    let utf16 = |unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect();
+    [WINDOWS_1252.encode(text).0.into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]
 }
 
 /// A committed file, whether or not it is UTF-8.

@@ -18,6 +18,7 @@ pub use self::syntax::syntax_version;
 use super::source::{MAX_BYTES, Source, Unreadable};
 use super::{appendix, name};
 use crate::evidence::Digest;
+use crate::secrets;
 
 /// Files that include each other twice over would otherwise multiply without end.
 const MAX_INCLUDES: usize = 200;
@@ -28,6 +29,7 @@ pub mod unread {
     pub const OUTSIDE: &str = "it is outside the repository";
     pub const MISSING: &str = "it is missing, ignored by git or a link";
     pub const CYCLE: &str = "it includes itself";
+    pub const CREDENTIALS: &str = "it is a store of credentials";
     pub const TOO_LARGE: &str = "it is too large";
     pub const NOT_TEXT: &str = "it is not UTF-8 text";
     pub const CONFLICT: &str = "it holds a merge conflict";
@@ -114,6 +116,9 @@ impl Walk<'_> {
         // Nobody can be shown such a file, but a waiver must still lapse when it changes.
         let digest = format!("SHA-256 {}", Digest::of(&bytes));
         let source = match Source::decode(bytes) {
+            Ok(source) if path != self.record && secrets::is_store(path, source.text()) => {
+                return self.add(directive, Some(unread::CREDENTIALS), "");
+            }
             Ok(source) => source,
             Err(Unreadable::TooLarge) => return self.add(directive, Some(unread::TOO_LARGE), &digest),
             Err(Unreadable::Conflict) => return self.add(directive, Some(unread::CONFLICT), &digest),

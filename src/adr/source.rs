@@ -23,8 +23,8 @@ pub enum Unreadable {
     #[error("the file is empty; write the record, or delete the file")]
     Empty,
     #[error(
-        "the file is not UTF-8 text; save it as UTF-8 in an editor, or convert it with \
-         `iconv -f ITS_ENCODING -t UTF-8`"
+        "the file is not UTF-8 text, or holds a zero byte; save it as UTF-8 in an editor, or convert it \
+         with `iconv -f ITS_ENCODING -t UTF-8`"
     )]
     NotUtf8,
     #[error("the file holds an unresolved merge conflict; resolve it")]

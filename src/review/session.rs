@@ -105,7 +105,10 @@ impl<'a> Session<'a> {
         let debate = replay(journal.entries())
             .with_context(|| format!("{} is damaged; move it away", artifacts.journal()))?;
         if on_disk.text().len() > MAX_ADR_BYTES {
-            bail!("{path} is over the {} KB that a debate takes; split it", MAX_ADR_BYTES / 1024);
+            bail!(
+                "{path} is over the {} KB that a debate takes; split it, or include less",
+                MAX_ADR_BYTES / 1024
+            );
         }
         let masker = Masker::for_text(on_disk.text());
         let withheld = [artifacts.private_prefixes(), vec![path.clone()]].concat();

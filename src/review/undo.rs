@@ -7,6 +7,7 @@ use anyhow::{Context as _, Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::subject::Subject;
+use crate::adr::conversion::before_conversion;
 use crate::debate::Event;
 use crate::evidence::{Digest, Journal};
 use crate::files::write_atomically;
@@ -59,7 +60,9 @@ pub fn undo(subject: &Subject) -> Result<()> {
     let _lock = Journal::<Event>::open(&root.join(subject.artifacts.journal()), Duration::ZERO)?;
     let saved = fs::read(root.join(&original)).with_context(|| format!("cannot read {original}"))?;
     let current = fs::read(root.join(path)).with_context(|| format!("cannot read {path}"))?;
-    if current != saved && !written(subject).contains(&Digest::of(&current)) {
+    let written = written(subject);
+    let is_ours = |bytes: &Vec<u8>| written.contains(&Digest::of(bytes));
+    if current != saved && !is_ours(&current) && !before_conversion(&current).iter().any(is_ours) {
         bail!(
             "{path} has changed since Assize edited it, and undoing would lose that; the earlier text is in {original}"
         );

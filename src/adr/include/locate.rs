@@ -65,16 +65,24 @@ pub fn find(
         paths.into_iter().filter_map(|path| Some((path.clone(), files.content(&path)?))).collect()
     };
     let (mut found, mut why) = (BTreeMap::new(), unread::MISSING);
-    for target in attributes.spellings(&directive.target) {
-        if target.contains("://") {
+    let spellings = attributes.spellings(&directive.target);
+    // The build may set an attribute to something else than the text does.
+    let as_written = spellings
+        .iter()
+        .all(|it| *it != directive.target && !it.contains("://"))
+        .then_some(&directive.target);
+    for target in spellings.iter().chain(as_written) {
+        if Some(target) == as_written && !found.is_empty() {
+            break;
+        } else if target.contains("://") {
             why = unread::URL;
-        } else if let Some(tail) = below_a_root(&target, directive.is_rooted) {
+        } else if let Some(tail) = below_a_root(target, directive.is_rooted) {
             let near =
                 read([from, record].iter().flat_map(|file| under_each_ancestor(file, &tail)).collect());
             found.extend(if near.is_empty() { read(nearest_ending_in(&tail, record, files)) } else { near });
-        } else if let Some(path) = beside(from, &target) {
+        } else if let Some(path) = beside(from, target) {
             // Sphinx starts from the record, however deep the include.
-            let from_record = beside(record, &target).filter(|_| directive.may_start_at_record);
+            let from_record = beside(record, target).filter(|_| directive.may_start_at_record);
             found.extend(read([path].into_iter().chain(from_record).collect()));
         } else {
             why = unread::OUTSIDE;

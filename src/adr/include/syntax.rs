@@ -59,8 +59,8 @@ const SYNTAXES: [Syntax; 15] = [
     },
     Syntax {
         format: Format::Rst,
-        cue: "include::",
-        pattern: r"(?m)^[ \t*+-]*(\.\. +(literal|md)?include:: +([^<\s].*)((?:\n[ \t]+:.*)*))",
+        cue: "::",
+        pattern: r"(?m)^[ \t*+-]*(\.\. +(?i:(literal|md)?include) ?::(?: +|[ \t]*\n[ \t]+)([^<\s].*)((?:\n[ \t]+:.*)*))",
         read: sphinx,
         sites: &[],
     },
@@ -74,7 +74,7 @@ const SYNTAXES: [Syntax; 15] = [
     // MyST.
     markdown(
         "include}",
-        r"(?m)^[ \t>]*((?:`{3,}|~{3,}|:{3,}) *\{(literal)?include\} +(.+)((?:\n[ \t>]*(?:---|:?[a-z-]+:.*))*))",
+        r"(?m)^[ \t>*+-]*((?:`{3,}|~{3,}|:{3,}) *\{(literal)?include\} +(.+)((?:\n[ \t>]*(?:---|:?[a-z-]+:.*))*))",
         sphinx,
         &[],
     ),

@@ -69,7 +69,7 @@ fn ignored_withheld_binary_and_huge_files_are_refused() {
         ("app/../docs/adr//0009-mail.md", "withheld"),
         ("critique/ADR-009-debate-log.md", "withheld"),
         ("critique", "withheld"),
-        ("image.bin", "binary"),
+        ("image.bin", "not UTF-8"),
         ("huge.txt", "larger than 2 MiB"),
     ] {
         assert_unreachable(&tools, path, reason);

@@ -125,9 +125,14 @@ fn undo_restores_a_file_that_is_not_utf8() {
     let project = committed(ADR, edited.clone());
     let stem = RECORD.replace(".agents/critique", ".assize").replace("-record.json", "");
     let digest: String = sha2::Sha256::digest(edited).iter().map(|byte| format!("{byte:02x}")).collect();
-    project.write(&format!("{stem}.original"), &original);
     let list = serde_json::json!({ "schema": "assize-undo-list/v1", "digests": [digest] });
-    project.write(&format!("{stem}.undo.json"), list.to_string());
-    assert_eq!(project.assize(&["undo", "103"]).code, 0);
-    assert_eq!(fs::read(project.path(ADR)).unwrap(), original);
+    for is_converted in [false, true] {
+        project.write(&format!("{stem}.original"), &original);
+        project.write(&format!("{stem}.undo.json"), list.to_string());
+        if is_converted {
+            project.write(ADR, accented(&SOUND.replace(PASSAGE, MENDED)));
+        }
+        assert_eq!(project.assize(&["undo", "103"]).code, 0);
+        assert_eq!(fs::read(project.path(ADR)).unwrap(), original);
+    }
 }

@@ -38,6 +38,8 @@ fn a_decision_cannot_be_reversed_in_an_included_file() {
         ("adoc", "[source]\n----\ninclude::../parts/store.txt[indent=0]\n----", PART),
         ("adoc", ":up: ..\n:parts: {up}/parts\n\ninclude::{parts}/store.txt[]", PART),
         ("adoc", "include::{set-by-the-build}/store.txt[]", PART),
+        ("adoc", "ifndef::root[:root: .]\n\ninclude::{root}/docs/parts/store.txt[]", PART),
+        ("rst", ".. Include::\n   ../parts/store.txt", PART),
         ("adoc", "ifdef::full[include::../parts/store.txt[]]", PART),
         ("adoc", "include::partial$store.adoc[]", "docs/partials/store.adoc"),
         ("adoc", "include::../parts/store.txt[tags=**;!a]", PART),
@@ -247,6 +249,7 @@ fn an_include_that_cannot_be_read_says_why() {
         ("docs/adr/local.txt", "Private words"),
         ("docs/circle.adoc", "include::circle.adoc[]\n"),
         ("docs/large.txt", &large),
+        ("docs/.pgpass", "db:5432:loans:app:Private words\n"),
     ];
     let (project, adr) = history("adoc", "", &files);
     project.write("docs/old.txt", b"Caf\xe9");
@@ -262,6 +265,7 @@ fn an_include_that_cannot_be_read_says_why() {
         ("../circle.adoc", "includes itself"),
         ("../large.txt", "too large"),
         ("../old.txt", "not UTF-8"),
+        ("../.pgpass", "store of credentials"),
     ] {
         project.write(&adr, format!("= 1. Store\n\nStatus: proposed\n\ninclude::{target}[]\n"));
         let checked = project.assize(&["check", &adr, "--json"]).json();
