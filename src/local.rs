@@ -18,7 +18,9 @@ pub fn prepare_local_folder(repo: &Repo) -> Result<()> {
     }
     let is_local =
         |path: &&String| path.split('/').next().is_some_and(|top| top.eq_ignore_ascii_case(LOCAL_FOLDER));
-    if let Some(path) = repo.files().iter().find(is_local) {
+    // The list may be older than the file that was just written, and so have untracked files too.
+    let is_tracked = |path: &&String| repo.git(["ls-files", "--error-unmatch", "--", path]).is_ok();
+    if let Some(path) = repo.files().iter().filter(is_local).find(is_tracked) {
         bail!("git tracks {path}, which must stay local; run `git rm -r {LOCAL_FOLDER}`");
     }
     Ok(())

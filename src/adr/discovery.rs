@@ -1,49 +1,97 @@
-//! Which folders hold records, and which files in them are records. No I/O, so that git's trees can be judged too.
+//! What a file's folder says about it. No I/O, so that git's trees can be judged too.
 
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
-use super::document::{Document, Meaning, Status};
-use super::name::{self, Serial, is_any};
+use super::name::is_any;
 
-/// Folders at the root under which a folder of records may lie at any depth.
+/// Folders at the root under which a folder of records is found even if git ignores it.
 const DOCUMENTATION: [&str; 7] =
     ["docs", "doc", "documentation", "architecture", "design", ".agents", ".archgate"];
-/// Folders at the root that may hold a folder of records directly.
+/// The same, for a folder of records directly inside.
 const PARENTS: [&str; 2] = ["src", ".github"];
-const RECORD_FOLDERS: [&str; 12] = [
+/// How the name of a folder of records ends.
+const RECORD_FOLDERS: [&str; 8] = [
+    "madr",
     "adr",
     "adrs",
-    "madr",
     "decisions",
     "decision-log",
+    "decision-logs",
     "decision-record",
     "decision-records",
-    "design-decisions",
-    "architecture-decisions",
-    "architectural-decisions",
-    "architecture-decision-records",
-    "architectural-decision-records",
 ];
-/// Folders where records lie among other documents.
-const SHARED_FOLDERS: [&str; 4] =
-    [".agents/architecture", "docs/architecture", "doc/architecture", "architecture"];
+/// What may stand before those.
+const RECORD_KINDS: [&str; 9] =
+    ["", "architecture", "architectural", "arch", "design", "technical", "tech", "engineering", "project"];
+/// Where records lie among other documents.
+const SHARED_FOLDER: &str = "architecture";
+/// What lies under these is someone else's, wherever they are.
+const INSTALLED: [&str; 5] = ["node_modules", "site-packages", "bower_components", "venv", ".venv"];
+/// Samples, vendored code and copies.
+const NOT_OWN: [&str; 19] = [
+    "test",
+    "tests",
+    "testdata",
+    "test-data",
+    "fixture",
+    "fixtures",
+    "snapshots",
+    "mocks",
+    "example",
+    "examples",
+    "sample",
+    "samples",
+    "vendored",
+    "third-party",
+    "thirdparty",
+    "3rdparty",
+    "dist",
+    "versioned-docs",
+    "issue-template",
+];
+/// The same, unless it is the name of a package.
+const SELDOM_OWN: [&str; 9] =
+    ["vendor", "template", "templates", "skeleton", "i18n", "locales", "translations", "skills", "memories"];
+const PACKAGE_FOLDERS: [&str; 7] = ["packages", "services", "apps", "libs", "crates", "modules", "plugins"];
+/// Not entered in the search for what git ignores.
 const GENERATED: [&str; 9] =
     ["node_modules", "vendor", "target", "build", "dist", "_build", "_site", "venv", "site-packages"];
-const DEBATE_LOGS: &str = ".agents/critique";
 
 /// The `[adr]` table.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    /// Folders of records, relative to the repository's root, searched as well as the usual ones.
+    /// Folders, from the repository's root, in which a numbered file is a record whatever it holds.
     pub folders: Vec<String>,
+    /// Files and folders that hold no records of this repository's own, as patterns of `.gitignore`.
+    #[serde(deserialize_with = "patterns")]
+    pub exclude: Vec<String>,
+}
+
+fn patterns<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
+    let patterns = Vec::deserialize(from)?;
+    matcher(&patterns).map_err(serde::de::Error::custom)?;
+    Ok(patterns)
+}
+
+fn matcher(patterns: &[String]) -> Result<Gitignore, ignore::Error> {
+    if patterns.is_empty() {
+        return Ok(Gitignore::empty());
+    }
+    let mut builder = GitignoreBuilder::new(".");
+    for pattern in patterns {
+        builder
+            .add_line(None, &pattern.strip_prefix("./").map_or(pattern.clone(), |rest| format!("/{rest}")))?;
+    }
+    builder.build()
 }
 
 /// Where a file lies, which decides how much it must look like a record to count as one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
-    /// Anywhere else, when the user has asked for the whole repository.
+    /// Anywhere else in the repository.
     Elsewhere,
     /// Among other documents about the architecture.
     Shared,
@@ -53,10 +101,11 @@ pub enum Place {
     Given,
 }
 
-/// The folders that are searched when no path is given.
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// The repository's folders, as its configuration has them searched.
+#[derive(Debug, Clone)]
 pub struct Watched {
     named: Vec<String>,
+    excluded: Gitignore,
 }
 
 impl Watched {
@@ -71,37 +120,56 @@ impl Watched {
         let mut named: Vec<_> = named.iter().filter_map(|folder| inside_root(folder)).collect();
         named.sort();
         named.dedup();
-        Self { named }
+        Self { named, excluded: matcher(&settings.exclude).unwrap_or_else(|_| Gitignore::empty()) }
     }
 
-    /// Where the file at `path` lies, or `None` if that is not watched.
+    /// Where the file at `path` lies, or `None` if it is left out.
     pub fn place(&self, path: &str) -> Option<Place> {
-        let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+        self.place_in(folder_of(path)).filter(|_| !self.excludes(path))
+    }
+
+    /// Where the files of `folder` lie, unless `adr.exclude` names them.
+    pub fn place_in(&self, folder: &str) -> Option<Place> {
+        if self.naming(folder).is_some() { Some(Place::Dedicated) } else { usual_place(folder) }
+    }
+
+    fn naming(&self, folder: &str) -> Option<&String> {
         // A pointer at the root itself cannot mean that every document in the repository is a record.
-        if self
-            .named
+        self.named
             .iter()
-            .any(|named| if named.is_empty() { folder.is_empty() } else { is_within(folder, named) })
-        {
-            return Some(Place::Dedicated);
-        }
+            .find(|named| if named.is_empty() { folder.is_empty() } else { is_within(folder, named) })
+    }
+
+    pub fn excludes(&self, path: &str) -> bool {
+        self.excluded.matched_path_or_any_parents(path.trim_start_matches('/'), false).is_ignore()
+    }
+
+    /// The outermost folder above `path` that is meant for records, even if it is left out.
+    pub fn record_folder<'a>(&self, path: &'a str) -> Option<&'a str> {
+        let mut above = path.match_indices('/').map(|(at, _)| &path[..at]);
+        let by_name = above.find(|folder| folder.rsplit('/').next().is_some_and(is_record_folder));
+        self.naming(folder_of(path)).and_then(|named| path.get(..named.len())).or(by_name)
+    }
+
+    /// Whether this file shows that the repository has a place for records, even one that is still empty.
+    pub fn marks_a_folder(&self, path: &str) -> bool {
+        let is_filler = path.rsplit('/').next().is_some_and(|name| name.starts_with('.'));
+        (is_filler || super::name::format(path).is_some()) && self.place(path) == Some(Place::Dedicated)
+    }
+
+    /// Whether this folder is searched on disk too, for what git ignores or keeps in a submodule.
+    pub fn may_hold(&self, folder: &str) -> bool {
         let top = folder.split('/').next().unwrap_or_default();
         let depth =
             if is_any(top, &DOCUMENTATION) { usize::MAX } else { 1 + usize::from(is_any(top, &PARENTS)) };
-        if folder.split('/').take(depth).take_while(|part| !is_generated(part)).any(is_record_folder) {
-            return Some(Place::Dedicated);
-        }
-        let is_shared = SHARED_FOLDERS.iter().any(|shared| is_within(&folder.to_ascii_lowercase(), shared));
-        (is_shared && !folder.split('/').any(is_generated)).then_some(Place::Shared)
-    }
-
-    /// Whether a watched file could lie at or below this folder.
-    pub fn may_hold(&self, folder: &str) -> bool {
-        let top = folder.split('/').next().unwrap_or_default();
+        let mut kept =
+            folder.split('/').take(depth).take_while(|part| is_record_folder(part) || !is_generated(part));
         self.named.iter().any(|named| is_within(named, folder))
+            || self.naming(folder).is_some()
             || is_any(folder, &PARENTS)
-            || (is_any(top, &DOCUMENTATION) && !folder.split('/').any(is_generated))
-            || self.place(&format!("{folder}/")).is_some()
+            || (usual_place(folder).is_some()
+                && ((is_any(top, &DOCUMENTATION) && !folder.split('/').any(is_generated))
+                    || kept.any(is_record_folder)))
     }
 
     /// The folders that the configuration or a pointer file names.
@@ -111,82 +179,57 @@ impl Watched {
 
     /// The places searched, for a person to read.
     pub fn describe(&self) -> Vec<String> {
-        let usual = [".agents/architecture", "docs/architecture", "docs/adr", "doc/adr", "docs/decisions"];
-        let mut places: Vec<_> =
-            self.named.iter().map(|named| if named.is_empty() { "." } else { named }).collect();
-        places.extend(usual.iter().filter(|folder| !self.named.iter().any(|named| named == *folder)));
-        places.push(
-            "folders named like adr or decisions at the root or under docs, doc, architecture or design",
-        );
-        places.into_iter().map(str::to_owned).collect()
+        let named = self.named.iter().map(|named| if named.is_empty() { "." } else { named });
+        let usual = [
+            "folders such as docs/adr, decisions and .agents/architecture, at any depth",
+            "every other document that git does not ignore, but for tests, examples and vendored code",
+        ];
+        named.chain(usual).map(str::to_owned).collect()
     }
 }
 
-/// Whether a file could be a record, by its path alone.
-pub fn may_be_record(path: &str, place: Place) -> bool {
-    if is_within(path, DEBATE_LOGS) || (name::is_supporting(path) && !is_page_of_a_topic(path)) {
-        return false;
-    }
-    // Editors leave `.#name.md` and `~$name.md`, and macOS `._name.md`.
-    let is_scratch = path.rsplit('/').next().is_some_and(|name| name.starts_with(['.', '~']));
-    place == Place::Given || (name::format(path).is_some() && !is_scratch)
-}
-
-/// Whether a file that has been read is a record.
-pub fn is_record(doc: &Document, place: Place) -> bool {
-    if !may_be_record(&doc.path, place) {
-        return false;
-    }
-    let has = |meaning| doc.section(meaning).is_some();
-    let has_status = doc.status().is_some_and(|status| status != Status::Other);
-    let has_setting = has(Meaning::Context) || has(Meaning::Consequences);
-    if is_page_of_a_topic(&doc.path) {
-        return has_status && has(Meaning::Decision) && has_setting;
-    }
-    let has_serial = name::serial(name::stem(&doc.path)) != Serial::None || doc.number.is_some();
-    let is_argued = has(Meaning::Decision) && (has(Meaning::Consequences) || has(Meaning::Options));
-    match place {
-        _ if place != Place::Given && !is_argued && name::is_review_of_a_record(&doc.path) => false,
-        _ if is_record_by_name(&doc.path, place) => true,
-        // Plain text may be anything, such as a data file in a source folder named `adr`.
-        Place::Dedicated if doc.path.ends_with(".txt") => {
-            has_status || (is_argued && !doc.path.starts_with("src/"))
+/// Where the files of `folder` lie, by its name alone. `None` if they are not the repository's own.
+pub(super) fn usual_place(folder: &str) -> Option<Place> {
+    let (mut place, mut parent) = (Place::Elsewhere, "");
+    for part in folder.split('/') {
+        // Below `docs/adr`, `test` and `vendor` are topics.
+        if is_any(part, &INSTALLED) || (place == Place::Elsewhere && is_not_own(part, parent)) {
+            return None;
+        } else if is_record_folder(part) {
+            place = Place::Dedicated;
+        } else if plain(part) == SHARED_FOLDER {
+            place = place.max(Place::Shared);
         }
-        Place::Dedicated => has_serial || doc.status.is_some() || has(Meaning::Decision) || has_setting,
-        Place::Shared if name::is_labelled(&doc.path) => doc.status.is_some() || has(Meaning::Decision),
-        _ if name::is_review(&doc.path) => false,
-        _ if has_status => has_setting && (has_serial || has(Meaning::Decision)),
-        _ => has_serial && has(Meaning::Decision) && has(Meaning::Consequences),
+        parent = part;
     }
+    Some(place)
 }
 
-/// Some sites keep each record as `some-topic/index.md`, so there the name does not settle it.
-fn is_page_of_a_topic(path: &str) -> bool {
-    let folder = path.rsplit('/').nth(1);
-    name::stem(path) == "index"
-        && folder.is_some_and(|folder| !is_record_folder(folder) && !folder.contains("template"))
+fn is_not_own(name: &str, parent: &str) -> bool {
+    let plain = plain(name);
+    let last_word = plain.rsplit('-').next().unwrap_or_default();
+    is_any(name, &["_build", "_site", "_sources", crate::local::LOCAL_FOLDER])
+        || name.contains("{{")
+        || is_any(&plain, &NOT_OWN)
+        || is_any(last_word, &["tests", "fixtures", "examples"])
+        || (is_any(&plain, &SELDOM_OWN) && !is_any(parent, &PACKAGE_FOLDERS))
 }
 
-/// Whether a file that [`may_be_record`] is one whatever it holds.
-fn is_record_by_name(path: &str, place: Place) -> bool {
-    let has_serial = name::serial(name::stem(path)) != Serial::None;
-    match place {
-        Place::Given => true,
-        Place::Dedicated => has_serial || name::is_labelled(path),
-        Place::Shared => (has_serial && name::is_labelled(path)) || name::stem(path).starts_with("00"),
-        Place::Elsewhere => false,
-    }
-}
-
-/// Whether it is a finding that the file at `path` cannot be read.
-pub fn must_be_readable(path: &str, place: Place) -> bool {
-    may_be_record(path, place)
-        && !is_page_of_a_topic(path)
-        && (place >= Place::Dedicated || is_record_by_name(path, Place::Shared))
+/// A folder's name without what only hides it or sorts it: `.ADRs`, `__tests__`, `09_decisions`.
+fn plain(name: &str) -> String {
+    let unnumbered = name.trim_start_matches(|c: char| c.is_ascii_digit());
+    let name = if unnumbered.starts_with(['-', '_', '.', ' ']) { unnumbered } else { name };
+    name.trim_matches(['_', '.', '-', ' ']).replace(['_', ' '], "-").to_ascii_lowercase()
 }
 
 pub fn is_record_folder(name: &str) -> bool {
-    is_any(&name.trim_start_matches(['_', '.']).replace(['_', ' '], "-"), &RECORD_FOLDERS)
+    let name = plain(name);
+    let kind = RECORD_FOLDERS.iter().find_map(|ending| name.strip_suffix(ending));
+    kind.is_some_and(|kind| is_any(kind.trim_end_matches('-'), &RECORD_KINDS))
+}
+
+pub fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 pub(super) fn is_generated(name: &str) -> bool {
@@ -194,7 +237,7 @@ pub(super) fn is_generated(name: &str) -> bool {
         || (name.starts_with('.') && !is_any(name, &[".agents", ".archgate", ".github", ".adr"]))
 }
 
-fn is_within(path: &str, folder: &str) -> bool {
+pub(super) fn is_within(path: &str, folder: &str) -> bool {
     path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 

@@ -1,4 +1,5 @@
 use super::*;
+use crate::adr::{Document, is_record};
 
 const WHOLE: &str = "# T\n\nStatus: Accepted\n\n## Context\n\nx\n\n## Decision\n\ny\n";
 const PROSE: &str = "# T\n\nx\n";
@@ -6,7 +7,7 @@ const PROSE: &str = "# T\n\nx\n";
 fn watched(pointers: &[(&str, &str)]) -> Watched {
     let read =
         |name: &str| pointers.iter().find(|(file, _)| *file == name).map(|(_, text)| (*text).to_owned());
-    Watched::new(&Settings { folders: vec!["./team\\notes/".to_owned()] }, read)
+    Watched::new(&Settings { folders: vec!["./team\\notes/".to_owned()], exclude: Vec::new() }, read)
 }
 
 #[test]
@@ -22,11 +23,11 @@ fn the_usual_folders_are_watched() {
         ".archgate/adrs",
         "team/notes",
     ];
-    let unwatched =
-        ["", "docs", "tests/fixtures/docs/adr", "docs/node_modules/x/adr", "docs/.cache/adr", "team/notes2"];
+    let unwatched = ["tests/fixtures/docs/adr", "docs/node_modules/x/adr", "docs/_build/adr", "vendor/x/adr"];
     let groups = [
         (&dedicated[..], Some(Place::Dedicated)),
         (&[".agents/architecture", "docs/architecture/x"], Some(Place::Shared)),
+        (&["", "docs", "team/notes2", "quadr"], Some(Place::Elsewhere)),
         (&unwatched, None),
     ];
     for (folders, place) in groups {
@@ -36,7 +37,7 @@ fn the_usual_folders_are_watched() {
                 place,
                 "{folder}"
             );
-            assert!(place.is_none() || watched(&[]).may_hold(folder), "{folder}");
+            assert!(place <= Some(Place::Elsewhere) || watched(&[]).may_hold(folder), "{folder}");
         }
     }
 }
@@ -51,7 +52,10 @@ fn pointer_files_add_folders_inside_the_repository() {
         assert_eq!(watched(&[(".adr-dir", outside)]).named, ["team/notes"]);
     }
     let root = watched(&[(".adr-dir", ".")]);
-    assert_eq!((root.place("1-x.md"), root.place("lib/1-x.md")), (Some(Place::Dedicated), None));
+    assert_eq!(
+        (root.place("1-x.md"), root.place("lib/1-x.md")),
+        (Some(Place::Dedicated), Some(Place::Elsewhere))
+    );
 }
 
 #[test]
@@ -67,7 +71,6 @@ fn indexes_templates_and_logs_are_never_records() {
         "ADR-XXX-template.md",
         "ADR-005-debate-log.md",
         "templates/short.md",
-        "adr-index.md",
     ];
     for path in names
         .map(|name| format!("docs/adr/{name}"))
@@ -81,11 +84,13 @@ fn indexes_templates_and_logs_are_never_records() {
 #[test]
 fn the_place_decides_how_much_a_file_must_look_like_a_record() {
     let cases = [
-        ("notes", PROSE, Place::Given, true),
+        ("notes.md", PROSE, Place::Given, true),
+        ("Makefile", PROSE, Place::Given, false),
+        ("adr/adr-index.md", PROSE, Place::Dedicated, false),
         ("adr/0007-email-template.md", PROSE, Place::Dedicated, true),
         ("adr/0008-index.md", PROSE, Place::Dedicated, true),
         ("adr/0009-queues/README.md", PROSE, Place::Dedicated, true),
-        ("adr/2024/README.md", WHOLE, Place::Dedicated, false),
+        ("adr/2024/README.md", PROSE, Place::Dedicated, false),
         ("adr/queues/index.md", WHOLE, Place::Dedicated, true),
         ("adr/billing/index.md", PROSE, Place::Dedicated, false),
         ("adr/use-a-template-engine.md", WHOLE, Place::Dedicated, true),

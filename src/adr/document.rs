@@ -26,6 +26,7 @@ pub struct Document {
     pub status: Option<Field<Status>>,
     /// Every place that states the record's present status, in the order of the text.
     pub status_statements: Vec<Field<Status>>,
+    /// The span is empty if only the file's name gives it.
     pub date: Option<Field<jiff::civil::Date>>,
     /// Who decided, as written. `None` if no such field has a value.
     pub deciders: Option<Field<String>>,

@@ -12,16 +12,19 @@ pub mod include;
 mod invariants;
 mod name;
 mod read;
+mod recognition;
 pub mod rules;
 mod source;
 mod terms;
 
-pub use collection::Collection;
-pub use discovery::{
-    Place, Settings, Watched, inside_root, is_record, is_record_folder, may_be_record, must_be_readable,
-};
+pub use collection::{Collection, candidates};
+pub use discovery::{Place, Settings, Watched, folder_of, inside_root};
 pub use document::{Document, Field, Format, Link, Meaning, Note, NoteKind, Reference, Section, Status};
 pub use edit::{paragraph_edit, status_edits};
 pub use encoding::decode;
+pub use name::is_padded;
+pub use recognition::{
+    continues_records, is_document, is_numbered, is_record, may_be_record, must_be_readable, says_decision,
+};
 pub use source::{Edit, Source, Unreadable, content_digest};
 pub use terms::{Priority, Seat};

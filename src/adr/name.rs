@@ -4,6 +4,52 @@ use super::document::Format;
 
 const RECORD_WORDS: [&str; 6] = ["adr", "adrs", "madr", "decision", "dr", "ad"];
 const INDEXES: [&str; 3] = ["readme", "index", "_index"];
+/// Numbers after these are those of other things.
+const TRACKER_WORDS: [&str; 10] =
+    ["pr", "mr", "gh", "issue", "task", "ticket", "bug", "session", "cve", "cwe"];
+/// Documents that can be laid out much as a record is.
+const OTHER_KINDS: [&str; 21] = [
+    "design",
+    "assessment",
+    "rfc",
+    "rfd",
+    "kep",
+    "pep",
+    "proposal",
+    "plan",
+    "spec",
+    "prd",
+    "meeting",
+    "minutes",
+    "retrospective",
+    "postmortem",
+    "chapter",
+    "lesson",
+    "tutorial",
+    "blog",
+    "post",
+    "review",
+    "analysis",
+];
+/// The last word in the name of a document about records.
+const REPORT_WORDS: [&str; 16] = [
+    "report",
+    "summary",
+    "audit",
+    "verification",
+    "findings",
+    "examples",
+    "guide",
+    "guidelines",
+    "checklist",
+    "faq",
+    "glossary",
+    "overview",
+    "roadmap",
+    "backlog",
+    "notes",
+    "minutes",
+];
 const OTHER_PAGES: [&str; 12] = [
     "toc",
     "summary",
@@ -51,34 +97,51 @@ const TEMPLATE_KINDS: [&str; 15] = [
 /// The format that the extension stands for, if records are written in it.
 pub fn format(path: &str) -> Option<Format> {
     match path.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
-        "md" | "markdown" | "mdx" | "mdown" | "mkd" => Some(Format::Markdown),
+        "md" | "markdown" | "mdx" | "mdown" | "mkd" | "mdoc" | "qmd" | "rmd" => Some(Format::Markdown),
         "adoc" | "asciidoc" => Some(Format::AsciiDoc),
         "rst" | "rest" => Some(Format::Rst),
-        "txt" | "text" => Some(Format::Plain),
+        "txt" | "text" | "org" => Some(Format::Plain),
         _ => None,
     }
 }
 
-/// The name without its extension. The index page of a numbered folder goes by the folder's name.
-pub fn stem(path: &str) -> &str {
-    let mut parts = path.rsplit('/');
-    let name = parts.next().unwrap_or_default();
-    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    match parts.next() {
-        Some(folder) if is_any(stem, &INDEXES) && names_one_record(folder) => folder,
-        _ => stem,
-    }
+/// `0012-python-3.13` has none.
+pub fn has_extension(path: &str) -> bool {
+    let ending =
+        path.rsplit('/').next().and_then(|name| name.rsplit_once('.')).map_or("", |(_, ending)| ending);
+    ending.contains(char::is_alphabetic) && !ending.contains(['-', '_', ' '])
 }
 
-/// Folders such as `01-storage` and `2024` group records; `0007-queues` is one.
-fn names_one_record(folder: &str) -> bool {
+fn own_stem(path: &str) -> &str {
+    let name = path.rsplit('/').next().unwrap_or_default();
+    name.rsplit_once('.').filter(|_| has_extension(name)).map_or(name, |(stem, _)| stem)
+}
+
+/// The name without its extension. The main page of a numbered folder goes by the folder's name.
+pub fn stem(path: &str) -> &str {
+    let stem = own_stem(path);
+    let is_main = is_any(stem, &INDEXES) || is_any(stem, &["adr", "decision"]);
+    path.rsplit('/').nth(1).filter(|folder| is_main && may_name_a_record(folder)).unwrap_or(stem)
+}
+
+/// Folders such as `2024` and `2024-03` only group records.
+fn may_name_a_record(folder: &str) -> bool {
     let (prefix, digits, rest) = around_digits(folder);
     match serial(folder) {
-        Serial::Number(_) if rest.is_empty() && digits.len() < 4 => true,
-        Serial::Number(_) => !prefix.is_empty() || (digits.len() >= 3 && digits.starts_with('0')),
+        Serial::Number(_) => !prefix.is_empty() || digits.len() != 4 || !digits.starts_with("20"),
         Serial::Date => rest.contains(char::is_alphabetic),
         Serial::None => false,
     }
+}
+
+/// `0007-queues` is one record, while `01-storage` and `100-storage` may be a group of them.
+fn names_one_record(folder: &str) -> bool {
+    let (prefix, digits, rest) = around_digits(folder);
+    may_name_a_record(folder)
+        && (serial(folder) == Serial::Date
+            || !prefix.is_empty()
+            || rest.is_empty()
+            || (digits.len() >= 3 && digits.starts_with('0')))
 }
 
 /// What sets a record's name apart from its neighbours'.
@@ -99,9 +162,10 @@ pub fn serial(stem: &str) -> Serial {
         && (labels.iter().any(|word| is_any(word, &RECORD_WORDS)) || !prefix.contains(char::is_lowercase));
     let is_about_a_record =
         labels.iter().any(|word| is_any(word, &["review", "critique", "debate", "analysis"]));
+    let is_tracked = labels.last().is_some_and(|word| is_any(word, &TRACKER_WORDS));
     // `0005a` is a number, and `2fa` and `3d` are words.
     let letters = rest.chars().take_while(char::is_ascii_alphabetic).count();
-    if labels.len() > 4 || is_about_a_record || (letters > 0 && !is_padded && !is_labelled) {
+    if labels.len() > 4 || is_about_a_record || is_tracked || (letters > 0 && !is_padded && !is_labelled) {
         Serial::None
     } else if is_date(digits, rest) {
         if labels.is_empty() || is_labelled { Serial::Date } else { Serial::None }
@@ -117,6 +181,18 @@ pub fn number(path: &str) -> Option<u64> {
         Serial::Number(number) => Some(number),
         Serial::Date | Serial::None => None,
     }
+}
+
+/// What the names of a numbered series share: the text before the number, and how many digits that has.
+pub fn series(path: &str) -> Option<(&str, usize)> {
+    let (prefix, digits, _) = around_digits(stem(path));
+    number(path).map(|_| (prefix, digits.len()))
+}
+
+/// Whether the number is written like `007` or `0104`.
+pub fn is_padded(path: &str) -> bool {
+    let digits = around_digits(stem(path)).1;
+    digits.len() >= 3 && digits.starts_with('0') && number(path).is_some()
 }
 
 /// Whether `digits`, with what follows them, begin `20240131`, `202401311200` or `2024-01`.
@@ -149,37 +225,88 @@ pub fn is_review_of_a_record(path: &str) -> bool {
     is_any(last, &["review", "critique"]) && (is_in_reviews || is_set_off || others.is_empty())
 }
 
-/// Whether the name is plainly that of an index, a template or a debate log.
-pub fn is_supporting(path: &str) -> bool {
-    let stem = stem(path).to_lowercase();
+/// Whether a title begins like `ADR-12:`, `ADR:` or `Decision record:`.
+pub fn is_record_label(title: &str) -> bool {
+    let lead = title.trim_start_matches(|c: char| !c.is_alphanumeric()).split([':', '—', '–']).next();
+    let lead = around_digits(lead.unwrap_or_default()).0.to_lowercase();
+    matches!(
+        words(&lead).collect::<Vec<_>>()[..],
+        ["adr" | "madr"] | ["decision", "record"] | ["architecture" | "architectural", "decision", "record"]
+    )
+}
+
+/// Whether the name or the title begins by calling it something else, or its folder is one of posts or minutes.
+pub fn is_another_kind(path: &str, title: &str) -> bool {
+    let is_kind = |word: &str| is_any(word, &OTHER_KINDS) || is_any(word, &TRACKER_WORDS);
+    let is_called = |text: &str| {
+        let label = text.split(|c: char| c.is_ascii_digit() || c == ':').next().unwrap_or_default();
+        label.len() < text.len()
+            && matches!(words(label).collect::<Vec<_>>()[..], [word] | [_, word] if is_kind(word))
+    };
+    let folders =
+        ["blog", "posts", "_posts", "meetings", "minutes", "sessions", "tutorial", "tutorials", ".changeset"];
+    is_called(stem(path))
+        || is_called(title)
+        || path.rsplit('/').skip(1).any(|folder| is_any(folder, &folders))
+}
+
+/// The words of a name that say more than that it is a record's.
+fn telling(stem: &str) -> Vec<&str> {
     let is_filler = |word: &&str| {
         is_any(word, &RECORD_WORDS) || word.chars().all(|c| c.is_ascii_digit() || "xnymd".contains(c))
     };
-    let telling: Vec<_> = words(&stem).filter(|word| !is_filler(word)).collect();
+    words(stem).filter(|word| !is_filler(word)).collect()
+}
+
+/// `README.fr.md` is one too.
+pub fn is_index(path: &str) -> bool {
+    own_stem(path).split('.').next().is_some_and(|first| is_any(first, &INDEXES))
+}
+
+/// Whether the name is like `ADR-12-debate-log`, with no topic of its own.
+pub fn is_debate_log(path: &str) -> bool {
+    matches!(telling(&stem(path).to_lowercase())[..], ["debate"] | ["debate", "log"])
+}
+
+pub fn is_template(path: &str) -> bool {
+    let stem = stem(path).to_lowercase();
+    let telling = telling(&stem);
     let is_template = |word: &&str| is_any(word, &TEMPLATE_WORDS);
-    if telling.ends_with(&["debate", "log"]) || telling == ["debate"] {
-        return true;
-    }
     match serial(&stem) {
-        Serial::Number(0) => {
-            telling.last().is_some_and(is_template) || matches!(telling[..], ["index" | "readme"])
-        }
+        Serial::Number(0) => telling.last().is_some_and(is_template),
         Serial::Number(_) | Serial::Date => false,
         Serial::None => {
-            // `README.fr.md` is an index too.
-            let first = stem.split('.').next().unwrap_or_default();
-            is_any(first, &INDEXES)
-                || is_any(first, &OTHER_PAGES)
-                || matches!(telling[..], ["index" | "log" | "readme" | "toc" | "nav" | "list" | "empty"])
-                || (stem.contains("adr")
-                    && matches!(telling[..], [] | ["process" | "guide" | "guidelines"])
-                    && !stem.contains('x'))
-                || path.rsplit('/').nth(1).is_some_and(|folder| is_any(folder, &["template", "templates"]))
+            path.rsplit('/').nth(1).is_some_and(|folder| is_any(folder, &["template", "templates"]))
                 || (telling.iter().any(is_template)
                     && telling.iter().all(|word| is_template(word) || is_any(word, &TEMPLATE_KINDS)))
                 || (telling.last().is_some_and(is_template) && stem.starts_with("adr"))
         }
     }
+}
+
+/// Whether the name is usually that of an index, a licence or a log. Only its text can make such a file a record.
+pub fn is_common_page(path: &str) -> bool {
+    let stem = stem(path).to_lowercase();
+    let telling = telling(&stem);
+    if telling.ends_with(&["debate", "log"]) {
+        return true;
+    }
+    match serial(&stem) {
+        _ if is_index(path) => !path.rsplit('/').nth(1).is_some_and(names_one_record),
+        Serial::Number(0) => matches!(telling[..], ["index" | "readme"]),
+        Serial::Number(_) | Serial::Date => false,
+        Serial::None => {
+            is_any(stem.split('.').next().unwrap_or_default(), &OTHER_PAGES)
+                || matches!(telling[..], ["index" | "log" | "readme" | "toc" | "nav" | "list" | "empty"])
+                || (stem.contains("adr") && matches!(telling[..], [] | ["process"]) && !stem.contains('x'))
+        }
+    }
+}
+
+/// Whether the name has no number and is like `AUDIT_SUMMARY` or `adr-writing-guide`.
+pub fn is_report(path: &str) -> bool {
+    serial(stem(path)) == Serial::None
+        && words(stem(path)).last().is_some_and(|word| is_any(word, &REPORT_WORDS))
 }
 
 /// The text before the first digits, those digits, and the rest.

@@ -13,7 +13,7 @@ use crate::report::{annotations, sarif};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Records by path or by number, or folders of them [default: the usual folders]
+    /// Records by path or by number, or folders of them [default: the whole repository]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 

@@ -13,7 +13,7 @@ use crate::report::escape;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Records, or folders of them [default: the usual folders]
+    /// Records, or folders of them [default: the whole repository]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 

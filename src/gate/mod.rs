@@ -1,10 +1,12 @@
 //! Holds each changed ADR against the evidence beside it. It calls no model and reads no log.
 
+mod candidates;
 mod changes;
 mod evidence;
 mod includers;
 mod judge;
 mod life_cycle;
+mod passed_over;
 mod policy;
 mod run;
 mod text;
@@ -17,5 +19,5 @@ mod waiver;
 pub use policy::Policy;
 pub use run::run;
 pub use tree::{Scope, merge_base};
-pub use verdict::{Judgement, State, Verdict};
+pub use verdict::{Exemption, Judgement, State, Verdict};
 pub use waiver::{check_notes, waive};

@@ -7,15 +7,16 @@ use anyhow::{Context as _, Result};
 use super::changes::{self, Candidates};
 use super::evidence::Evidence;
 use super::judge::Judge;
+use super::passed_over;
 use super::tree::{Scope, Tree};
 use super::verdict::Verdict;
-use crate::adr::{Source, Watched};
+use crate::adr::{self, Source, Watched};
 use crate::config::{self, Config};
 use crate::evidence::{Assurance, Outcome};
 use crate::repo::Repo;
 
 pub fn run(repo: &Repo, scope: &Scope) -> Result<Verdict> {
-    let (before, after) = Tree::around(repo, scope)?;
+    let (before, mut after) = Tree::around(repo, scope)?;
     let proposed = Config::parse(after.read(config::FILE)?)?;
     // Policy never comes from the change itself, which could otherwise loosen its own gate.
     let revision = if let Scope::Branch(base) = scope { base } else { "HEAD" };
@@ -27,9 +28,10 @@ pub fn run(repo: &Repo, scope: &Scope) -> Result<Verdict> {
     let settled = Config::parse(settled)
         .with_context(|| format!("cannot read the policy at {revision}; commit a fix alone first"));
 
-    // A change may add places to look, but not take any away.
+    // A change may add places to look, but neither take any away nor exclude any.
     let text = |bytes: Result<Option<Vec<u8>>>| Some(Source::decode(bytes.ok()??).ok()?.text().to_owned());
-    let settled_folders = &settled.as_ref().unwrap_or(&proposed).adr;
+    let unsettled = adr::Settings { exclude: Vec::new(), ..proposed.adr.clone() };
+    let settled_folders = settled.as_ref().map_or(&unsettled, |settled| &settled.adr);
     let mut watched = vec![
         Watched::new(&proposed.adr, |file| text(after.read(file))),
         Watched::new(settled_folders, |file| text(before.read(file))),
@@ -37,8 +39,16 @@ pub fn run(repo: &Repo, scope: &Scope) -> Result<Verdict> {
     if matches!(scope, Scope::Branch(_) | Scope::All) {
         watched.push(Watched::new(settled_folders, |file| text(after.object(&format!("{revision}:{file}")))));
     }
-    watched.dedup();
-    let (old, new) = (Candidates::of(&before, &watched)?, Candidates::of(&after, &watched)?);
+    // What `list` finds on disk includes what git ignores, and what it keeps in submodules.
+    let on_disk = watched.iter().filter(|_| *scope == Scope::All);
+    let on_disk: Vec<_> = on_disk.flat_map(|watched| adr::candidates(repo, watched).files).collect();
+    on_disk.iter().for_each(|(path, _)| after.add_from_disk(path));
+    let (old, mut new) = (Candidates::of(&before, &watched)?, Candidates::of(&after, &watched)?);
+    for (path, place) in on_disk {
+        if new.place(&path) < Some(place) {
+            new.linked.insert(path.into(), place);
+        }
+    }
     let changes = changes::between(&old, &new);
 
     let mut verdict = Verdict {
@@ -46,13 +56,14 @@ pub fn run(repo: &Repo, scope: &Scope) -> Result<Verdict> {
         outcome: Outcome::Pass,
         records: Vec::new(),
         exempt: Vec::new(),
+        passed_over: passed_over::list(&old, &new, &changes, scope),
         keys_pinned: settled.as_ref().is_ok_and(|settled| settled.policy.trusted_keys.is_some()),
         searched: Vec::new(),
     };
     if changes.is_empty() {
         let is_named =
             |folder: &String| repo.root().join(folder).is_dir() || !proposed.adr.folders.is_empty();
-        let has_folder = new.has_folder(&watched) || watched.iter().flat_map(Watched::named).any(is_named);
+        let has_folder = watched.iter().flat_map(Watched::named).any(is_named) || new.has_folder();
         if !has_folder || *scope == Scope::All {
             verdict.outcome = Outcome::Incomplete;
             verdict.searched = watched.iter().take(1).flat_map(Watched::describe).collect();

@@ -1,9 +1,10 @@
 //! The repository's files before and after a change, wherever each side is kept.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::{BufRead as _, BufReader, Read, Write as _};
+use std::ops::Bound;
 use std::process::{Child, ChildStdout, Stdio};
 use std::rc::Rc;
 
@@ -42,16 +43,29 @@ pub struct Tree<'a> {
     repo: &'a Repo,
     objects: Option<Rc<Objects>>,
     pub files: BTreeMap<Rc<str>, File>,
+    /// The paths that may differ from the other side of the change. Only the later side has any.
+    pub changed: BTreeSet<Rc<str>>,
+    /// Those of them that are submodules.
+    pub submodules: BTreeSet<Rc<str>>,
     is_on_disk: bool,
 }
 
 impl<'a> Tree<'a> {
+    fn new(
+        repo: &'a Repo,
+        objects: Option<Rc<Objects>>,
+        files: BTreeMap<Rc<str>, File>,
+        is_on_disk: bool,
+    ) -> Self {
+        Self { repo, objects, files, changed: BTreeSet::new(), submodules: BTreeSet::new(), is_on_disk }
+    }
+
     /// The two sides of `scope`.
     pub fn around(repo: &'a Repo, scope: &Scope) -> Result<(Self, Self)> {
         if *scope == Scope::All {
             let objects = repo.is_git().then(|| Objects::open(repo)).transpose()?;
-            let empty = Self { repo, objects: objects.clone(), files: BTreeMap::new(), is_on_disk: false };
-            let mut all = Self { repo, objects, files: BTreeMap::new(), is_on_disk: true };
+            let empty = Self::new(repo, objects.clone(), BTreeMap::new(), false);
+            let mut all = Self::new(repo, objects, BTreeMap::new(), true);
             repo.files().iter().for_each(|path| all.add_from_disk(path));
             return Ok((empty, all));
         }
@@ -72,13 +86,9 @@ impl<'a> Tree<'a> {
             }
             surveyed => surveyed?,
         };
-        let before = Self { repo, objects: Some(objects), files: parse_listing(&listing), is_on_disk: false };
-        let mut after = Self {
-            repo,
-            objects: before.objects.clone(),
-            files: before.files.clone(),
-            is_on_disk: matches!(scope, Scope::WorkingTree | Scope::Since(_)),
-        };
+        let before = Self::new(repo, Some(objects), parse_listing(&listing), false);
+        let is_on_disk = matches!(scope, Scope::WorkingTree | Scope::Since(_));
+        let mut after = Self::new(repo, before.objects.clone(), before.files.clone(), is_on_disk);
         after.apply(&diff);
         untracked.split_terminator('\0').for_each(|path| after.add_from_disk(path));
         Ok((before, after))
@@ -90,7 +100,14 @@ impl<'a> Tree<'a> {
 
     /// The same files, read from the working tree.
     pub fn on_disk(&self) -> Self {
-        Self { repo: self.repo, objects: self.objects.clone(), files: self.files.clone(), is_on_disk: true }
+        Self::new(self.repo, self.objects.clone(), self.files.clone(), true)
+    }
+
+    /// The files at any depth in `folder`, in order.
+    pub fn below(&self, folder: &str) -> impl Iterator<Item = &Rc<str>> + use<'_, 'a> {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let rest = self.files.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
+        rest.map(|(path, _)| path).take_while(move |path| path.starts_with(&prefix))
     }
 
     /// Takes git's raw diff: `:MODE MODE BLOB BLOB STATUS`, then the path.
@@ -98,6 +115,8 @@ impl<'a> Tree<'a> {
         let mut fields = diff.split_terminator('\0');
         while let (Some(change), Some(path)) = (fields.next(), fields.next()) {
             let [_, mode, _, blob, status] = change.split(' ').collect::<Vec<_>>()[..] else { continue };
+            self.changed.insert(path.into());
+            self.submodules.extend((mode == SUBMODULE).then(|| path.into()));
             if status == "D" || mode == SUBMODULE {
                 self.files.remove(path);
             } else {
@@ -108,9 +127,10 @@ impl<'a> Tree<'a> {
         }
     }
 
-    fn add_from_disk(&mut self, path: &str) {
+    pub fn add_from_disk(&mut self, path: &str) {
         if let Some(found) = fs::symlink_metadata(self.repo.root().join(path)).ok().filter(|it| !it.is_dir())
         {
+            self.changed.insert(path.into());
             self.files
                 .insert(path.into(), File { blob: None, is_link: found.is_symlink(), is_unmerged: false });
         }

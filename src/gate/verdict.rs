@@ -12,6 +12,8 @@ pub struct Verdict {
     pub records: Vec<Judgement>,
     /// The ADRs that changed in a way that needs none.
     pub exempt: Vec<Exemption>,
+    /// The changed files in a folder of ADRs that were not taken for ADRs.
+    pub passed_over: Vec<Exemption>,
     /// Whether policy lists the keys that count. If not, a signature catches only a careless edit.
     pub keys_pinned: bool,
     /// Where it looked, if it found no folder of ADRs.

@@ -6,16 +6,15 @@ use super::annotations::{data, property};
 use super::escape::{markdown, one_line, terminal};
 use super::word;
 use crate::evidence::Outcome;
-use crate::gate::{Judgement, Verdict};
+use crate::gate::{Exemption, Judgement, Verdict};
 
 /// A longer diff is cut here. The JSON has all of it.
 const DIFF_LINES: usize = 40;
 
 pub fn text(verdict: &Verdict) -> String {
     let mut text = String::new();
-    for exemption in &verdict.exempt {
-        let _ =
-            writeln!(text, "{:<12}{}: {}", "exempt", one_line(&exemption.path), one_line(&exemption.reason));
+    for (state, exemption) in unjudged(verdict) {
+        let _ = writeln!(text, "{state:<12}{}: {}", one_line(&exemption.path), one_line(&exemption.reason));
     }
     for record in &verdict.records {
         let _ = writeln!(
@@ -37,6 +36,12 @@ pub fn text(verdict: &Verdict) -> String {
         }
     }
     text + &closing(verdict).join("\n") + "\n"
+}
+
+/// The files that needed no evidence, each with the word for why.
+fn unjudged(verdict: &Verdict) -> impl Iterator<Item = (&'static str, &Exemption)> {
+    let passed_over = verdict.passed_over.iter().map(|it| ("passed over", it));
+    passed_over.chain(verdict.exempt.iter().map(|it| ("exempt", it)))
 }
 
 fn closing(verdict: &Verdict) -> Vec<String> {
@@ -77,21 +82,23 @@ pub fn annotations(verdict: &Verdict) -> String {
             data(&message)
         );
     }
+    for Exemption { path, reason } in &verdict.passed_over {
+        let _ = writeln!(text, "::notice file={},title=Passed over::{}", property(path), data(reason));
+    }
     text + &closing(verdict).iter().map(|line| data(line) + "\n").collect::<String>()
 }
 
 pub fn summary(verdict: &Verdict) -> String {
     let mut page = format!("## ADR gate: {}\n\n", verdict.outcome);
-    if !verdict.records.is_empty() || !verdict.exempt.is_empty() {
+    if !verdict.records.is_empty() || unjudged(verdict).next().is_some() {
         page += "| ADR | State | Why | Next |\n|---|---|---|---|\n";
     }
     for Judgement { path, state, reason, next, .. } in &verdict.records {
         let next = markdown(next.as_deref().unwrap_or_default());
         let _ = writeln!(page, "| {} | {} | {} | {next} |", markdown(path), word(state), markdown(reason));
     }
-    for exemption in &verdict.exempt {
-        let _ =
-            writeln!(page, "| {} | exempt | {} | |", markdown(&exemption.path), markdown(&exemption.reason));
+    for (state, Exemption { path, reason }) in unjudged(verdict) {
+        let _ = writeln!(page, "| {} | {state} | {} | |", markdown(path), markdown(reason));
     }
     for record in &verdict.records {
         let Some(diff) = &record.diff else { continue };

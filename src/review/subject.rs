@@ -33,6 +33,9 @@ impl Subject {
         if file.is_dir() {
             bail!("{target} is a folder; name one ADR, by path or by number (`assize list` shows them)");
         }
+        if !crate::adr::is_document(&path) {
+            bail!("{path} is not in a format that ADRs are read in; name one that `assize list` shows");
+        }
         let doc = match Source::read(&file) {
             Ok(source) if source.text().trim().is_empty() => bail!("{path} is empty; write the ADR first"),
             // `undo` needs only its bytes. Whatever needs its text is refused on reading it.

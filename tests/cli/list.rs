@@ -24,7 +24,7 @@ fn lists_the_records_in_the_usual_folders() {
     assert_eq!(
         project.assize(&["list"]).stdout,
         "1  accepted    2024-03-14  Use queues  (docs/adr/0001-queues.md)\n\
-         -  -           -           Evil \u{fffd}[2J title  (docs/adr/old/20200101-x.md)\n"
+         -  -           2020-01-01  Evil \u{fffd}[2J title  (docs/adr/old/20200101-x.md)\n"
     );
 }
 
@@ -102,4 +102,47 @@ fn a_data_file_in_a_folder_named_adr_is_no_record() {
     project.write("src/adr/words/months.txt", include_str!("../../src/adr/read/words/months.txt"));
     project.write("src/adr/words/headings.txt", include_str!("../../src/adr/read/words/headings.txt"));
     assert_eq!(project.assize(&["list"]).code, 4);
+}
+
+#[test]
+fn source_code_is_no_record_even_when_it_is_named() {
+    let project = Project::new();
+    for path in ["src/check.ts", "Makefile"] {
+        project.write(path, "# Checks things\nexport const check = 1;\n");
+        let run = project.assize(&["list", "--json", path]);
+        assert_eq!((run.code, paths(&run, "records")), (4, vec![]), "{path}");
+    }
+    assert_eq!(project.assize(&["review", "src/check.ts"]).code, 1);
+}
+
+#[test]
+fn badges_amendments_and_dated_names_are_read() {
+    let cases = [
+        ("![status-accepted](https://b.example/badge/status-accepted-green.svg)", json!("accepted")),
+        ("[![Status](https://b.example/badge/Status-Rejected-red)](README.md)", json!("rejected")),
+        ("<img src=\"https://b.example/v1?label=status&message=proposed\">", json!("proposed")),
+        ("## Status\n\n![Status](https://b.example/badge/ADR-deprecated-grey)", json!("deprecated")),
+        ("![Open in an editor](https://b.example/badge/build-passing-green)", json!(null)),
+        ("Status: Amended by ADR-9 (2025-01-01)", json!("accepted")),
+        ("Status: partially-superseded", json!("accepted")),
+        ("## Status\n\nSuperseded in part by ADR-9", json!("accepted")),
+        ("## Status\n\nProposed\n\nAmended after the meeting", json!("proposed")),
+        ("Status: Superseded by ADR-9", json!("superseded")),
+    ];
+    let project = Project::new();
+    for (index, (top, _)) in cases.iter().enumerate() {
+        project.write(&format!("adr/{index}-x.md"), format!("# Queues\n\n{top}\n\n## Context\n\nWords.\n"));
+    }
+    let listed = project.assize(&["list", "--json"]).json();
+    for (index, (top, status)) in cases.iter().enumerate() {
+        assert_eq!(&listed["records"][index]["status"], status, "{top}");
+    }
+    for (path, text, date) in [
+        ("adr/20240203-x.md", "# Queues\n", "2024-02-03"),
+        ("adr/2024_02_04_x/README.md", "# Queues\n", "2024-02-04"),
+        ("adr/2024-02-05-x.md", RECORD, "2024-03-14"),
+    ] {
+        project.write(path, text);
+        assert_eq!(project.assize(&["list", "--json", path]).json()["records"][0]["date"], date);
+    }
 }

@@ -10,8 +10,9 @@ use super::text::{Piece, is_nothing, single_spaced};
 use super::title::{self, Title};
 use super::words::{self, Key};
 use super::written::Written;
-use super::{references, status};
+use super::{badge, references, status};
 use crate::adr::document::{Document, Field, Format, Note, NoteKind, Status};
+use crate::adr::name::{self, Serial};
 
 fn values<'a>(labels: &[Label<'a>], key: Key) -> impl Iterator<Item = Piece<'a>> {
     labels.iter().filter(move |label| label.key == key).map(|label| label.value)
@@ -78,11 +79,17 @@ fn status<'a>(doc: &mut Document, written: &Written<'a>) -> Option<Piece<'a>> {
         let stated = values(labels, Key::Status).filter(|value| !is_repeat(value)).take(8);
         stated.filter_map(|value| status::read(value, &doc.links)).collect()
     };
-    let (front, body) = (read(&written.front), read(&written.body));
-    let first = front.first().or(body.first())?.status.clone();
     let is_known = |status: Status| status != Status::Other;
+    let (front, mut body) = (read(&written.front), read(&written.body));
+    let tops = written.relations.first().into_iter().copied().chain([written.preamble]);
+    let badges: Vec<_> = tops.chain(values(&written.body, Key::Status)).flat_map(badge::statuses).collect();
+    body.retain(|it| {
+        badges.is_empty() || is_known(it.status.value) || !badge::is_before(&doc.text, it.status.span.start)
+    });
+    let first = front.first().or(body.first()).map(|it| &it.status).or(badges.first())?.clone();
     let mut statements: Vec<_> =
         front.iter().chain(&body).map(|statement| statement.status.clone()).collect();
+    statements.extend(badges.into_iter().filter(|badge| badge.value == first.value));
     if let Some(other) = statements
         .iter()
         .find(|other| other.value != first.value && is_known(other.value) && is_known(first.value))
@@ -141,8 +148,21 @@ fn date(doc: &mut Document, written: &Written, status_line: Option<Piece>) {
             .collect();
         let others = values(&written.front, Key::OtherDate).chain(values(&written.body, Key::OtherDate));
         let found = status_line.into_iter().chain(others).chain(alone).find_map(date::find);
-        doc.date = found.and_then(|date| checked(doc, date));
+        doc.date = match found {
+            Some(date) => checked(doc, date),
+            None => date_in_name(&doc.path),
+        };
     }
+}
+
+/// It stands nowhere in the text, so its span is empty.
+fn date_in_name(path: &str) -> Option<Field<Date>> {
+    let stem = name::stem(path);
+    let (prefix, digits, _) = name::around_digits(stem);
+    let written = stem[prefix.len()..].replace('_', "-");
+    let day = Piece::whole(&written).take(if digits.len() >= 8 { 8 } else { 10 });
+    let date = date::day(day).filter(|_| name::serial(stem) == Serial::Date)?;
+    Some(Field { value: date.value, span: 0..0 })
 }
 
 fn checked(doc: &mut Document, date: Field<Reading>) -> Option<Field<Date>> {

@@ -4,6 +4,7 @@
 //! matter, code blocks and comments blanked out, and is the same for all formats.
 
 mod asciidoc;
+mod badge;
 mod date;
 mod fields;
 mod front_matter;

@@ -16,9 +16,14 @@ const SUBJECTS: [&str; 5] =
 const VERBS: [&str; 6] = ["is ", "was ", "has been ", "now ", "currently ", "fully "];
 
 /// Statuses that just as often begin a sentence about something else, and the words that may follow them as statuses.
-const EVERYDAY_WORDS: [&str; 9] =
+pub const EVERYDAY_WORDS: [&str; 9] =
     ["open", "final", "active", "done", "complete", "concept", "proposal", "decided", "rfc"];
 const JOINING_WORDS: [&str; 9] = ["on", "in", "at", "as", "by", "for", "and", "with", "since"];
+
+/// What leaves a record in force: one of these before "by", or a status after a word for "partly".
+const AMENDMENTS: [&str; 7] =
+    ["amended", "extended", "updated", "revised", "modified", "refined", "clarified"];
+const PARTLY: [&str; 6] = ["partially", "partly", "in part", "teilweise", "partiellement", "parcialmente"];
 
 #[derive(Debug, Clone)]
 pub struct Statement<'a> {
@@ -63,10 +68,31 @@ pub fn read<'a>(value: Piece<'a>, links: &[Link]) -> Option<Statement<'a>> {
         }
     };
     let current = current.cloned().or_else(|| {
-        let status = unknown.map(first_clause).or(choices)?.field(Status::Other);
+        let other = unknown.map(first_clause).or(choices)?.field(Status::Other);
+        let status = unknown.and_then(still_in_force).unwrap_or(other);
         Some(Statement { status, line: unknown.or(choices)? })
     })?;
     Some(later_supersession(value, &current, links).unwrap_or(current))
+}
+
+/// "Amended by ADR-9", "Partially superseded" and "Superseded in part" are said of an accepted record.
+pub fn still_in_force(words: Piece) -> Option<Field<Status>> {
+    let is_gap = |c| matches!(c, ' ' | '-' | '_' | '*');
+    let first = words.take_while(char::is_alphabetic);
+    let rest = words.skip(first.text.len()).skip_while(is_gap);
+    let is_amended = first.text.eq_ignore_ascii_case("amended") || rest.after("by ").is_some();
+    if is_amended && is_any(first.text, &AMENDMENTS) {
+        return Some(first.field(Status::Accepted));
+    }
+    let partly = PARTLY.iter().find_map(|word| words.after(word)).map(|rest| rest.skip_while(is_gap));
+    let status = leading(partly.unwrap_or(words))?;
+    let phrase = words.take(status.span.end - words.start);
+    let holds = match status.value {
+        Status::Superseded => partly.is_some() || references::is_qualified(words.skip(phrase.text.len())),
+        Status::Accepted | Status::Deprecated => partly.is_some(),
+        _ => false,
+    };
+    holds.then(|| phrase.field(Status::Accepted))
 }
 
 /// The line from its first word that could be a status, unless it states nothing.
@@ -138,7 +164,7 @@ fn is_mere_word(word: Piece, rest: Piece) -> bool {
         || (is_any(word.text, &EVERYDAY_WORDS) && !next.is_empty() && !is_any(next.text, &JOINING_WORDS))
 }
 
-fn leading(words: Piece) -> Option<Field<Status>> {
+pub fn leading(words: Piece) -> Option<Field<Status>> {
     words::leading_status(words.text).map(|(status, len)| words.take(len).field(status))
 }
 

@@ -71,10 +71,6 @@ pub fn folders(repo: &Repo, config: &Config) -> Vec<Check> {
             checks.push(State::Broken.of("ADRs", format!("there is no folder {folder}")).then(next));
         }
     }
-    if !survey.unwatched.is_empty() {
-        let detail = format!("the gate does not watch those in {}", survey.unwatched.join(", "));
-        checks.push(State::Missing.of("ADRs", detail).then("assize init"));
-    }
     let logs = config.review.log_folder.as_str();
     let mut ignored = std::process::Command::new("git");
     // `check-ignore` refuses the literal pathspecs that every other call asks for.

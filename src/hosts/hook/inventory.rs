@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
-use std::path::Path;
 use std::time::SystemTime;
 
 use anyhow::{Context as _, Result};
@@ -10,12 +9,10 @@ use jiff::Timestamp;
 
 use super::layout::Layout;
 use super::store::{Store, stamp};
-use crate::adr::{Collection, Unreadable, Watched, content_digest};
+use super::watchlist::Watchlist;
+use crate::adr::{Collection, Unreadable, content_digest};
 use crate::evidence::Digest;
 use crate::repo::Repo;
-
-/// A path may pass through this many linked folders, which ends any circle.
-const MAX_LINKS: usize = 2;
 
 /// Each ADR's text, by its path.
 type Texts = BTreeMap<String, Digest>;
@@ -44,6 +41,7 @@ pub struct Inventory<'a> {
     pub layout: &'a Layout,
     /// Names the tool call.
     pub call: String,
+    pub may_add_documents: bool,
 }
 
 impl Inventory<'_> {
@@ -117,30 +115,11 @@ impl Inventory<'_> {
         let included: BTreeSet<_> = includes(self.repo).into_values().flatten().collect();
         let stamps =
             included.iter().filter_map(|path| Some(stamp(path, &fs::metadata(root.join(path)).ok()?)));
-        let watched = sum_of_stamps(root, &self.layout.watched(), "", MAX_LINKS);
+        let watched = Watchlist::load(self.repo, self.layout, self.may_add_documents).fingerprint(self.repo);
         stamps.chain([watched]).fold(self.layout.stamp, u64::wrapping_add)
     }
 }
 
 fn texts_file(fingerprint: u64) -> String {
     format!("texts-{fingerprint:016x}.json")
-}
-
-/// Covers every file in a watched place at or below `folder`, in whatever order they are listed.
-fn sum_of_stamps(root: &Path, watched: &Watched, folder: &str, links_left: usize) -> u64 {
-    let is_watched = watched.place(&format!("{folder}/")).is_some();
-    let entries = fs::read_dir(root.join(folder)).into_iter().flatten().flatten();
-    let stamps = entries.filter_map(|entry| {
-        let (kind, name) = (entry.file_type().ok()?, entry.file_name());
-        if kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()) {
-            let below = format!("{folder}{}{}", if folder.is_empty() { "" } else { "/" }, name.to_str()?);
-            let links_left = links_left.checked_sub(kind.is_symlink().into())?;
-            return (name != ".git" && watched.may_hold(&below))
-                .then(|| sum_of_stamps(root, watched, &below, links_left));
-        }
-        let file =
-            is_watched.then(|| if kind.is_symlink() { fs::metadata(entry.path()) } else { entry.metadata() });
-        Some(stamp((folder, name), &file?.ok()?))
-    });
-    stamps.fold(0, u64::wrapping_add)
 }

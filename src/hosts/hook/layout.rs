@@ -34,6 +34,8 @@ pub struct Layout {
     pub stamp: u64,
     pub log_folder: String,
     folders: Vec<String>,
+    #[serde(default)]
+    exclude: Vec<String>,
     hand_over: Vec<String>,
 }
 
@@ -61,8 +63,12 @@ impl Layout {
 
     fn of(repo: &Repo, config: Config, stamp: u64) -> Self {
         let read = |name: &str| Some(Source::read(&repo.root().join(name)).ok()?.text().to_owned());
+        // An agent cannot exclude its own work: as at the gate, only what is committed counts.
+        let settled = (!config.adr.exclude.is_empty()).then(|| Config::at_head(repo).ok()).flatten();
+        let is_settled = settled.is_some_and(|settled| settled.adr.exclude == config.adr.exclude);
         Self {
             stamp,
+            exclude: if is_settled { config.adr.exclude.clone() } else { Vec::new() },
             log_folder: config.review.log_folder.as_str().to_owned(),
             folders: Watched::new(&config.adr, read).named().to_vec(),
             hand_over: config.hooks.hand_over,
@@ -70,7 +76,7 @@ impl Layout {
     }
 
     pub fn adr_settings(&self) -> adr::Settings {
-        adr::Settings { folders: self.folders.clone() }
+        adr::Settings { folders: self.folders.clone(), exclude: self.exclude.clone() }
     }
 
     pub fn watched(&self) -> Watched {

@@ -15,6 +15,7 @@ mod seats;
 mod session;
 mod shell;
 mod store;
+mod watchlist;
 mod wiring;
 mod workplace;
 

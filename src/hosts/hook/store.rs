@@ -45,7 +45,7 @@ impl Store<'_> {
             .with_context(|| format!("cannot lock {}; check the folder's permissions", path.display()))
     }
 
-    fn prepare(&self) -> Result<()> {
+    pub fn prepare(&self) -> Result<()> {
         let (local, folder) = (self.0.root().join(LOCAL_FOLDER), self.path(""));
         for existing in [&local, &folder].into_iter().filter(|it| it.exists()) {
             self.0.relative(existing).with_context(|| format!("make {LOCAL_FOLDER} a plain folder"))?;

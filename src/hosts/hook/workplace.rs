@@ -119,8 +119,11 @@ impl<'a> Workplace<'a> {
             .iter()
             .rposition(|deed| matches!(deed, Deed::Git { subcommand, .. } if subcommand == "commit"))?;
         let watched = self.layout().watched();
-        let is_record =
-            |path: &String| watched.place(path).is_some_and(|place| adr::must_be_readable(path, place));
+        let is_record = |path: &String| {
+            watched
+                .place(path)
+                .is_some_and(|place| place > Place::Elsewhere && adr::must_be_readable(path, place))
+        };
         let path = self.written(deeds.get(..last_commit)?).into_iter().find(is_record)?;
         Some(format!(
             "This command changes {} and commits before any review. Make the change alone first.",
@@ -188,6 +191,7 @@ impl<'a> Workplace<'a> {
             repo: &self.repo,
             layout: self.layout(),
             call: self.call.identity(),
+            may_add_documents: self.is_opaque() || !self.written(&self.call.deeds).is_empty(),
         })
     }
 

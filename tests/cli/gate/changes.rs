@@ -115,7 +115,7 @@ fn deleting_an_accepted_adr_is_stopped_with_its_dependants_until_it_is_waived() 
     let project = drafted();
     project.commit_all("Propose");
     project.git(&["checkout", "-b", "topic"]);
-    project.git(&["mv", SETTLED_ADR, "src/old.md"]);
+    project.git(&["mv", SETTLED_ADR, "src/old.bak"]);
     let record = &staged(&project, 2)[0];
     let reason = record["reason"].as_str().unwrap();
     assert!(reason.contains(ADR) && reason.contains("supersede"), "{reason}");
@@ -167,7 +167,7 @@ fn an_adr_does_not_escape_by_becoming_unreadable_or_unlike_one() {
 #[test]
 fn an_adr_behind_a_link_is_watched() {
     let project = settled();
-    project.write("notes/0105-tea.md", SETTLED);
+    project.write("notes/0105-tea.md", "# Tea\n\nWe drink it.\n");
     project.commit_all("Add a note");
     std::os::unix::fs::symlink("../../notes", project.path("docs/adr/more")).unwrap();
     assert_eq!(staged(&project, 4)[0]["path"], "notes/0105-tea.md");

@@ -1,6 +1,7 @@
 //! `assize gate` and `waive`.
 
 mod changes;
+mod discovery;
 mod encodings;
 mod history;
 mod includes;

@@ -109,9 +109,9 @@ fn a_folder_that_the_configuration_gains_is_watched_from_then_on() {
     let project = settled();
     project.write("assize.toml", "");
     let agent = Agent::of(&project);
-    assert_eq!(agent.writes("rfcs/0001-first.md", SOUND), "");
+    assert_eq!(agent.writes("rfcs/0001-first.md", "# First\n"), "");
     project.write("assize.toml", "[adr]\nfolders = ['rfcs']\n[models]\ndefault = 'ollama/small'\n");
-    says(&agent.writes("rfcs/0002-second.md", SOUND), "`assize review rfcs/0002-second.md`");
+    says(&agent.writes("rfcs/0002-second.md", "# Second\n"), "`assize review rfcs/0002-second.md`");
 }
 
 #[test]
@@ -228,4 +228,26 @@ fn a_change_to_an_included_file_is_a_change_to_the_adr() {
         project.commit_all("Reverse it");
     };
     says(&Agent::of(&project).runs(commit), SETTLED_ADR);
+}
+
+#[test]
+fn an_adr_is_noticed_wherever_a_script_puts_it() {
+    let project = settled();
+    let agent = Agent::of(&project);
+    assert_eq!(
+        agent.runs(|| std::fs::create_dir_all(project.path("services/billing/docs/adr")).unwrap()),
+        ""
+    );
+    assert_eq!(agent.runs(|| project.write("tests/fixtures/adr/0001-x.md", SOUND)), "");
+    assert_eq!(agent.runs(|| project.write("team/idea.md", "# An idea\n")), "");
+    for path in ["services/billing/docs/adr/0001-x.md", "team/idea.md", "new/deep/0001-x.md"] {
+        says(&agent.runs(|| project.write(path, SOUND)), path);
+    }
+}
+
+#[test]
+fn an_agent_cannot_exclude_its_own_adr() {
+    let project = settled();
+    project.write("assize.toml", "[adr]\nexclude = ['docs']\n");
+    says(&Agent::of(&project).writes(ADR, SOUND), "MANDATORY");
 }

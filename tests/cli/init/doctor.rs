@@ -89,7 +89,6 @@ fn it_names_each_thing_that_would_keep_a_review_from_being_enforced() {
         ("cursor", "assize.toml", "", "policy.trusted_keys = []\n", "missing signing key"),
         ("cursor", "assize.toml", "", "models.default = 'anthropic/no-key'\n", "missing model"),
         ("cursor", ".gitignore", "", ".agents/\n", "broken records"),
-        ("cursor", "apps/cli/adr/0001-state.md", "", SETTLED, "missing ADRs"),
     ] {
         let project = set_up(host);
         replace(&project, file, old, new);

@@ -7,50 +7,25 @@ fn folders(project: &Project) -> Value {
 }
 
 #[test]
-fn a_monorepos_packages_come_under_the_gate_and_its_samples_do_not() {
+fn it_adopts_no_folder_since_the_gate_finds_them_all() {
     let project = drafted();
-    project.write(".gitignore", "/scratch\n");
-    for folder in [
-        "packages/api/docs/adr",
-        "packages/api/docs/adr/old",
-        "services/münze \"pay\"/decisions",
-        "tests/fixtures/adr",
-        "scratch/adr",
-        "node_modules/left/docs/adr",
-        "packages/web/notes",
-    ] {
-        project.write(&format!("{folder}/0001-keep-state.md"), SETTLED);
-    }
-    for name in ["deploy", "style", "testing"] {
-        project.write(&format!("packages/web/notes/{name}.md"), "# Notes\n\n## Context\n\nWords.\n");
-    }
-    project.write("plans/001-rollout.md", "# Rollout\n\nStatus: Accepted\n\n## Context\n\nWords.\n");
-    let plan = init(&project, &[], 0);
-    assert_eq!(
-        folders(&project),
-        serde_json::json!(["packages/api/docs/adr", "services/münze \"pay\"/decisions"])
-    );
-    assert!(
-        plan["next"][0].as_str().unwrap().ends_with(": packages/web/notes, plans, tests/fixtures/adr"),
-        "{plan}"
-    );
-    assert_eq!(project.assize(&["gate", "--json"]).json()["records"].as_array().unwrap().len(), 4);
-
-    project.write("apps/cli/adr/0001-keep-state.md", SETTLED);
+    project.write("packages/api/docs/adr/0001-keep-state.md", SETTLED);
+    project.write("docs/guides/01-start.md", "# Start\n\nStatus: Complete\n\n## Background\n\n## Solution\n");
     init(&project, &[], 0);
-    assert_eq!(folders(&project)[0], "apps/cli/adr");
+    assert!(!project.read("assize.toml").contains("folders"));
+    assert_eq!(project.assize(&["gate", "--json"]).json()["records"].as_array().unwrap().len(), 2);
     init(&project, &["--undo"], 0);
     assert!(!project.path("assize.toml").exists());
 }
 
 #[test]
-fn the_users_configuration_gains_a_folder_and_outlives_an_undo() {
-    let project = drafted();
-    project.write("apps/cli/adr/0001-keep-state.md", SETTLED);
-    project.write("assize.toml", "[adr] # ours\r\nfolders = ['docs/adr']\r\n");
+fn the_users_configuration_gains_a_first_folder_and_outlives_an_undo() {
+    let project = Project::new();
+    project.write("assize.toml", "[adr] # ours\r\nfolders = []\r\n");
     init(&project, &[], 0);
     init(&project, &["--undo"], 0);
-    assert_eq!(project.read("assize.toml"), "[adr] # ours\r\nfolders = [\"apps/cli/adr\", 'docs/adr']\r\n");
+    assert_eq!(folders(&project), serde_json::json!(["docs/adr"]));
+    assert!(project.read("assize.toml").starts_with("[adr] # ours\r\n"));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use anyhow::{Context as _, Result};
 
 use super::folder_of;
-use crate::adr::{Document, Place, may_be_record};
+use crate::adr::{Document, Place, must_be_readable};
 use crate::repo::Repo;
 
 /// With more folders than this, git is asked about the whole tree, to keep its command line short.
@@ -47,7 +47,8 @@ impl<'a> Changes<'a> {
         let on_base = |filter| -> Result<Vec<Document>> {
             let paths =
                 self.git(&["diff", "-z", "--no-renames", "--name-only", filter, &self.since, base])?;
-            let records = paths.split_terminator('\0').filter(|path| may_be_record(path, Place::Dedicated));
+            let records =
+                paths.split_terminator('\0').filter(|path| must_be_readable(path, Place::Dedicated));
             Ok(records.map(|path| Document::parse(path, "")).collect())
         };
         // A record that the base has only renamed takes no new number.

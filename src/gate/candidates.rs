@@ -1,0 +1,149 @@
+//! Which files of a tree are ADRs. A file is looked at only when asked about, so the cost follows the change.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use anyhow::Result;
+
+use super::changes::Adr;
+use super::tree::Tree;
+use crate::adr::{self, Place, Watched, folder_of};
+
+/// Links that lead to links are followed this far.
+const MAX_LINK_HOPS: usize = 8;
+
+pub struct Candidates<'a> {
+    pub tree: &'a Tree<'a>,
+    /// A file is in the best place that any of these gives it.
+    pub watched: &'a [Watched],
+    /// The files that take their place from a link to them.
+    pub linked: BTreeMap<Rc<str>, Place>,
+}
+
+impl<'a> Candidates<'a> {
+    /// A link in a folder of records makes a record of what it leads to. One that leads nowhere stands for itself.
+    pub fn of(tree: &'a Tree<'a>, watched: &'a [Watched]) -> Result<Self> {
+        let mut this = Self { tree, watched, linked: BTreeMap::new() };
+        let is_followed = |path: &str| {
+            watched.iter().any(|it| it.may_hold(path) || it.place_in(path) > Some(Place::Elsewhere))
+        };
+        for (path, _) in tree.files.iter().filter(|(path, file)| file.is_link && is_followed(path)) {
+            let target = link_target(tree, path)?;
+            let reached = target.iter().flat_map(|target| {
+                let itself = tree.files.get_key_value(target.as_str()).map(|(real, _)| real);
+                let reached = itself.into_iter().chain(tree.below(target));
+                reached.map(|real| (real, format!("{path}{}", &real[target.len()..])))
+            });
+            let mut reached: Vec<_> = reached.collect();
+            if reached.is_empty() {
+                reached.push((path, path.to_string()));
+            }
+            for (real, seen) in reached {
+                if let Some(place) = this.place_by_path(&seen).filter(|place| *place > Place::Elsewhere) {
+                    let known = this.linked.entry(real.clone()).or_insert(place);
+                    *known = place.max(*known);
+                }
+            }
+        }
+        Ok(this)
+    }
+
+    fn place_by_path(&self, path: &str) -> Option<Place> {
+        let places = self.watched.iter().filter(|_| adr::is_document(path)).filter_map(|it| it.place(path));
+        places.max().filter(|place| adr::may_be_record(path, *place))
+    }
+
+    /// `None` unless the tree has this file, and it may be a record.
+    pub fn place(&self, path: &str) -> Option<Place> {
+        let own =
+            self.place_by_path(path).filter(|_| self.tree.files.get(path).is_some_and(|it| !it.is_link));
+        own.max(self.linked.get(path).copied())
+    }
+
+    /// The files that may be records.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.tree.files.keys().map(|path| &**path).filter(|path| self.place(path).is_some())
+    }
+
+    /// Each file that is a record. This reads every document in the tree.
+    pub fn records(&self) -> impl Iterator<Item = Adr> {
+        let is_worth_parsing = |path: &&str| {
+            let reads = |bytes: Vec<u8>| str::from_utf8(&bytes).ok().is_none_or(adr::says_decision);
+            self.place(path) > Some(Place::Elsewhere)
+                || adr::is_numbered(path)
+                || self.tree.read(path).ok().flatten().is_some_and(reads)
+        };
+        self.paths().filter(is_worth_parsing).filter_map(|path| self.record(path))
+    }
+
+    pub fn record(&self, path: &str) -> Option<Adr> {
+        self.read(path).ok().flatten().filter(|adr| self.is_record(adr))
+    }
+
+    /// Whether there is a record, or a place for them with only its README or template.
+    pub fn has_folder(&self) -> bool {
+        let is_likely = |path: &&str| self.place(path) > Some(Place::Elsewhere) || adr::is_padded(path);
+        self.tree.files.keys().any(|path| self.watched.iter().any(|it| it.marks_a_folder(path)))
+            || self.paths().filter(is_likely).any(|path| self.record(path).is_some())
+            || self.records().next().is_some()
+    }
+
+    pub fn is_record(&self, adr: &Adr) -> bool {
+        let path = adr.doc.path.as_str();
+        let is_one_alone =
+            |adr: &Adr| self.place(&adr.doc.path).is_some_and(|place| adr::is_record(&adr.doc, place));
+        let continues = || {
+            let beside =
+                self.tree.below(folder_of(path)).map(|it| &**it).filter(|it| self.place(it).is_some());
+            adr::continues_records(path, beside, |it| {
+                self.read(it).ok().flatten().is_some_and(|it| is_one_alone(&it))
+            })
+        };
+        is_one_alone(adr)
+            || (self.place(path).is_some() && adr::is_record(&adr.doc, Place::Dedicated) && continues())
+    }
+
+    pub fn must_read(&self, adr: &Adr) -> bool {
+        let path = &adr.doc.path;
+        let is_meant_as_one = |place| place > Place::Elsewhere && adr::must_be_readable(path, place);
+        self.is_record(adr) || self.place(path).is_some_and(is_meant_as_one)
+    }
+
+    /// The error says why a file that ought to be a record cannot be read as one.
+    pub fn read(&self, path: &str) -> Result<Option<Adr>, String> {
+        let (Some(place), Some(file)) = (self.place(path), self.tree.files.get(path)) else {
+            return Ok(None);
+        };
+        let adr = match self.tree.read(path).map_err(|error| format!("{error:#}"))? {
+            _ if file.is_unmerged => Err("it has a merge conflict; resolve that first".into()),
+            _ if file.is_link => {
+                Err("it is a link to nothing in the repository; commit the file itself".into())
+            }
+            Some(bytes) => Adr::decode(path, bytes, self.tree).map_err(|why| why.to_string()),
+            None => return Ok(None),
+        };
+        match adr {
+            Ok(adr) => Ok(Some(adr)),
+            Err(why) if adr::must_be_readable(path, place) => Err(why),
+            Err(_) => Ok(None),
+        }
+    }
+}
+
+/// `None` if it leaves the repository, or leads to a folder above itself.
+fn link_target(tree: &Tree, link: &str) -> Result<Option<String>> {
+    let mut path = link.to_owned();
+    for _ in 0..MAX_LINK_HOPS {
+        if !tree.files.get(path.as_str()).is_some_and(|file| file.is_link) {
+            return Ok(Some(path).filter(|path| !path.is_empty() && !link.starts_with(&format!("{path}/"))));
+        }
+        let written = String::from_utf8_lossy(&tree.read(&path)?.unwrap_or_default()).into_owned();
+        let Some(next) =
+            adr::inside_root(&format!("{path}/../{written}")).filter(|_| !written.starts_with('/'))
+        else {
+            return Ok(None);
+        };
+        path = next;
+    }
+    Ok(None)
+}
