@@ -17,17 +17,24 @@ const FIELDS: &str = r#"(?x)
     (?i: client-key-data | identitytoken | registrytoken | \.dockerconfigjson | \.dockercfg | \b_auth(?:token)? | \b_password
        | npmAuthIdent | PresharedKey ) [\\"']* [\ \t]* [:=] [\ \t]* [\\"']* ([\w+/=.-]{12,})
   | \bmachine \s+ \S+ \s+ login \s+ \S+ \s+ password \s+ ([^\s"'$%{<\\][^\s"'\\]*)
-  | \w: \${1,2} (?:apr1|2[abxy]|[156y]) \$ ([\w./$]{20,})"#;
+  | [:"'] \${1,2} (?:apr1|2[abxy]|[156y]) \$ ([\w./$]{20,})"#;
 /// Docker's `auth`, and base64 that starts as PEM, JSON or a kubeconfig does.
 const ENCODED: &str = r#"\bauth[\\"']*[ \t]*[:=][ \t]*[\\"']*([\w+/]{8,}=*)|\b((?:LS0tLS1CRUdJT|eyJ|ewo|YXBpVmVyc2lvbj)[\w+/]{40,}=*)"#;
 const KIND: &str = r#"\bkind[\\"']*[ \t]*:[ \t]*[\\"']*Secret[\\"']*[ \t\r]*(?m:$|[,}#])"#;
 const INLINE_DATA: &str = r#"\b(?:data|stringData)[\\"']*\s*:\s*\{((?:\\"|"(?:[^"\\\n]|\\.)*"|[^}"])*)\}"#;
 const KEY: &str = r#"\A["']?([\w./-]+)["']?[ \t]*[:=]"#;
 
+static COMMENTED_OUT: LazyLock<Regex> = LazyLock::new(|| pattern(r"[#>][ \t-]*kind: *Secret\b"));
+static COMMENT_MARK: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^([ \t]*)[#>]"));
+
 /// `text` with every value of each such store masked. Every line keeps its number.
 pub fn mask_embedded(text: &str) -> String {
     let mut spans = fields(text);
     spans.extend(kubernetes(text));
+    if COMMENTED_OUT.is_match(text) {
+        // Spaces keep every offset.
+        spans.extend(kubernetes(&COMMENT_MARK.replace_all(text, "$1 ")));
+    }
     spans.sort_by_key(|span| span.start);
     spans.dedup_by(|next, kept| absorb(kept, next));
     let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);

@@ -97,7 +97,7 @@ pub fn is_placeholder(value: &str) -> bool {
             && value.split(|c: char| !c.is_ascii_digit()).all(is_plain_number))
 }
 
-pub fn is_reference(value: &str) -> bool {
+fn is_reference(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
     let is_variable = |name: &str| {
         name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')

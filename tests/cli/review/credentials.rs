@@ -7,7 +7,7 @@ use crate::support::panel::*;
 
 /// Each `%` is a credential that no pattern would know by itself.
 const WORD: &str = "marmalade";
-const STORES: [(&str, &str); 17] = [
+const STORES: [(&str, &str); 18] = [
     ("ops/.pgpass", "db.example:5432:shop:app:%\n"),
     ("ops/logins", "# Production\r\n*:*:*:app:%\r\n"),
     ("ops/.netrc", "machine api.example\n  login app\n  password %\n"),
@@ -15,6 +15,7 @@ const STORES: [(&str, &str); 17] = [
     ("ops/.pypirc", "[pypi]\nusername = app\npassword = orange % toast\n"),
     ("ops/.git-credentials", "https://%@git.example\n"),
     ("ops/.env.production", "PORT=80\nRELAY_PASS=%\n"),
+    ("ops/secrets.toml", "relay = '%'\n"),
     ("ops/secrets/db", "%\n"),
     ("ops/users", "app:$apr1$%$abc\n"),
     ("ops/prod.tfstate.backup", "%"),
@@ -27,7 +28,7 @@ const STORES: [(&str, &str); 17] = [
     ("ops/state/user.json", r#"{"cookies": [{"name": "id", "value": "%"}], "origins": []}"#),
 ];
 /// Each `visible` must reach the reviewer.
-const OTHERS: [(&str, &str); 11] = [
+const OTHERS: [(&str, &str); 13] = [
     (
         "ops/app.yaml",
         "kind: ConfigMap\ndata:\n  a: visible\n---\ndata:\n  visible: %\n  # %\n  file: |\n    %: %\nkind: \"Secret\"\n\
@@ -51,6 +52,8 @@ const OTHERS: [(&str, &str); 11] = [
         "ops/guide.md",
         "Apply:\n\n```yaml\nkind: Secret\nstringData:\n  a: %\n```\n\ndata: visible\n\n    echo machine a login b password %\n",
     ),
+    ("ops/old.yaml", "# kind: Secret\n# data:\n#   visible: %\n"),
+    ("ops/locales/secrets.json", r#"{"accessToken": "visible"}"#),
     ("ops/web/.npmrc", "tag=visible\n//registry.example/:_authToken=${NPM_TOKEN}\n"),
     ("ops/.env.example", "visible_PASS=changeme\n"),
     ("ops/credentials.py", "def netrc(users):\n    return {'auths': visible, 'kind': 'Secret'}\n"),
