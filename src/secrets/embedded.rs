@@ -70,6 +70,7 @@ struct Line<'a> {
     column: usize,
     text: &'a str,
     opens_item: bool,
+    is_tabbed: bool,
 }
 
 impl<'a> Line<'a> {
@@ -81,7 +82,13 @@ impl<'a> Line<'a> {
             let rest = item.unwrap_or(indented);
             let column = whole.len() - rest.len();
             at += whole.len();
-            Self { start: at - rest.len(), column, text: rest.trim_end(), opens_item: item.is_some() }
+            Self {
+                start: at - rest.len(),
+                column,
+                text: rest.trim_end(),
+                opens_item: item.is_some(),
+                is_tabbed: whole.starts_with('\t'),
+            }
         };
         text.split_inclusive('\n').map(read).filter(|line| !line.text.is_empty()).collect()
     }
@@ -96,7 +103,8 @@ impl<'a> Line<'a> {
     }
 
     fn is_below(&self, parent: &Self) -> bool {
-        self.is_aside() || self.column > parent.column
+        // YAML has no tabs, so one marks the code around it.
+        self.is_aside() || (self.column > parent.column && (parent.is_tabbed || !self.is_tabbed))
     }
 
     /// The key, and where its value is.

@@ -14,7 +14,7 @@ const STORES: &str = r"(?x)
      | \.aws/(credentials|(sso|cli)/cache/.*) | \.(gem|bundle)/credentials | \.?git/credentials | etc/g?shadow-?
      | \.cargo/credentials(\.toml)? | credentials\.tfrc\.json | \.azure/(accesstokens|msal_token_cache)\.json
      | \.gnupg/.* | secring\.gpg | logins\.json | key[34]\.db | \.\w*_history | \.(msmtp|esmtp|fetchmail)rc
-     | (filezilla|sitemanager|recentservers)\.xml | robo(mongo|3t)\.json | \.?dbeaver-data-sources\.xml | wp-config\.php
+     | (filezilla|sitemanager|recentservers)\.xml | robo(mongo|3t)\.json | \.?dbeaver-data-sources\.xml
      )$
   | \.( tfstate(\.\d+)? | htpasswd | jks | jceks | bks | keystore | p12 | pfx | p8 | ppk | kdbx? | keytab | keychain(-db)?
       | publishsettings
@@ -26,7 +26,7 @@ const SETTINGS: &str = r"(?x)
      | \.boto | \.?my\.cnf | \.?pg_service\.conf | \.?rclone\.conf | \.databrickscfg | \.terraformrc | \.sentryclirc
      | \.tugboat | \.ftpconfig | \.remote-sync\.json | (deployment|sftp)-config\.json | \.vscode/s?ftp\.json
      | (gh|hub)/hosts\.yml | \.config/hub | \.aws/config | \.m2/settings(-security)?\.xml | nuget\.config
-     | \.idea/webservers\.xml | wpa_supplicant[\w-]*\.conf | auth\.(json|toml)
+     | wp-config\.php | \.idea/webservers\.xml | wpa_supplicant[\w-]*\.conf | auth\.(json|toml)
      | (key|keystore|signing|local)\.properties | [\w.-]+\.tfvars(\.json)?
      | ([\w.-]*[._-])?(secrets?|credentials?|creds|passwords?)(\.[\w-]+)?\.(json|ya?ml|toml|ini|cfg|conf|properties|xml|txt)
      | \.?(secrets?|credentials?|creds)
@@ -87,8 +87,8 @@ const SHAPES: [&[&str]; 19] = [
     &[r#"\A\s*\{\s*"log"\s*:\s*\{"#, r#"(?i)"name"\s*:\s*"(cookie|set-cookie|authorization)""#],
 ];
 
-/// A name, and what it is set to. The name may be an XML tag, or the `key` beside a `value`.
-const ASSIGNMENT: &str = r#"([\w.-]+)(?:["']?[ \t]*[=:]|>|" +value=)[ \t]*["']?([^"'<\r\n]*)"#;
+/// A name, and what it is set to. The name may be an XML tag, the `key` beside a `value`, or what PHP defines.
+const ASSIGNMENT: &str = r#"([\w.-]+)(?:["']?[ \t]*[=:]|>|" +value=|',)[ \t]*["']?([^"'<\r\n]*)"#;
 const CREDENTIAL_NAME: &str =
     r"(?i)passw(or)?d|passphrase|secret|token|(pass|pwd?|key|auth(ident)?|psk|salt|credentials?)(_?\d+)?$";
 /// A name that says where a credential is or how it behaves.
@@ -96,8 +96,8 @@ const ABOUT_A_CREDENTIAL: &str =
     r"(?i)(file|path|dir|name|url|uri|type|header|ttl|length|expir\w*|timeout|lifetime)$";
 /// Nothing, a switch, a variable, a path, or a pointer into a secret manager.
 const NO_VALUE: &str = r"\A(|true|false|null|[\[{\]}|>~]+|\$[A-Z_]\w*|%\w+%|(\.{0,2}|~)/[a-z0-9_./-]+|(op://|ENC\[|!vault|!secret|# ).*)\z|\$[{(]|\{\{";
-/// A manifest, a schema, a template or a list of tasks is worth reading. Its credentials are masked one by one.
-const OTHER_KIND: &str = r#"(?m)^(kind|openapi|paths):|"(\$schema|\$ref|swagger|openapi)"|^\{\{|^- name:"#;
+/// A manifest, a schema or a template is worth reading. Its credentials are masked one by one.
+const OTHER_KIND: &str = r#"(?m)^(kind|openapi|paths):|"(\$schema|\$ref|swagger|openapi)"|^\{\{"#;
 
 #[expect(clippy::expect_used, reason = "the patterns are constants, and tests use each")]
 pub(super) fn pattern(source: &str) -> Regex {
@@ -151,6 +151,8 @@ fn gives_a_credential(text: &str, is_all_secret: bool) -> bool {
             .map(pattern)
     });
     let [assignment, credential_name, about, login, other_kind] = &*PATTERNS;
+    // A list is of tasks or of rules.
+    let is_all_secret = is_all_secret && !text.lines().any(|line| line.starts_with("- "));
     !other_kind.is_match(text)
         && assignment.captures_iter(text).any(|found| {
             let (_, [name, value]) = found.extract();

@@ -28,7 +28,7 @@ const STORES: [(&str, &str); 18] = [
     ("ops/state/user.json", r#"{"cookies": [{"name": "id", "value": "%"}], "origins": []}"#),
 ];
 /// Each `visible` must reach the reviewer.
-const OTHERS: [(&str, &str); 13] = [
+const OTHERS: [(&str, &str); 14] = [
     (
         "ops/app.yaml",
         "kind: ConfigMap\ndata:\n  a: visible\n---\ndata:\n  visible: %\n  # %\n  file: |\n    %: %\nkind: \"Secret\"\n\
@@ -54,6 +54,7 @@ const OTHERS: [(&str, &str); 13] = [
     ),
     ("ops/old.yaml", "# kind: Secret\n# data:\n#   visible: %\n"),
     ("ops/locales/secrets.json", r#"{"accessToken": "visible"}"#),
+    ("ops/app_test.go", "\tin := `\nkind: Secret\ndata:\n  a: %`\n\trun(visible)\n"),
     ("ops/web/.npmrc", "tag=visible\n//registry.example/:_authToken=${NPM_TOKEN}\n"),
     ("ops/.env.example", "visible_PASS=changeme\n"),
     ("ops/credentials.py", "def netrc(users):\n    return {'auths': visible, 'kind': 'Secret'}\n"),
@@ -72,7 +73,7 @@ fn no_tool_shows_a_stored_credential_and_ordinary_files_stay_readable() {
         let reads = STORES.iter().chain(&OTHERS).map(|(path, _)| ("read_file", json!({ "path": path })));
         let mut calls = reads.chain([("search", json!({ "query": WORD }))]);
         let (tool, arguments) = calls.nth(turn.tool_results.len()).filter(|_| turn.task == Task::Research)?;
-        Some(Reply::ToolCall(tool.into(), arguments))
+        Some(Reply::ToolCall(tool, arguments))
     });
     court.configure("[limits]\ntool_turns = 40\n");
     furnish(&court);
