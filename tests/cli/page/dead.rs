@@ -100,8 +100,8 @@ fn what_a_page_can_do_without_fails_nothing_and_an_exception_is_a_question() {
         "<link rel=icon href=gone.ico><link rel=stylesheet media=print href=print.css>
          <link rel=stylesheet href={UNREACHABLE}/fonts.css><script src={UNREACHABLE}/gtag/js></script>
          <script async src={UNREACHABLE}/chat.js></script><script defer src=/_vercel/insights/script.js></script>
-         <div style='{LAYER}; z-index: -1'></div><div class=preloader style='{LAYER}; height: 0'></div>
-         {SHOP}<h2>Failed to compile</h2><p class=spinner>Loading…</p><main></main><iframe></iframe><script>
+         <style>body::before {{ content: ''; {LAYER}; z-index: -1 }}</style><div style='{LAYER}; z-index: -1'></div><div class=preloader style='{LAYER}; height: 0'></div>
+         {SHOP}<h2>Failed to compile</h2><p class=spinner>Loading...</p><main></main><iframe></iframe><script>
          fetch('/stats'); const late = Promise.reject(new Error('handled')); setTimeout(() => late.catch(() => {{}}), 50);
          document.querySelector('main').append('Sizes'); chart.draw()
          //# sourceMappingURL=gone.map</script>"
@@ -149,7 +149,13 @@ fn a_loading_screen_that_stays_is_a_hit() {
         (format!("<div style='{LAYER}'>Loading</div>{SHOP}"), loading),
         (format!("{SHOP}<div style='{LAYER}; opacity: .8'>{spinner}</div>"), loading),
         (format!("<nav><a href=/>Shop</a></nav><main>{spinner}</main>"), loading),
-        ("<p>Loading your orders…</p>".into(), loading),
+        ("<p>Loading your orders...</p>".into(), loading),
+        ("<h1>Shop</h1><div class=spinner style='height: 30px'></div>".into(), loading),
+        (format!("{SHOP}<div style='{LAYER}'>Getting things ready...</div>"), loading),
+        (
+            format!("<style>body::after {{ content: ''; {LAYER} }}</style>{SHOP}"),
+            "an empty layer hides the page",
+        ),
         (format!("{SHOP}<div style='{LAYER}'></div>"), "an empty layer hides the page"),
     ] {
         assert_eq!(raised(&site, &body).0, [format!("render: {hit} after page.patience_ms")], "{body}");

@@ -99,11 +99,12 @@ function isLoader(root, isCover = false) {
     (text === words && /^(loading|please wait)\b/i.test(text));
   if (pieces.some(it => it.text.length <= 50 && saysSo(it.text))) return true;
   const hasWords = /\p{L}/u.test(words);
-  if (!isCover && (hasWords || pieces.length > 3)) return false;
+  if (isCover && /\p{L} ?(\.\.\.|…)$/u.test(words)) return true;
+  if (!isCover && (words.length > 30 || pieces.length > 3)) return false;
   return someVisible(root, (element, style, box) => {
     const styles = [style, ...PSEUDOS.map(it => getComputedStyle(element, it))];
     const spins = areaOf(box) <= 200 * 200 && styles.some(it => it.animationIterationCount.includes('infinite'));
-    const shows = spins || element.matches('progress, [role=progressbar]');
+    const shows = spins || element.matches('progress, [role=progressbar], svg:has([repeatCount=indefinite])');
     return areaOf(box) > 4 && (isNamedLoader(element) || (shows && !hasWords));
   });
 }
@@ -149,7 +150,7 @@ function stackingOf(layer) {
 /** The start of what a screen says, also in a frame of its own. @param {Element} screen */
 function messageOf(screen) {
   const framed = screen instanceof HTMLIFrameElement ? screen.contentDocument?.body?.innerText : undefined;
-  return (framed ?? wordsOf(piecesOf(screen, 12))).slice(0, 2000).replace(/\s+/g, ' ').trim();
+  return (framed ?? wordsOf(piecesOf(screen, 30))).slice(0, 2000).replace(/\s+/g, ' ').trim();
 }
 
 /** @param {Element[]} layers those that fill the window @returns {StandIn | undefined} */
@@ -157,7 +158,7 @@ function errorScreen(layers) {
   for (const [selector, maker] of Object.entries(ERROR_SCREENS)) {
     const element = findAll(selector).find(it => piecesOf(it, 1).length > 0);
     // Next.js also marks a sound page so, if its server left the drawing to the browser.
-    if (element && (element !== document.body || /error|couldn.t load/i.test(messageOf(element))))
+    if (element && (element !== document.body || /application error|couldn.t load/i.test(messageOf(element))))
       return { kind: 'error', element, maker };
   }
   const isShort = piecesOf(document.documentElement, 12).length < 12;
@@ -175,6 +176,24 @@ function coverScreen(layer) {
   const { behind, inFront } = stackingOf(layer);
   if (isLoading) return inFront <= behind / 4 ? { kind: 'loader', element: layer } : undefined;
   return behind && !inFront ? { kind: pieces.length ? 'splash' : 'cover', element: layer } : undefined;
+}
+
+/** The same, where the body draws the layer as a pseudo-element. @returns {StandIn | undefined} */
+function drawnCover() {
+  const { body } = document;
+  const isCover = (/** @type {CSSStyleDeclaration} */ style) =>
+    style.content !== 'none' &&
+    style.position === 'fixed' &&
+    style.opacity === '1' &&
+    style.backgroundColor.startsWith('rgb(') &&
+    parseFloat(style.width) * parseFloat(style.height) >= 0.9 * areaOf(viewportRect());
+  if (!body || !PSEUDOS.some(it => isCover(getComputedStyle(body, it)))) return undefined;
+  const hidden = piecesOf(body).flatMap(({ element }) => {
+    const { x, y, width, height } = intersection(element.getBoundingClientRect(), viewportRect());
+    const stack = width && height && element !== body ? document.elementsFromPoint(x + width / 2, y + height / 2) : [];
+    return stack.includes(element) ? [stack[0] === body] : [];
+  });
+  return hidden.length && hidden.every(Boolean) ? { kind: 'cover', element: body } : undefined;
 }
 
 /** @returns {StandIn | undefined} */
@@ -196,7 +215,8 @@ function findStandIn() {
   resurvey();
   const layers = [...survey.fixed, ...survey.floating].filter(it => isFullScreen(it) && isShown(it));
   const isPage = document.documentElement instanceof HTMLElement;
-  standIn = (isPage && (errorScreen(layers) ?? layers.map(coverScreen).find(Boolean) ?? bareScreen())) || null;
+  const find = () => errorScreen(layers) ?? layers.map(coverScreen).find(Boolean) ?? drawnCover() ?? bareScreen();
+  standIn = (isPage && find()) || null;
   return standIn;
 }
 
