@@ -27,6 +27,7 @@ use crate::config::Config;
 use crate::evidence::Outcome;
 use crate::repo::Repo;
 use crate::report::escape;
+use crate::secrets::address::mask_addresses;
 
 const TOOL_ERROR: u8 = 1;
 const FAIL: u8 = 2;
@@ -86,7 +87,12 @@ pub fn run() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) => {
-            let _ = error.print();
+            // A usage error quotes the argument.
+            let message = error.render().to_string();
+            match mask_addresses(&message) {
+                masked if error.use_stderr() && masked != message => output::notice(masked.trim_end()),
+                _ => _ = error.print(),
+            }
             return ExitCode::from(if error.use_stderr() { TOOL_ERROR } else { 0 });
         }
     };
@@ -96,7 +102,7 @@ pub fn run() -> ExitCode {
         Ok(Outcome::Fail) => ExitCode::from(FAIL),
         Ok(Outcome::Incomplete) => ExitCode::from(INCOMPLETE),
         Err(error) => {
-            output::notice(&format!("error: {}", escape::terminal(&format!("{error:#}"))));
+            output::notice(&format!("error: {}", escape::terminal(&mask_addresses(&format!("{error:#}")))));
             ExitCode::from(TOOL_ERROR)
         }
     }

@@ -123,7 +123,16 @@ fn sources(args: &ReviewArgs) -> Result<Vec<Source<'_>>> {
         sources.push(if is_pack {
             Source::Pack(target.as_ref())
         } else {
-            Source::Page(Target::parse(target)?)
+            let page = Target::parse(target)?;
+            let is_twin = |it: &Source| {
+                matches!(it, Source::Page(other) if other.public() == page.public() && other.url() != page.url())
+            };
+            ensure!(
+                args.page.capture.out.is_none() || !sources.iter().any(is_twin),
+                "two pages differ only in a credential and would share a folder in --out; review {} on its own",
+                page.public()
+            );
+            Source::Page(page)
         });
     }
     ensure!(

@@ -9,12 +9,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::target::Target;
+use crate::secrets::address;
 
 /// Shorter values, such as `dark` or `en-GB`, are no secret and occur in any text.
 const SHORTEST_SECRET: usize = 8;
+const REDACTED: &str = "[redacted]";
 const IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Login {
     /// As the DevTools protocol takes them.
     pub(super) cookies: Vec<Value>,
@@ -54,7 +56,7 @@ fn is_for_the_session(expires: &f64) -> bool {
     *expires <= 0.0
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Origin {
     origin: String,
@@ -62,7 +64,7 @@ struct Origin {
     local_storage: Vec<Item>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Item {
     name: String,
     value: String,
@@ -77,8 +79,10 @@ impl Login {
         state: Option<&Path>,
     ) -> Result<Self> {
         let mut login = Self::default();
-        let password = target.url().password().unwrap_or_default();
+        // A name with no password is a token.
+        let password = target.url().password().unwrap_or(target.url().username());
         login.keep_secret(&percent_decode_str(password).decode_utf8_lossy());
+        login.keep_secrets_of(target.url().as_str());
         if let Some(path) = state {
             login.read_state(path).with_context(|| {
                 format!("cannot read {}; name a file that Playwright's storageState wrote", path.display())
@@ -86,7 +90,9 @@ impl Login {
         }
         for cookie in cookies.iter().flat_map(|it| it.split(';')).filter(|it| !it.trim().is_empty()) {
             let (name, value) = cookie.trim().split_once('=').context("write a cookie as NAME=VALUE")?;
-            login.cookies.push(json!({ "name": name, "value": value, "url": target.public(), "path": "/" }));
+            let url = target.url().origin().ascii_serialization();
+            let url = if target.is_file() { target.public() } else { url };
+            login.cookies.push(json!({ "name": name, "value": value, "url": url, "path": "/" }));
             login.keep_secret(value);
         }
         for header in headers {
@@ -100,8 +106,32 @@ impl Login {
             login.headers.push((name.to_owned(), value.to_owned()));
             login.keep_secret(value);
         }
-        login.secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-        Ok(login)
+        Ok(login.sorted())
+    }
+
+    /// The same, knowing also the secrets of a captured page: those in its markup, and its fields by name and value.
+    pub fn with_secrets_of(&self, html: &str, fields: &[(String, String)]) -> Self {
+        let mut login = self.clone();
+        address::in_markup(html).for_each(|value| login.keep_secret(value));
+        for (name, value) in fields {
+            if address::is_credential(name, value) || (value.len() >= 16 && address::is_made_up(value)) {
+                login.keep_secret(value);
+            }
+        }
+        login.sorted()
+    }
+
+    fn keep_secrets_of(&mut self, url: &str) {
+        for span in address::in_addresses(url) {
+            self.keep_secret(&url[span.clone()]);
+            self.keep_secret(&percent_decode_str(&url[span]).decode_utf8_lossy());
+        }
+    }
+
+    fn sorted(mut self) -> Self {
+        self.secrets.sort_by(|a, b| b.len().cmp(&a.len()).then_with(|| a.cmp(b)));
+        self.secrets.dedup();
+        self
     }
 
     fn read_state(&mut self, path: &Path) -> Result<()> {
@@ -131,7 +161,6 @@ impl Login {
                 secret.replace('&', "&amp;").replace('"', "&quot;"),
             ]);
         }
-        self.secrets.dedup();
     }
 
     /// A script that fills local storage before the page's own scripts read it.
@@ -140,9 +169,26 @@ impl Login {
         (!self.origins.is_empty()).then(|| format!("{{\n{script}\nfillStorage({});\n}}", json!(self.origins)))
     }
 
-    /// Text from the page, without the secrets that the page may have repeated.
+    /// Text from the page, without its own credentials or the secrets that it may have repeated.
     pub fn redact(&self, text: &str) -> String {
-        self.secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[redacted]"))
+        let text = address::mask_addresses(text);
+        let mut text = self.secrets.iter().fold(text, |text, secret| text.replace(secret, REDACTED));
+        for span in Vec::from_iter(address::in_page_text(&text)).into_iter().rev() {
+            text.replace_range(span, REDACTED);
+        }
+        text.split_inclusive('…').map(|part| self.redact_cut(part)).collect()
+    }
+
+    /// A quotation may end in the middle of a secret.
+    fn redact_cut(&self, text: &str) -> String {
+        let kept = text.strip_suffix('…').and_then(|quoted| {
+            let starts = self
+                .secrets
+                .iter()
+                .flat_map(|it| (SHORTEST_SECRET..it.len()).filter_map(|end| it.get(..end)));
+            starts.filter_map(|start| quoted.strip_suffix(start)).min_by_key(|kept| kept.len())
+        });
+        kept.map_or_else(|| text.to_owned(), |kept| format!("{kept}{REDACTED}…"))
     }
 
     pub(super) fn redact_json(&self, value: &mut Value) {

@@ -3,7 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use regex::Regex;
 use reqwest::Url;
+
+use crate::secrets::address::{is_redacted, mask_addresses};
 
 #[derive(Debug, Clone)]
 pub struct Target {
@@ -31,6 +34,25 @@ impl Target {
         Ok(Self { url })
     }
 
+    /// The page of a pack that `recorded` this address. `given` is the whole address, with a credential of any age.
+    pub fn again(recorded: &str, given: Option<&str>) -> Result<Self> {
+        let Some(given) = given else {
+            ensure!(
+                !is_redacted(recorded),
+                "the pack does not store the credential in {recorded}; give the whole address with --url"
+            );
+            return Self::parse(recorded);
+        };
+        let target = Self::parse(given)?;
+        let shape = regex::escape(&mask_addresses(recorded));
+        let shape = Regex::new(r"\\\[redacted.*?\]")?.replace_all(&shape, "[^&#]+");
+        ensure!(
+            Regex::new(&format!("^{shape}$"))?.is_match(&target.public()),
+            "--url names another page; give the address that the pack shows as {recorded}"
+        );
+        Ok(target)
+    }
+
     /// Whether an argument is meant as a page, even if it is not a valid one.
     pub fn looks_like_one(given: &str) -> bool {
         let given = given.trim().to_lowercase();
@@ -56,7 +78,7 @@ impl Target {
 
     /// The address as a pack records it.
     pub fn public(&self) -> String {
-        without_user(self.url.as_str())
+        mask_addresses(&without_user(self.url.as_str()))
     }
 }
 

@@ -3,6 +3,7 @@
 //! One pass looks for short anchors (`://`, `password`, `ghp_`), and a small reader runs at each.
 //! A find blocks a record, so every reader leaves a doubtful value alone.
 
+pub mod address;
 mod anchors;
 mod commands;
 mod embedded;

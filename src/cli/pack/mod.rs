@@ -84,6 +84,10 @@ struct ExpandArgs {
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u8).range(1..=4))]
     dpr: u8,
 
+    /// The page's whole address, if it has a credential, which no pack stores
+    #[arg(long, value_name = "URL")]
+    url: Option<String>,
+
     #[command(flatten)]
     visit: VisitArgs,
 
@@ -171,7 +175,7 @@ fn create(repo: &Repo, config: &Config, args: &CreateArgs) -> Result<Outcome> {
 }
 
 fn expand(config: &Config, args: &ExpandArgs) -> Result<Outcome> {
-    let target = Target::parse(&Pack::open(&args.dir)?.manifest.target)?;
+    let target = Target::again(&Pack::open(&args.dir)?.manifest.target, args.url.as_deref())?;
     let request = pack::Expansion {
         tile: &args.tile,
         context: args.context.as_deref(),

@@ -92,7 +92,8 @@ fn result(output: Result<Output>) -> CallToolResult {
             CallToolResult::success([ContentBlock::text(text)].into_iter().chain(images).collect())
         }
         Err(error) => {
-            let message = wording::naming_tools(&escape::terminal(&format!("{error:#}")));
+            let message = crate::secrets::address::mask_addresses(&format!("{error:#}"));
+            let message = wording::naming_tools(&escape::terminal(&message));
             CallToolResult::error(vec![ContentBlock::text(bounds::message(&message))])
         }
     }

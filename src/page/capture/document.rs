@@ -22,6 +22,9 @@ const SCRIPTS: &str = concat!(
     include_str!("scripts/surfaces.js"),
     include_str!("scripts/glance.js"),
     include_str!("scripts/listing.js"),
+    include_str!("scripts/wheel.js"),
+    include_str!("scripts/states.js"),
+    include_str!("scripts/late.js"),
     include_str!("scripts/steps.js"),
     include_str!("scripts/snapshot.js"),
 );
@@ -73,6 +76,11 @@ impl<'a> Document<'a> {
         let selectors: Vec<String> = selectors.into_iter().map(|it| it.as_ref().to_owned()).collect();
         let invalid: Vec<String> = self.call("invalidSelectors", [selectors])?;
         invalid.first().map_or(Ok(()), |it| Err(anyhow::anyhow!("\"{it}\" is not a valid CSS selector")))
+    }
+
+    /// Finds out which boxes that hide their overflow a script scrolls.
+    pub fn try_wheel(&self) -> Result<()> {
+        if self.call("tryWheel", [self.settings.patience_ms])? { self.rest(After::Scroll) } else { Ok(()) }
     }
 
     /// Looks at every element again, and waits for whatever that sets loading.

@@ -4,6 +4,8 @@
 //! they come, so memory does not grow with the page.
 
 mod document;
+mod later;
+mod montage;
 mod open;
 mod reshoot;
 mod steps;
@@ -11,6 +13,7 @@ mod surface;
 mod sweep;
 mod tiles;
 mod warm_up;
+mod wheel;
 
 use std::path::Path;
 
@@ -47,6 +50,8 @@ pub struct Job<'a> {
 pub struct Captured {
     pub facts: Facts,
     pub html: String,
+    /// The names and values of the fields that no visitor sees.
+    pub fields: Vec<(String, String)>,
     pub signature: Value,
     /// The size of the page itself.
     pub page: Rect,
@@ -106,10 +111,27 @@ fn capture_open(document: &Document, job: &Job, context: &Context, folder: &Path
     capture_ports(&mut sweeper, &page, 0, &mut surfaces)?;
 
     let facts = Facts::of(document)?;
-    let warnings = open::warnings(document, job, context, &facts)?;
-    let (shots, gaps, capped, reports) = sweeper.finish();
+    let mut warnings = open::warnings(document, job, context, &facts)?;
     let (html, signature) = (document.call("documentHtml", ())?, document.call("documentSignature", ())?);
-    Ok(Captured { facts, html, signature, page: extent, shots, surfaces, gaps, capped, warnings, reports })
+    let fields = document.call("documentFields", ())?;
+    // These leave the page changed.
+    sweeper.widgets(&page)?;
+    sweeper.late_pieces(&page)?;
+    warnings.append(&mut sweeper.warnings);
+    let (shots, gaps, capped, reports) = sweeper.finish();
+    Ok(Captured {
+        facts,
+        html,
+        fields,
+        signature,
+        page: extent,
+        shots,
+        surfaces,
+        gaps,
+        capped,
+        warnings,
+        reports,
+    })
 }
 
 /// Brings each frame to rest before the tiles around it are taken. One that fails is recorded at its own turn.
@@ -136,6 +158,7 @@ fn capture_ports(
 ) -> Result<()> {
     loop {
         // Scrolling one may bring more into being.
+        root.document.try_wheel()?;
         let ports: Vec<Described> = root.document.call("newPorts", ())?;
         if sweeper.is_capped() {
             return Ok(());
@@ -176,5 +199,7 @@ fn capture_port(
     let Some(document) = surface.enter()? else { return Ok(()) };
     let inner = surface.inside(&document);
     sweeper.document(&inner, &source)?;
-    capture_ports(sweeper, &inner, depth + 1, seen)
+    capture_ports(sweeper, &inner, depth + 1, seen)?;
+    sweeper.widgets(&inner)?;
+    sweeper.late_pieces(&inner)
 }

@@ -1,6 +1,6 @@
 //! One tile again from the live page, at a higher pixel density.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 
 use super::surface::{Described, EVERYTHING, Surface};
 use super::warm_up::warm_up;
@@ -17,6 +17,10 @@ pub fn reshoot(
     (source, place): (&Source, &Place),
     scale: u8,
 ) -> Result<Pixels> {
+    ensure!(
+        !matches!(source, Source::Scrolled | Source::Wheeled(_) | Source::Late),
+        "it joins views from several moments; open the tile itself, which is at native size"
+    );
     let tab = open::tab(browser, job, context, scale)?;
     let document = open::page(&tab, job, context)?;
     Reshot { source, place, scale: scale.into() }.within(&Surface::page(&document))
@@ -37,6 +41,7 @@ impl Reshot<'_> {
             root.document.call::<()>("unlockPage", ())?;
             warm_up(root, if is_here { self.place.rect.bottom() } else { i32::MAX })?;
             root.scroll_to(Rect::new(0, 0, EVERYTHING, EVERYTHING))?;
+            root.document.try_wheel()?;
             root.document.call::<()>("loosenSticky", [true])?;
             root.look()?;
         }

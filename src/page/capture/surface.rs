@@ -114,6 +114,16 @@ impl<'a> Surface<'a> {
         self.document.call(function, [self.id])
     }
 
+    /// The next offset beyond `after` at which a sticky or fixed element has a state that is in no tile.
+    pub fn next_state_stop(&self, after: i32) -> Result<Option<i32>> {
+        self.document.call("nextStateStop", (self.id, after))
+    }
+
+    /// Says whether that brought new text.
+    pub fn turn_wheel(&self, notches: i32, is_across: bool) -> Result<bool> {
+        self.document.call("turnWidget", (self.id, notches, is_across))
+    }
+
     /// Brings as much of `want` on screen as fits, from its top left corner, and waits for the result.
     pub fn scroll_to(&self, want: Rect) -> Result<()> {
         self.aim(want)?;

@@ -17,11 +17,12 @@ use crate::page::tiling::{self, Strip};
 const MAX_SHIFTS: u32 = 200;
 
 pub struct Sweeper<'a> {
-    tiles: Tiles<'a>,
-    inspection: Inspection,
+    pub(super) tiles: Tiles<'a>,
+    pub(super) inspection: Inspection,
     /// A scene may last for several stops.
     last_screen: Pixels,
     pub gaps: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 /// One surface on its way into tiles.
@@ -44,6 +45,7 @@ impl<'a> Sweeper<'a> {
             inspection,
             last_screen: Pixels::default(),
             gaps: Vec::new(),
+            warnings: Vec::new(),
         }
     }
 
@@ -72,18 +74,22 @@ impl<'a> Sweeper<'a> {
         if reactive {
             surface.document.resurvey(After::Scroll)?;
         }
+        surface.document.try_wheel()?;
         self.inspection.settled(surface.document);
         if self.scenes(surface)? {
             surface.scroll_to(top)?;
         }
         surface.document.call::<()>("loosenSticky", [true])?;
-        self.sweep(Pass { keep: !fits, ..Pass::of(surface, source, feed) })
+        let extent = self.sweep(Pass { keep: !fits, ..Pass::of(surface, source, feed) })?;
+        self.later_states(surface)?;
+        Ok(extent)
     }
 
     pub fn scroller(&mut self, surface: &Surface, source: &Source) -> Result<()> {
         if !self.is_capped() {
             let feed = warm_up(surface, self.depth())?;
             self.sweep(Pass::of(surface, source, feed))?;
+            self.later_states(surface)?;
         }
         Ok(())
     }
@@ -102,6 +108,7 @@ impl<'a> Sweeper<'a> {
     /// Tiles of the window as it is, with nothing hidden.
     pub fn screen(&mut self, surface: &Surface, source: Source) -> Result<()> {
         surface.document.call::<()>("showOverlays", ())?;
+        surface.document.call::<()>("noteStatesShown", ())?;
         let sight = surface.measure()?;
         let pixels = surface.shoot(&sight)?;
         if pixels == self.last_screen {

@@ -21,6 +21,12 @@ pub enum Source {
     Overlay,
     /// The content of a scroller or frame.
     Inside(String),
+    /// A montage of the states that scrolling gives sticky and fixed elements.
+    Scrolled,
+    /// A montage of the views of an element that redraws itself when the wheel turns.
+    Wheeled(String),
+    /// A montage of what slow timers draw.
+    Late,
     /// One match of a `--scope` selector.
     Scope {
         given: String,

@@ -25,6 +25,7 @@ function judgeClipping(run, page) {
   const free = { x: false, y: run.traits.layer !== null };
   for (let clip = run.traits.inner ?? page; ; clip = clip.next ?? page) {
     if (clip !== page && run.lines.some(line => lossOf(line, clip.rect, free))) {
+      if (redrawn.has(clip.element)) return;
       const axes = scrollAxes(clip.element);
       free.x ||= axes.x;
       free.y ||= axes.y;

@@ -42,6 +42,7 @@ pub fn make(browser: &Browser, job: &Job, context: &Context, pack: &Path) -> Res
     let tile_folder = pack.join(&folder).join("tiles");
     fs::create_dir_all(&tile_folder)?;
     let mut captured = capture::capture(browser, job, context, &tile_folder)?;
+    let login = &job.login.with_secrets_of(&captured.html, &captured.fields);
     let captured_at = stamp(Timestamp::now());
     let shots = in_order(std::mem::take(&mut captured.shots))?;
     ensure!(!shots.is_empty(), "no tile was captured");
@@ -57,7 +58,7 @@ pub fn make(browser: &Browser, job: &Job, context: &Context, pack: &Path) -> Res
     let layout = Layout { boxes: &boxes, tiles: &origins };
     let tiles = name_tiles(&shots, &layout, pack, &folder)?;
     let (mut gates, questions): (Vec<_>, Vec<_>) =
-        captured.reports.iter().map(|report| gates::of(&id, report, &layout, job.login)).unzip();
+        captured.reports.iter().map(|report| gates::of(&id, report, &layout, login)).unzip();
     gates::name_hits(&mut gates);
     if captured.capped {
         captured
@@ -72,13 +73,13 @@ pub fn make(browser: &Browser, job: &Job, context: &Context, pack: &Path) -> Res
         tiles: format!("{folder}/tiles.json"),
         context: format!("{folder}/context.json"),
     };
-    let url = job.login.redact(&captured.facts.url);
-    let html = job.login.redact(&captured.html);
+    let url = login.redact(&captured.facts.url);
+    let html = login.redact(&captured.html);
     let mut dom = GzEncoder::new(File::create(pack.join(&files.dom))?, Compression::fast());
     dom.write_all(html.as_bytes())?;
     dom.finish()?;
     let mut signature = object(json!({ "url": url, "capturedAt": captured_at }));
-    job.login.redact_json(&mut captured.signature);
+    login.redact_json(&mut captured.signature);
     signature.extend(object(captured.signature.take()));
     fs::write(pack.join(&files.signature), to_json(&signature)?)?;
     let contact_sheet = sheets::draw(pack, &tiles, &files.full_page, &format!("{folder}/contacts.png"))?;
@@ -97,7 +98,7 @@ pub fn make(browser: &Browser, job: &Job, context: &Context, pack: &Path) -> Res
         tiles,
         expanded: Vec::new(),
         other: object(json!({
-            "title": job.login.redact(&captured.facts.title),
+            "title": login.redact(&captured.facts.title),
             "captured_at": captured_at,
             "viewport_size": Size { width: context.width, height: context.height },
             "dpr": 1,
@@ -107,7 +108,7 @@ pub fn make(browser: &Browser, job: &Job, context: &Context, pack: &Path) -> Res
             "contact_sheet": contact_sheet,
         })),
     };
-    let redacted = |lines: &[String]| lines.iter().map(|line| job.login.redact(line)).collect();
+    let redacted = |lines: &[String]| lines.iter().map(|line| login.redact(line)).collect();
     let (gaps, warnings) = (redacted(&captured.gaps), redacted(&captured.warnings));
     Ok(Part { record, origins, gates, questions: questions.into_iter().flatten().collect(), gaps, warnings })
 }
@@ -137,6 +138,14 @@ fn name_tiles(shots: &[Shot], layout: &Layout, pack: &Path, folder: &str) -> Res
             Source::Page => (format!("band {number}"), None),
             Source::State => (format!("window after the steps{part}"), Some(":root")),
             Source::Overlay => (format!("window with fixed elements{part}"), Some(":root")),
+            Source::Scrolled => {
+                (format!("later states of sticky and fixed elements, side by side{part}"), Some(":root"))
+            }
+            Source::Late => (format!("pieces that the page draws later, side by side{part}"), Some(":root")),
+            Source::Wheeled(selector) => (
+                format!("views of {selector} as the wheel turns, side by side{part}"),
+                Some(selector.as_str()),
+            ),
             Source::Inside(selector) => (format!("inside {selector}{part}"), Some(selector.as_str())),
             Source::Scope { given, element } => (format!("{element}{part}"), Some(given.as_str())),
         };

@@ -52,7 +52,7 @@ impl Summary {
         let expires_at = manifest.retention.as_ref().map(|it| it.expires_at.clone());
         Self {
             dir: pack.folder.display().to_string(),
-            target: manifest.target.clone(),
+            target: crate::secrets::address::mask_addresses(&manifest.target),
             created_at: manifest.created_at.clone(),
             age_minutes: seconds_since(&manifest.created_at).map(|it| it / 60),
             size_bytes: manifest.size_bytes,

@@ -79,7 +79,7 @@ impl Report {
     }
 
     pub fn add_failure(&mut self, error: &anyhow::Error) {
-        self.errors.push(format!("{error:#}"));
+        self.errors.push(crate::secrets::address::mask_addresses(&format!("{error:#}")));
         self.sum_up();
     }
 

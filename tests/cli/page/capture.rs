@@ -56,7 +56,82 @@ whole_pages! {
     what_appears_with_no_change_to_itself_is_found: "unannounced.html" in ["mobile"];
     scriptless_and_tall_frames_are_captured: "quiet-frames.html" in ["mobile"];
     long_views_of_a_still_page_lose_nothing: "still.html" in ["mobile", "desktop"];
+    scrollers_under_css_zoom_are_unrolled: "zoomed.html" in ["mobile"];
+    later_states_of_small_sticky_elements_are_captured: "sticky-states.html" in ["mobile"];
+    what_slow_timers_draw_is_captured: "slow-timers.html" in ["mobile"];
     a_page_of_100_000_pixels_is_under_every_limit: "tall.html" in ["200x4000"];
+}
+
+fn failed_checks(manifest: &Value) -> Vec<&Value> {
+    let gates = manifest["gates"].as_array().unwrap().iter();
+    gates.filter(|gate| gate["outcome"] != "passed").map(|gate| &gate["failures"]).collect()
+}
+
+#[test]
+fn what_a_script_scrolls_on_the_wheel_is_captured_and_is_not_cut_off() {
+    for page in ["wheel-lists.html", "wheel-widgets.html"] {
+        assert_eq!(failed_checks(&assert_whole(page, &["desktop"])), [&Value::Null; 0], "{page}");
+    }
+}
+
+#[test]
+fn text_that_is_cut_off_stays_so_whatever_listens_to_the_wheel() {
+    let (project, site) = (Project::without_git(), Site::start());
+    let page = "<div id=box style='height: 60px; overflow: hidden'><script>put(rows(0, 9, 50));
+        box.onwheel = () => {}; addEventListener('wheel', event => scrollBy(0, event.deltaY))</script></div>
+        <p style='height: 1000px'>";
+    let manifest = whole(&project, &site.page("page", page), &DESKTOP);
+    assert_eq!(markers(&project, tiles(&manifest["contexts"][0])), [0]);
+    assert!(json!(failed_checks(&manifest)).to_string().contains("is cut off at the bottom"));
+}
+
+#[test]
+fn a_map_a_shrinking_header_and_a_moving_highlight_cost_two_tiles() {
+    let (project, site) = (Project::without_git(), Site::start());
+    let page = "<style>.small { height: 30px !important } .here { color: #a00 }</style>
+        <header id=bar style='position: sticky; top: 0; height: 80px; background: #eee'>Ferries</header>
+        <nav id=toc style='position: fixed; right: 0; top: 99px'></nav><canvas id=map></canvas><p style='height: 6000px'>
+        <script>toc.innerHTML = each(0, 12, n => `<p>Stop ${n}</p>`);
+        onscroll = () => {
+          bar.className = scrollY > 200 ? 'small' : '';
+          [...toc.children].forEach((it, n) => it.className = n == Math.floor(scrollY / 450) ? 'here' : '');
+        };
+        let scale = 40; const pen = map.getContext('2d');
+        (map.onwheel = event => { pen.reset(); pen.arc(150, 75, scale *= 1 - event.deltaY / 999, 0, 7); pen.fill() })({ deltaY: 0 });
+        </script>";
+    let manifest = whole(&project, &site.page("page", page), &DESKTOP);
+    let labels =
+        tiles(&manifest["contexts"][0]).iter().filter(|it| it["kind"] != "band").map(|it| &it["label"]);
+    assert_eq!(
+        Vec::from_iter(labels),
+        [
+            "later states of sticky and fixed elements, side by side",
+            "views of #map as the wheel turns, side by side"
+        ]
+    );
+    assert_eq!(failed_checks(&manifest), [&Value::Null; 0]);
+}
+
+#[test]
+fn a_defect_in_a_later_state_is_a_hit_in_the_tile_that_shows_it() {
+    let (project, site) = (Project::without_git(), Site::start());
+    let page = "<header id=bar style='position: sticky; top: 0; background: #eee'>Ferries</header><p style='height: 3000px'>
+        <script>onscroll = () => bar.textContent = scrollY > 1000 ? '[object Object]' : 'Ferries'</script>";
+    let manifest = whole(&project, &site.page("page", page), &DESKTOP);
+    let gate =
+        manifest["gates"].as_array().unwrap().iter().find(|it| it["check_id"] == "placeholder").unwrap();
+    let last = tiles(&manifest["contexts"][0]).last().unwrap();
+    assert_eq!(last["label"], "later states of sticky and fixed elements, side by side");
+    assert_eq!(gate["hits"][0]["tiles"], json!([last["id"]]));
+}
+
+#[test]
+fn a_widget_whose_text_has_no_end_is_incomplete() {
+    let (project, site) = (Project::without_git(), Site::start());
+    let page = "<div id=days style='width: 99px'></div><script>let day = 0;
+        (days.onwheel = event => days.innerHTML = each(day += Math.sign(event.deltaY), day + 3, n => `Day ${n}<br>`))({ deltaY: 0 })</script>";
+    let gaps = not_captured(&project, &site.page("page", page), &["--context", "200x200"]);
+    assert!(gaps.contains("#days") && gaps.contains("--mask"), "{gaps}");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::json;
 
 use super::site::Site;
-use super::support::{markers, tiles, whole};
+use super::support::{DESKTOP, image, markers, tiles, whole};
 use crate::support::Project;
 
 #[test]
@@ -47,6 +47,68 @@ fn credentials_go_to_the_target_alone() {
     assert!(!third_party.requests("/").concat().contains("s3cret"));
     let text = all_text(&project.path("pack"));
     assert!(text.contains("given=[redacted]") && !text.contains("s3cret"));
+}
+
+const TOKENS: [&str; 4] = ["user-s3cret", "Zk8sP2qLm9Xw4Rt7Yv1Bs3cret", "query-s3cret", "fragment-s3cret"];
+
+fn address_with_tokens(site: &Site, body: &str) -> String {
+    let [user, path, query, fragment] = TOKENS;
+    let page = site.page(&format!("share/{path}"), body).replace("://", &format!("://{user}@"));
+    format!("{page}?tab=2&token={query}#access_token={fragment}")
+}
+
+#[test]
+fn no_token_of_the_address_or_the_markup_is_written_or_printed() {
+    let (project, site) = (Project::without_git(), Site::start());
+    let body = "<meta name=csrf-token content=meta-s3cret><main data-session-token=d4t4-s3cret>
+        <input type=hidden name=step value=s3cret><input type=hidden name=_token value=hidden-s3cret>
+        <input type=password value=typed-s3cret aria-label=Password><template><input type=hidden value=s3cret></template>
+        <a href='/out?page=3&amp;api_key=link-s3cret' title=hidden-s3cret>Out</a><img src='/absent.png?sig=image-s3cret'>
+        <p id=echo style='width: 80px; overflow: hidden; white-space: nowrap'></p>
+        <script>const boot = { anything: 'script-s3cret' };
+        document.title = location.href; echo.textContent = `Your personal key is now set to ${location.search.slice(13)} today`</script>";
+    let target = address_with_tokens(&site, body);
+    let mut runs = Vec::new();
+    for command in [
+        &["review", &target, "--context", "desktop", "--out", "pack", "--delegate"][..],
+        &["review", "pack", "--dry-run", "--json"],
+        &["report", "pack"],
+        &["review-pack", "show", "pack"],
+        &["review-pack", "create", &target.replace("share", "absent"), "--context", "desktop"],
+        &["review-pack", "create", &target.replace("http://user-s3cret@", "")],
+        &["review-pack", "list", &target],
+    ] {
+        let run = project.assize(command);
+        runs.push(format!("{}{}", run.stdout, run.stderr));
+    }
+    let text = runs.concat() + &all_text(&project.path(""));
+    let leak = text.find("s3c").map(|at| &text[at.saturating_sub(200)..at + 3]);
+    assert_eq!(leak, None);
+    assert!(runs[0].contains("?tab=2&token=[redacted-") && runs[4].contains("HTTP 404"), "{runs:#?}");
+    assert!(text.contains("/out?page=3&amp;api_key=[redacted-") && text.contains("is cut off"));
+    assert!(site.requests("/share")[0].contains("token=query-s3cret"));
+}
+
+#[test]
+fn pages_that_differ_in_a_token_stay_apart_and_expand_asks_for_the_address() {
+    let (project, site) = (Project::without_git(), Site::start());
+    let target = address_with_tokens(&site, "<script>put(rows(0, 9, 30))</script>");
+    let other = target.replace("query-s3cret", "another-s3cret");
+    let [first, second, again] =
+        [&other, &target, &target].map(|it| whole(&project, it, &DESKTOP)["target"].take());
+    assert!(first != second && second == again, "{first} {second} {again}");
+
+    let expand = |flags: &[&str]| {
+        project.assize(&[&["review-pack", "expand", "pack", "--tile", "T001"], flags].concat())
+    };
+    for flags in [&[][..], &["--url", &target.replace("tab=2", "tab=3")]] {
+        let run = expand(flags);
+        assert!(run.code == 1 && run.stderr.contains("--url"), "{run:#?}");
+    }
+    let run = expand(&["--url", &other]);
+    assert_eq!(run.code, 0, "{run:#?}");
+    let closer = image(&project, &json!("contexts/desktop-light-default/tiles/T001@2x.png"));
+    assert_eq!(closer.markers(2).len(), 9);
 }
 
 fn all_text(path: &Path) -> String {

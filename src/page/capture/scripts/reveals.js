@@ -53,6 +53,7 @@ function noteReveals(id) {
     noteFollower(element, surfaceAt(id));
   }
   touched.clear();
+  noteStates(id);
   for (const element of id === 0 ? survey.fixed : []) {
     if (!isFixed(element)) released.add(element);
     else if (fillsPort(element) && isShown(element)) {

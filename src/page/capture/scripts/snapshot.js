@@ -11,11 +11,42 @@ function documentFacts() {
   };
 }
 
+/** Where a page keeps values that no visitor sees. Some frameworks copy a typed password into the attribute. */
+const UNSEEN_FIELDS = 'input:is([type="hidden" i], [type="password" i], [hidden])[value]';
+const SECRET_META = /token|csrf|xsrf|nonce|secret|session|auth(?!or\b)|key(?!words)/i;
+
+/** The attribute in which an element holds what must stay out of a pack. @param {Element} element */
+function secretAttribute(element) {
+  if (element.matches(UNSEEN_FIELDS)) return 'value';
+  return element.matches('meta[content]') && SECRET_META.test(element.getAttribute('name') ?? '') ? 'content' : null;
+}
+
+/** The name and value of each of those, which the page may repeat elsewhere. */
+function documentFields() {
+  return findAll('input, meta').flatMap(element => {
+    const isPassword = element instanceof HTMLInputElement && element.type === 'password';
+    if (isPassword) return [['password', element.value]];
+    const attribute = secretAttribute(element);
+    return attribute ? [[element.getAttribute('name') ?? element.id, element.getAttribute(attribute)]] : [];
+  });
+}
+
+/** Takes out those values, and the text of scripts, where anything may be a credential. @param {ParentNode} copy */
+function removeSecrets(copy) {
+  for (const element of copy.querySelectorAll('input, meta, script, template, noscript, [srcdoc]')) {
+    const attribute = element.hasAttribute('srcdoc') ? 'srcdoc' : secretAttribute(element);
+    if (attribute && element.getAttribute(attribute)) element.setAttribute(attribute, '[redacted]');
+    if (element.matches('script, noscript')) element.replaceChildren();
+    if (element instanceof HTMLTemplateElement) removeSecrets(element.content);
+  }
+}
+
 function documentHtml() {
-  // Some frameworks copy what is typed into the attribute.
-  for (const field of findAll('input[type="password" i]')) field.removeAttribute('value');
+  // In a document with no window, a copy loads and runs nothing.
+  const copy = document.implementation.createHTMLDocument().importNode(document.documentElement, true);
+  removeSecrets(copy);
   const doctype = document.doctype ? `<!DOCTYPE ${document.doctype.name}>` : '';
-  return doctype + document.documentElement.outerHTML.replaceAll(new RegExp(` ${MARK}="[-m\\d ]*"`, 'g'), '');
+  return doctype + copy.outerHTML.replaceAll(new RegExp(` ${MARK}="[-m\\d ]*"`, 'g'), '');
 }
 
 /** FNV-1a and the length: enough to tell that a text has changed. @param {string} text */
@@ -31,11 +62,12 @@ function documentSignature() {
   const stack = document.body ? [[document.body, 'body']] : [];
   for (let next = stack.pop(); next; next = nodes.length < SIGNATURE_NODES ? stack.pop() : undefined) {
     const [element, path] = next;
+    const left = [MARK, 'srcdoc', secretAttribute(element)];
     const attrs = element
       .getAttributeNames()
-      .filter(name => name !== MARK)
+      .filter(name => !left.includes(name))
       .sort()
-      .map(name => `${name}=${element.getAttribute(name)?.slice(0, 500)}`);
+      .map(name => `${name}=${element.getAttribute(name)?.replace(/^(.{500}).+/s, '$1…')}`);
     const text = [...element.childNodes]
       .map(node => (node instanceof Text ? node.data : ''))
       .join('')

@@ -6,6 +6,13 @@ const surfaces = [];
 const portIds = new Map();
 /** Where the page itself had scrolled each surface to. @type {Map<Element, {left: number, top: number}>} */
 const firstOffsets = new Map();
+/**
+ * While a view goes into a montage: which one, and by how much the view moves on its way there.
+ * @type {Place | null}
+ */
+let montage = null;
+/** The elements that such a view is of. The checks leave alone what lies under or around them. @type {Element[]} */
+let mounted = [];
 const STEADY = 'scroll-snap-type: none; overflow-anchor: none';
 
 function pageScroller() {
@@ -16,6 +23,11 @@ function pageScroller() {
 function overflowSource() {
   const root = document.documentElement;
   return getComputedStyle(root).overflow === 'visible' ? (document.body ?? root) : root;
+}
+
+/** An element counts its own sizes and offsets in pixels that CSS `zoom` makes this large. @param {Element} element */
+function zoomOf(element) {
+  return element === pageScroller() ? 1 : (element.currentCSSZoom ?? 1);
 }
 
 /** Along which axes a visitor can scroll the element to more content. @param {Element} element */
@@ -32,10 +44,10 @@ function scrollAxes(element) {
     isFullScreen(element) &&
     pageScroller().scrollHeight <= innerHeight;
   // A custom scroll bar hides the overflow, and a script turns the wheel into scrolling.
-  const byWheel = (/** @type {string} */ overflow) => overflow === 'hidden' && ask({}, element).wheeled;
+  const byWheel = wheelAxes.get(element);
   return {
-    x: moreX > 1 && (scrolls(style.overflowX) || byWheel(style.overflowX)),
-    y: moreY > 1 && (scrolls(style.overflowY) || isPage() || byWheel(style.overflowY)),
+    x: moreX > 1 && (scrolls(style.overflowX) || byWheel?.x === true),
+    y: moreY > 1 && (scrolls(style.overflowY) || isPage() || byWheel?.y === true),
   };
 }
 
@@ -53,6 +65,21 @@ function scrollerOf(element) {
   return at;
 }
 
+/** How far the element is scrolled, in the window's pixels. @param {Element} element */
+function offsetOf(element) {
+  const zoom = zoomOf(element);
+  return { x: Math.round(element.scrollLeft * zoom), y: Math.round(element.scrollTop * zoom) };
+}
+
+/** By how much its content is larger than its box, in the same. @param {Element} element */
+function overflowOf(element) {
+  const zoom = zoomOf(element);
+  return {
+    x: Math.round((element.scrollWidth - element.clientWidth) * zoom),
+    y: Math.round((element.scrollHeight - element.clientHeight) * zoom),
+  };
+}
+
 /** @param {Element} element @param {Surface['kind']} kind @returns {number} */
 function addSurface(element, kind) {
   if (kind !== 'document') surfaceAt(0);
@@ -65,7 +92,7 @@ function addSurface(element, kind) {
     firstOffsets.set(element, { left: scrollLeft, top: scrollTop });
     const reach = (/** @type {number} */ left, top = left) => {
       element.scrollTo({ left, top, behavior: 'instant' });
-      return { x: Math.round(element.scrollLeft), y: Math.round(element.scrollTop) };
+      return offsetOf(element);
     };
     const [least, most] = [reach(-1e8), reach(1e8)];
     reach(scrollLeft, scrollTop);
@@ -73,9 +100,10 @@ function addSurface(element, kind) {
     if (least.y < 0) end.y = most.y;
     if (kind === 'scroller') {
       // More than a pixel is not rounding, and must show up as content that cannot be reached.
-      const pixel = (/** @type {number} */ excess) => (Math.abs(excess) <= 1 ? excess : 0);
-      slack.x = pixel(element.scrollWidth - element.clientWidth - (most.x - least.x));
-      slack.y = pixel(element.scrollHeight - element.clientHeight - (most.y - least.y));
+      const pixel = (/** @type {number} */ excess) => (Math.abs(excess) <= Math.ceil(zoomOf(element)) ? excess : 0);
+      const more = overflowOf(element);
+      slack.x = pixel(more.x - (most.x - least.x));
+      slack.y = pixel(more.y - (most.y - least.y));
     }
   }
   return surfaces.push({ element, kind, end, slack }) - 1;
@@ -105,11 +133,12 @@ function clientBox(element) {
   const { x, y, width, height } = element.getBoundingClientRect();
   // The client size is rounded, and may be a pixel more than is painted.
   const outer = element instanceof HTMLElement ? element : { offsetWidth: width, offsetHeight: height };
+  const zoom = element instanceof HTMLElement ? zoomOf(element) : 1;
   const box = {
-    x: x + element.clientLeft,
-    y: y + element.clientTop,
-    width: width - (outer.offsetWidth - element.clientWidth),
-    height: height - (outer.offsetHeight - element.clientHeight),
+    x: x + element.clientLeft * zoom,
+    y: y + element.clientTop * zoom,
+    width: width - (outer.offsetWidth - element.clientWidth) * zoom,
+    height: height - (outer.offsetHeight - element.clientHeight) * zoom,
   };
   if (isFrame(element)) {
     const style = getComputedStyle(element);
@@ -181,12 +210,14 @@ function extentOf(surface) {
   const axes = isPage
     ? { x: !/hidden|clip/.test(getComputedStyle(overflowSource()).overflowX), y: true }
     : scrollAxes(element);
-  const moreX = axes.x ? Math.max(0, element.scrollWidth - slack.x - (isPage ? innerWidth : element.clientWidth)) : 0;
-  const moreY = axes.y
-    ? Math.max(0, element.scrollHeight - slack.y - (isPage ? innerHeight : element.clientHeight))
-    : 0;
-  const left = axes.x ? Math.round(element.scrollLeft) + (end.x === undefined ? 0 : moreX - end.x) : 0;
-  const top = axes.y ? Math.round(element.scrollTop) + (end.y === undefined ? 0 : moreY - end.y) : 0;
+  const more = isPage
+    ? { x: element.scrollWidth - innerWidth, y: element.scrollHeight - innerHeight }
+    : overflowOf(element);
+  const moreX = axes.x ? Math.max(0, more.x - slack.x) : 0;
+  const moreY = axes.y ? Math.max(0, more.y - slack.y) : 0;
+  const offset = offsetOf(element);
+  const left = axes.x ? offset.x + (end.x === undefined ? 0 : moreX - end.x) : 0;
+  const top = axes.y ? offset.y + (end.y === undefined ? 0 : moreY - end.y) : 0;
   return { x: box.x - left, y: box.y - top, width: box.width + moreX, height: box.height + moreY };
 }
 
@@ -209,7 +240,8 @@ function aim(id, want) {
     const { x, y } = target();
     const left = extent.width > box.width && (x < box.x || x + width > box.x + box.width) ? x - box.x : 0;
     const top = extent.height > box.height && (y < box.y || y + height > box.y + box.height) ? y - box.y : 0;
-    if (left || top) mover.element.scrollBy({ left, top, behavior: 'instant' });
+    const zoom = zoomOf(mover.element);
+    if (left || top) mover.element.scrollBy({ left: left / zoom, top: top / zoom, behavior: 'instant' });
     ({ width, height } = intersection({ ...target(), width, height }, clippedBox(mover)));
   }
   return { ...target(), width, height };
@@ -265,10 +297,12 @@ function measure(id) {
   const { element, kind } = surface;
   if (!element.isConnected) throw new Error('the page removed it');
   const drawn = element.getBoundingClientRect();
+  // A frame's document knows nothing of the zoom around it.
+  const zoom = kind === 'scroller' ? zoomOf(element) : 1;
   const scaled =
     (kind === 'scroller' || kind === 'frame') &&
     element instanceof HTMLElement &&
-    Math.abs(drawn.width - element.offsetWidth) + Math.abs(drawn.height - element.offsetHeight) > 2;
+    Math.abs(drawn.width / zoom - element.offsetWidth) + Math.abs(drawn.height / zoom - element.offsetHeight) > 2;
   const elements = survey.added;
   return { extent: extentOf(surface), visible: visiblePart(surface), scaled, elements, drift: 0, unseenOverlay: false };
 }
@@ -280,6 +314,7 @@ function look(id, isUnchanged = false) {
   const unseenOverlay = clearOverlays(surface, isUnchanged);
   const measured = measure(id);
   notePorts();
+  noteStatesShown();
   return { ...measured, drift: driftOf(surface, measured.extent, measured.visible), unseenOverlay };
 }
 
@@ -291,6 +326,7 @@ function startPass(id) {
   putAside(surface.kind === 'scroller' && !reactive ? [...setAside].filter(it => !holds(surface.element, it)) : []);
   delete surface.anchor;
   touched.clear();
+  mounted = [surface.element];
   if (surface.kind === 'scroller') bareScroller(surface.element);
   return reactive;
 }
@@ -303,6 +339,10 @@ function startPass(id) {
  * @returns {Place}
  */
 function placeOf(element, rect = element.getBoundingClientRect(), isContent = false) {
+  if (montage) {
+    const { surface, rect: by } = montage;
+    return { surface, rect: snapped({ x: rect.x + by.x, y: rect.y + by.y, width: rect.width, height: rect.height }) };
+  }
   const scroller = isContent && isScroller(element) ? element : scrollerOf(element);
   const extent = extentOf(surfaceAt(scroller ? portId(scroller) : 0));
   const { width, height } = rect;
@@ -310,6 +350,11 @@ function placeOf(element, rect = element.getBoundingClientRect(), isContent = fa
     surface: scroller ? selectorOf(scroller) : framePath,
     rect: snapped({ x: rect.x - extent.x, y: rect.y - extent.y, width, height }),
   };
+}
+
+/** @param {Place | null} place */
+function placeInMontage(place) {
+  montage = place;
 }
 
 /** Whether this frame shows all that its visitor can get to without scrolling. */

@@ -15,6 +15,10 @@ interface Ask {
   reactive?: boolean;
   /** Asks for an `assize:unmet` event at each observed element that has yet to come far enough into view. */
   unmet?: boolean;
+  /** Asks for an `assize:wheeled` event at each element that listens to the wheel. */
+  wheeled?: boolean;
+  /** Runs the slow timers that would fire within this many milliseconds of being set, each only once. */
+  hasten?: number;
 }
 interface Told {
   /** Whether a timer within the horizon has yet to fire. */
@@ -25,8 +29,12 @@ interface Told {
   reactive: boolean;
   /** Whether no script of the page is about to run. */
   idle: boolean;
-  /** Whether the element asked about listens to the wheel. */
-  wheeled: boolean;
+  /** The event by which the element asked about, or the nearest thing around it, listens to the wheel; or "". */
+  heard: string;
+  /** The event by which that element itself listens for the start of a drag, or "". */
+  dragged: string;
+  /** The shortest delay among the slow timers that have not been hastened, or 0 if there is none. */
+  slow: number;
 }
 
 /** Something whose content is captured from end to end. */

@@ -7,8 +7,13 @@
   const SLOW_LOOP_MS = 500;
   /** A slower loop that measures the page is a carousel, and does not poll for scrolling. */
   const SLOWEST_POLL_MS = 1000;
+  /** Loading does not wait for a slower timer. */
+  const SLOW_TIMER_MS = 5000;
 
-  /** Timers that have yet to fire, and intervals. @type {Map<number, {delay: number, key: string, loops: boolean}>} */
+  /**
+   * Timers that have yet to fire, and intervals.
+   * @type {Map<number, {delay: number, key: string, loops: boolean, isOverdue: boolean, run: () => void}>}
+   */
   const due = new Map();
   /** Timers that were still coming back when a wait ran out. @type {Set<string>} */
   const background = new Set();
@@ -18,8 +23,12 @@
   let last = { chain: /** @type {string[]} */ ([]), at: -Infinity };
   /** Whether a socket or a worker may still send something to draw. */
   let listening = false;
-  /** Elements that a script scrolls when the wheel turns. @type {WeakSet<object>} */
-  const wheeled = new WeakSet();
+  /** The slow timers that were run ahead of their time. @type {Set<string>} */
+  const hastened = new Set();
+  /** By which event each thing listens to the wheel. @type {WeakMap<object, string>} */
+  const wheeled = new WeakMap();
+  /** The same for the start of a drag. @type {WeakMap<object, string>} */
+  const dragged = new WeakMap();
   /** When each loop that reads the scroll position last ran. @type {Map<string, number>} */
   const pollers = new Map();
   /** The loop that is running, if it is fast enough to be one of those. */
@@ -43,24 +52,36 @@
         // Promise callbacks run just after the timer that resolved them, and continue its chain.
         const before = now() - last.at < 4 ? last.chain : [];
         const key = `${delay} ${Function.prototype.toString.call(callback).slice(0, 200)}`;
-        const timer = { delay, key, loops: before.filter(it => it === key).length >= LOOP_TURNS };
         const chain = [...before.slice(-4 * LOOP_TURNS), key];
+        const run = () => {
+          if (name === 'setInterval') timer.loops = true;
+          else clearTimeout(id);
+          last = { chain, at: Infinity };
+          mayPoll = timer.loops && delay <= SLOWEST_POLL_MS ? key : '';
+          if (pollers.has(key)) pollers.set(key, now());
+          try {
+            callback.apply(window, rest);
+          } finally {
+            last = { chain, at: now() };
+            mayPoll = '';
+          }
+        };
+        const timer = {
+          delay,
+          key,
+          loops: before.filter(it => it === key).length >= LOOP_TURNS,
+          isOverdue: false,
+          run,
+        };
         /** @type {number} */
         const id = Reflect.apply(start, window, [
           () => {
             const isHeld = held && delay >= SLOW_LOOP_MS && (timer.loops || background.has(key)) && !pollers.has(key);
-            if (name === 'setInterval') timer.loops = true;
+            // It would draw on a part of the page that may be in its tiles already.
+            if (held && delay > SLOW_TIMER_MS) timer.isOverdue = !timer.loops;
+            else if (!isHeld) run();
+            else if (name === 'setInterval') timer.loops = true;
             else due.delete(id);
-            if (isHeld) return;
-            last = { chain, at: Infinity };
-            mayPoll = timer.loops && delay <= SLOWEST_POLL_MS ? key : '';
-            if (pollers.has(key)) pollers.set(key, now());
-            try {
-              callback.apply(window, rest);
-            } finally {
-              last = { chain, at: now() };
-              mayPoll = '';
-            }
           },
           wait,
         ]);
@@ -113,6 +134,35 @@
     observe.call(twin, target);
   }
 
+  /** @param {any} target @returns {string} the event by which it listens to the wheel, or "" */
+  function wheelEventOf(target) {
+    if (target.onwheel ?? target.onmousewheel) return target.onwheel ? 'wheel' : 'mousewheel';
+    // React listens to everything at its root, and keeps each element's handlers on the element.
+    const keys = target instanceof Node ? Object.keys(target) : [];
+    if (keys.some(key => key.startsWith('_reactListening'))) return '';
+    const props = target[keys.find(key => /^__react(Props|EventHandlers)/.test(key)) ?? ''];
+    return (props?.onWheel ?? props?.onWheelCapture) ? 'wheel' : (wheeled.get(target) ?? '');
+  }
+
+  /** @param {Document | ShadowRoot} root */
+  function announceWheeled(root) {
+    for (const element of root.querySelectorAll('*')) {
+      if (wheelEventOf(element)) element.dispatchEvent(new CustomEvent('assize:wheeled', { composed: true }));
+      if (element.shadowRoot) announceWheeled(element.shadowRoot);
+    }
+  }
+
+  /** Runs the slow timers that a wait now reaches, or that are to be hastened. @param {Ask} ask */
+  function runSlowTimers({ horizon = 0, hasten = 0 }) {
+    for (const [id, timer] of [...due].sort(([, a], [, b]) => a.delay - b.delay)) {
+      const isEarly = timer.delay > SLOW_TIMER_MS && timer.delay <= hasten && !hastened.has(timer.key);
+      if (!due.has(id) || !(isEarly || (timer.isOverdue && timer.delay <= horizon))) continue;
+      timer.isOverdue = false;
+      if (isEarly) queueMicrotask(() => hastened.add(timer.key));
+      queueMicrotask(timer.run);
+    }
+  }
+
   addEventListener(
     'assize:ask',
     event => {
@@ -123,16 +173,21 @@
       if (ask.unmet)
         unmet.forEach((detail, it) => it.dispatchEvent(new CustomEvent('assize:unmet', { detail, composed: true })));
       if (ask.giveUp) due.forEach(timer => background.add(timer.key));
+      if (ask.wheeled) announceWheeled(document);
+      if (ask.hasten || (ask.horizon ?? 0) > SLOW_TIMER_MS) runSlowTimers(ask);
       /** @type {Told} */
       const told = {
         waiting: false,
         period: listening && !held ? SLOW_LOOP_MS : 0,
         reactive: reactive || Boolean(window.onscroll ?? document.onscroll) || frames.size + pollers.size > 0,
         idle: !listening,
-        wheeled: wheeled.has(event.composedPath()[0] ?? window),
+        heard: event.composedPath().map(wheelEventOf).find(Boolean) ?? '',
+        dragged: dragged.get(event.composedPath()[0] ?? window) ?? '',
+        slow: 0,
       };
       due.forEach(({ delay, key, loops }) => {
         if (delay < SLOW_LOOP_MS) told.idle = false;
+        if (delay > SLOW_TIMER_MS && !hastened.has(key)) told.slow = Math.min(told.slow || delay, delay);
         if (delay > (ask.horizon ?? 0) || background.has(key)) return;
         if (!loops || (pollers.get(key) ?? Infinity) < (ask.since ?? 0)) told.waiting = true;
         else if (!held) told.period = Math.max(told.period, delay, 1);
@@ -177,7 +232,8 @@
   });
   spy(EventTarget.prototype, 'addEventListener', ([type], self) => {
     reactive ||= String(type).startsWith('scroll');
-    if (type === 'wheel' && self instanceof Element) wheeled.add(self);
+    if (['touchstart', 'mousedown', 'pointerdown'].includes(type) && self instanceof Element) dragged.set(self, type);
+    if (type === 'wheel' || (type === 'mousewheel' && !wheeled.has(self ?? window))) wheeled.set(self ?? window, type);
   });
   for (const name of /** @type {const} */ (['WebSocket', 'EventSource', 'Worker'])) {
     Reflect.set(

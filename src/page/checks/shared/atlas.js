@@ -38,7 +38,7 @@ function noteUnfiled(records) {
 
 /** @param {Element} anchor */
 function originOf(anchor) {
-  return anchor === document.documentElement ? -scrollY : anchor.getBoundingClientRect().y - anchor.scrollTop;
+  return anchor === document.documentElement ? -scrollY : anchor.getBoundingClientRect().y - anchor.scrollTop * zoomOf(anchor);
 }
 
 /** @param {Element} element */

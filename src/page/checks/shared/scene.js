@@ -162,7 +162,7 @@ function sceneIn(client) {
     const { node } = entry;
     const element = node instanceof Text ? parentOf(node) : node;
     const traits = element && traitsOf(element);
-    if (!traits) continue;
+    if (!traits || (montage && !mounted.some(it => holds(it, element)))) continue;
     if (!isDrawn(traits)) {
       const isGhost =
         node === element && traits.alpha <= 0.02 && (survey.floating.has(element) || survey.fixed.has(element));

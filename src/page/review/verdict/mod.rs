@@ -130,7 +130,7 @@ impl Evidence<'_> {
             outcome,
             assurance: weakest.filter(|_| !rests_on_checks).unwrap_or(Assurance::Checks),
             min_assurance: terms.minimum,
-            target: subject.target.clone(),
+            target: crate::secrets::address::mask_addresses(&subject.target),
             counts: self.counts(&findings, reviewed_outcome, primary, uncovered),
             share_reviewed: share::of(subject, &coverage.seen),
             findings,
