@@ -245,7 +245,10 @@ pub fn is_another_kind(path: &str, title: &str) -> bool {
     };
     let folders =
         ["blog", "posts", "_posts", "meetings", "minutes", "sessions", "tutorial", "tutorials", ".changeset"];
-    is_called(stem(path))
+    let is_last_word_a_kind = number(path).is_none()
+        && words(stem(path)).last().is_some_and(|word| is_any(word, &["design", "plan", "spec", "proposal"]));
+    is_last_word_a_kind
+        || is_called(stem(path))
         || is_called(title)
         || path.rsplit('/').skip(1).any(|folder| is_any(folder, &folders))
 }
@@ -277,6 +280,7 @@ pub fn is_template(path: &str) -> bool {
         Serial::Number(_) | Serial::Date => false,
         Serial::None => {
             path.rsplit('/').nth(1).is_some_and(|folder| is_any(folder, &["template", "templates"]))
+                || matches!(telling[..], ["empty" | "blank"])
                 || (telling.iter().any(is_template)
                     && telling.iter().all(|word| is_template(word) || is_any(word, &TEMPLATE_KINDS)))
                 || (telling.last().is_some_and(is_template) && stem.starts_with("adr"))
@@ -297,7 +301,7 @@ pub fn is_common_page(path: &str) -> bool {
         Serial::Number(_) | Serial::Date => false,
         Serial::None => {
             is_any(stem.split('.').next().unwrap_or_default(), &OTHER_PAGES)
-                || matches!(telling[..], ["index" | "log" | "readme" | "toc" | "nav" | "list" | "empty"])
+                || matches!(telling[..], ["index" | "log" | "readme" | "toc" | "nav" | "list"])
                 || (stem.contains("adr") && matches!(telling[..], [] | ["process"]) && !stem.contains('x'))
         }
     }

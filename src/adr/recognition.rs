@@ -96,33 +96,37 @@ pub fn is_record(doc: &Document, place: Place) -> bool {
 /// Whether the text is plainly a record, with no help from its folder. Plans, reports and proposals have a status,
 /// a context and a conclusion too, so it takes a section that is called a decision.
 fn stands_alone(doc: &Document) -> bool {
+    let (path, title) = (doc.path.as_str(), title_line(doc));
+    let is_called_a_record = name::is_record_label(title) || (name::is_labelled(path) && is_numbered(path));
+    let is_other = name::is_review(path)
+        || name::is_review_of_a_record(path)
+        || (!is_called_a_record && name::is_another_kind(path, title));
+    let decisions = decisions(doc);
+    if is_other || decisions.len() > 2 {
+        return false;
+    }
     let has = |meaning| doc.section(meaning).is_some();
-    let has_status = doc.status().is_some_and(|status| status != Status::Other);
+    // A template has a list of statuses to choose from.
+    let is_chosen = |status: &str| !status.contains(['|', '/', ',', '{']);
+    let has_status = doc.status.as_ref().and_then(|it| doc.text.get(it.span.clone())).is_some_and(is_chosen);
     let is_weighed = has(Meaning::Consequences) || has(Meaning::Options);
-    let is_called_a_record =
-        name::is_record_label(title_line(doc)) || (name::is_labelled(&doc.path) && is_numbered(&doc.path));
-    let is_other = name::is_review(&doc.path)
-        || name::is_review_of_a_record(&doc.path)
-        || (!is_called_a_record && name::is_another_kind(&doc.path, title_line(doc)));
-    // Only MADR has "Decision Drivers", and some records give their decision a heading of its own.
-    let is_madr = doc.section(Meaning::Drivers).is_some_and(|it| says_decision(&it.heading.value));
-    if !is_other && is_madr && has_status && has(Meaning::Context) && doc.file_number.is_some() {
+    // "Drivers" are MADR's word, and mark a record that calls its decision something else.
+    let has_drivers = doc.section(Meaning::Drivers).is_some_and(|it| it.heading.value.contains("rivers"));
+    let is_madr = has_drivers && (is_weighed || has(Meaning::Decision) || doc.file_number.is_some());
+    if is_madr && has_status && has(Meaning::Context) && says_decision(&doc.text) {
         return true;
     }
-    let decisions = decisions(doc);
-    let Some(decision) = decisions.first().filter(|_| !is_other && decisions.len() <= 2) else {
-        return false;
-    };
-    if is_called_a_record && (doc.number.is_some() || is_numbered(&doc.path)) {
+    let Some(decision) = decisions.first() else { return false };
+    if is_called_a_record && (doc.number.is_some() || is_numbered(path)) {
         return [has_status, has(Meaning::Context), is_weighed].into_iter().filter(|it| *it).count() >= 2;
     }
     // A guide to writing records has their headings too, but below its own.
     let is_above = |other: &&Section| other.level < decision.level;
-    let is_main = name::is_padded(&doc.path) || doc.sections.iter().filter(is_above).count() <= 1;
+    let is_main = name::is_padded(path) || doc.sections.iter().filter(is_above).count() <= 1;
     let is_complete = if is_called_a_record || doc.file_number.is_some() {
-        has(Meaning::Consequences) || has_status
+        has_status || has(Meaning::Consequences)
     } else {
-        has_status && has(Meaning::Consequences)
+        has_status && is_weighed
     };
     is_main && has(Meaning::Context) && is_complete
 }

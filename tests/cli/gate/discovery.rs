@@ -45,6 +45,18 @@ fn an_adr_is_found_in_any_layout_and_under_any_name() {
 }
 
 #[test]
+fn an_adr_with_no_number_and_no_folder_is_known_by_its_sections() {
+    let project = Project::new();
+    let sketch = WHOLE.replace("Accepted", "first sketch").replace("Consequences", "Options");
+    project.write("doc/queues/index.md", &sketch);
+    project.write("doc/rates/README.md", sketch.replace("Decision\n\nA", "Drivers\n\nThe decision is a"));
+    project.write("doc/form.md", WHOLE.replace("Accepted", "{proposed | accepted | rejected}"));
+    project.write("doc/2024-01-02-queue-design.md", WHOLE);
+    project.write("EMPTY-ADR.md", WHOLE);
+    assert_eq!(listed(&project), ["doc/queues/index.md", "doc/rates/README.md"]);
+}
+
+#[test]
 fn samples_copies_and_other_documents_are_no_adrs() {
     let project = Project::new();
     project.write("lib/docs/decisions/0001-x.rst", "Queues\n######\n");
