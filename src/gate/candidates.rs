@@ -1,6 +1,7 @@
 //! Which files of a tree are ADRs. A file is looked at only when asked about, so the cost follows the change.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -18,12 +19,14 @@ pub struct Candidates<'a> {
     pub watched: &'a [Watched],
     /// The files that take their place from a link to them.
     pub linked: BTreeMap<Rc<str>, Place>,
+    /// Whether each file that was read for its neighbours' sake is a record by itself.
+    sampled: RefCell<HashMap<String, bool>>,
 }
 
 impl<'a> Candidates<'a> {
     /// A link in a folder of records makes a record of what it leads to. One that leads nowhere stands for itself.
     pub fn of(tree: &'a Tree<'a>, watched: &'a [Watched]) -> Result<Self> {
-        let mut this = Self { tree, watched, linked: BTreeMap::new() };
+        let mut this = Self { tree, watched, linked: BTreeMap::new(), sampled: RefCell::default() };
         let is_followed = |path: &str| {
             watched.iter().any(|it| it.may_hold(path) || it.place_in(path) > Some(Place::Elsewhere))
         };
@@ -60,9 +63,21 @@ impl<'a> Candidates<'a> {
         own.max(self.linked.get(path).copied())
     }
 
+    /// The documents in a place as good as `least`, by their folders alone. That is quick to tell.
+    pub fn documents(&self, least: Place) -> impl Iterator<Item = &Rc<str>> {
+        // The files of a folder mostly come together.
+        let mut last = None;
+        self.tree.files.keys().filter(|path| adr::is_document(path)).filter(move |&path| {
+            let folder = folder_of(path);
+            last.take_if(|(known, _)| *known != folder);
+            let place = || (folder, self.watched.iter().filter_map(|it| it.place_in(folder)).max());
+            last.get_or_insert_with(place).1.max(self.linked.get(path).copied()) >= Some(least)
+        })
+    }
+
     /// The files that may be records.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.tree.files.keys().map(|path| &**path).filter(|path| self.place(path).is_some())
+        self.documents(Place::Elsewhere).map(|path| &**path).filter(|path| self.place(path).is_some())
     }
 
     /// Each file that is a record. This reads every document in the tree.
@@ -82,9 +97,10 @@ impl<'a> Candidates<'a> {
 
     /// Whether there is a record, or a place for them with only its README or template.
     pub fn has_folder(&self) -> bool {
-        let is_likely = |path: &&str| self.place(path) > Some(Place::Elsewhere) || adr::is_padded(path);
-        self.tree.files.keys().any(|path| self.watched.iter().any(|it| it.marks_a_folder(path)))
-            || self.paths().filter(is_likely).any(|path| self.record(path).is_some())
+        let marks = |path: &Rc<str>| self.watched.iter().any(|it| it.marks_a_folder(path));
+        self.documents(Place::Shared).any(|path| marks(path) || self.record(path).is_some())
+            || self.tree.files.keys().filter(|path| path.contains("/.")).any(marks)
+            || self.paths().filter(|path| adr::is_padded(path)).any(|path| self.record(path).is_some())
             || self.records().next().is_some()
     }
 
@@ -96,7 +112,8 @@ impl<'a> Candidates<'a> {
             let beside =
                 self.tree.below(folder_of(path)).map(|it| &**it).filter(|it| self.place(it).is_some());
             adr::continues_records(path, beside, |it| {
-                self.read(it).ok().flatten().is_some_and(|it| is_one_alone(&it))
+                let read = || self.read(it).ok().flatten().is_some_and(|it| is_one_alone(&it));
+                *self.sampled.borrow_mut().entry(it.to_owned()).or_insert_with(read)
             })
         };
         is_one_alone(adr)

@@ -7,7 +7,7 @@ use similar::TextDiff;
 pub use super::candidates::Candidates;
 use super::includers;
 pub use super::text::Adr;
-use crate::adr::Unreadable;
+use crate::adr::{Place, Unreadable};
 
 /// How many of its lines a new file must share with a deleted one to be that record, renamed.
 const RENAME_LIKENESS: f32 = 0.5;
@@ -35,7 +35,9 @@ pub enum Change {
 
 pub fn between(before: &Candidates, after: &Candidates) -> Vec<Change> {
     let (mut changes, mut created, mut deleted) = (Vec::new(), Vec::new(), Vec::new());
-    let documents = after.tree.files.keys().filter(|path| after.place(path).is_some());
+    // Nearly any Markdown file may be a record, and asking about each would cost more than it saves.
+    let documents =
+        after.documents(Place::Elsewhere).filter(|it| it.ends_with(".md") || after.place(it).is_some());
     let includers = includers::reached(documents, before.tree, after.tree);
     let linked = before.linked.keys().chain(after.linked.keys());
     for path in BTreeSet::from_iter(after.tree.changed.iter().chain(linked).chain(&includers)) {
