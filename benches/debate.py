@@ -53,7 +53,7 @@ def answer(prompt: str, fields: Json, revises: bool) -> Json:
     if revises and "Your seat: critic" in prompt:
         ballot["findings"] = [finding("substance", PASSAGE), finding("structure", "A rare duplicate")]
     grades = dict.fromkeys(POINTS, "adequate")
-    return ballot | {"assessment": {"strengths": [], "gaps": [], "questions": [], "reversibility": grades}}
+    return ballot | {"assessment": {"strengths": ["Short."], "gaps": [], "questions": [], "reversibility": grades}}
 
 
 def schema_in_prompt(messages: list[Json]) -> Json:

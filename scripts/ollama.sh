@@ -99,7 +99,7 @@ FROM "$folder"
 TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
 {{ .Content }}<|im_end|>
 {{ end }}<|im_start|>assistant
-{"notes":[],"findings":[],"scope":{"concern":"","split_into":[]},"reason":"As above.","blocking":[],"route":"none"}<|im_end|>
+{"notes":[],"findings":[],"scope":{"concern":"","split_into":[]},"reason":"It holds.","blocking":[],"route":"none"}<|im_end|>
 <|im_start|>user
 Answer as briefly again.<|im_end|>
 <|im_start|>assistant

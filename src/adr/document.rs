@@ -176,4 +176,8 @@ impl Document {
     pub fn status(&self) -> Option<Status> {
         self.status.as_ref().map(|status| status.value)
     }
+
+    pub fn is_retired(&self) -> bool {
+        matches!(self.status(), Some(Status::Superseded | Status::Deprecated | Status::Rejected))
+    }
 }

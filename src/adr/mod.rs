@@ -16,6 +16,7 @@ mod recognition;
 pub mod rules;
 mod source;
 mod terms;
+mod wording;
 
 pub use collection::{Collection, candidates};
 pub use discovery::{Place, Settings, Watched, folder_of, inside_root};
@@ -28,3 +29,4 @@ pub use recognition::{
 };
 pub use source::{Edit, Source, Unreadable, content_digest};
 pub use terms::{Priority, Seat};
+pub use wording::{Boilerplate, Wording};

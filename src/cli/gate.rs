@@ -1,4 +1,4 @@
-//! `assize gate` and `waive`.
+//! `assize gate`, `waive` and `supersede`.
 
 use std::fs::File;
 use std::io::Write as _;
@@ -13,6 +13,7 @@ use crate::repo::Repo;
 use crate::report;
 use crate::report::escape::one_line;
 use crate::report::gate as view;
+use crate::review::Subject;
 
 #[derive(Debug, clap::Args)]
 pub struct GateArgs {
@@ -105,6 +106,32 @@ pub fn waive(args: &WaiveArgs) -> Result<Outcome> {
     args.format.print(&waived, |waived| {
         let what = if waived.deletion { "the deletion of" } else { "this text of" };
         one_line(&format!("Waived {what} {}. Commit {} with it.", waived.path, waived.waiver)) + "\n"
+    })?;
+    Ok(Outcome::Pass)
+}
+
+#[derive(Debug, clap::Args)]
+pub struct SupersedeArgs {
+    /// The older ADR, by path or by number
+    adr: String,
+
+    /// The ADR that says it supersedes it
+    #[arg(long, value_name = "ADR")]
+    by: String,
+
+    #[command(flatten)]
+    format: FormatArgs,
+}
+
+pub fn supersede(args: &SupersedeArgs) -> Result<Outcome> {
+    let (repo, config) = super::open_repo()?;
+    let successor = Subject::find(Repo::around(repo.root())?, &config, &args.by)?;
+    let old = Subject::find(repo, &config, &args.adr)?;
+    gate::supersede(&old, &successor)?;
+    let marked =
+        serde_json::json!({ "schema": "assize-supersede/v1", "path": old.path, "by": successor.path });
+    args.format.print(&marked, |_| {
+        one_line(&format!("Marked {} superseded by {}.", old.path, successor.path)) + "\n"
     })?;
     Ok(Outcome::Pass)
 }

@@ -72,6 +72,8 @@ enum Command {
     Gate(gate::GateArgs),
     /// Let one text of an ADR or its deletion pass without review, or overrule a finding on a page
     Waive(gate::WaiveArgs),
+    /// Mark an ADR superseded by the one that replaces it
+    Supersede(gate::SupersedeArgs),
     /// Hand out, take and answer the assignments of a delegated review
     #[command(subcommand)]
     Seat(seat::Command),
@@ -109,10 +111,19 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(command: Command) -> Result<Outcome> {
-    use Command::{Eval, Mcp, Reply, Report, Review, Seat, Trust, Undo, Waive};
+    use Command::{Eval, Mcp, Reply, Report, Review, Seat, Supersede, Trust, Undo, Waive};
     let takes_part = matches!(
         command,
-        Review(_) | Reply(_) | Report(_) | Undo(_) | Waive(_) | Seat(_) | Mcp(_) | Eval(_) | Trust(_)
+        Review(_)
+            | Reply(_)
+            | Report(_)
+            | Undo(_)
+            | Supersede(_)
+            | Waive(_)
+            | Seat(_)
+            | Mcp(_)
+            | Eval(_)
+            | Trust(_)
     );
     anyhow::ensure!(
         !(takes_part && crate::reviewers::is_reviewer()),
@@ -132,6 +143,7 @@ fn dispatch(command: Command) -> Result<Outcome> {
         Command::ReviewPack(args) => pack::run(&args),
         Command::Gate(args) => gate::gate(&args),
         Command::Waive(args) => gate::waive(&args),
+        Command::Supersede(args) => gate::supersede(&args),
         Command::Hook(args) => hook::run(&args),
         Command::Seat(command) => seat::run(&command),
         Command::Mcp(args) => mcp::run(&args),

@@ -52,7 +52,7 @@ pub struct Ballot {
     #[schemars(length(max = 12))]
     pub findings: Vec<Raised>,
     pub scope: Scope,
-    /// Why you take your position. For disagree-and-commit, this is your dissent.
+    /// Why you take your position, in your own words, also for accept. For disagree-and-commit, this is your dissent.
     #[schemars(length(min = 1, max = 600))]
     pub reason: String,
     pub position: Position,
@@ -67,6 +67,7 @@ pub struct Ballot {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Assessment {
+    /// What the ADR does well. Give at least one if you have no gap, question or finding.
     #[schemars(length(max = 4), inner(length(max = 300)))]
     pub strengths: Vec<String>,
     /// Weak points too small to be findings.
@@ -74,6 +75,7 @@ pub struct Assessment {
     pub gaps: Vec<String>,
     #[schemars(length(max = 4), inner(length(max = 300)))]
     pub questions: Vec<String>,
+    /// Grade a point that the decision does not need as not-applicable. One that is missing needs a finding or a gap.
     pub reversibility: Reversibility,
 }
 
@@ -102,6 +104,7 @@ pub struct Update {
     /// The finding's id, such as "F3".
     #[schemars(length(max = 8))]
     pub finding: String,
+    /// What in the text or the remarks shows that, in your own words.
     #[schemars(length(min = 1, max = 400))]
     pub reason: String,
     pub state: UpdatedState,
@@ -233,7 +236,7 @@ pub struct Ruling {
     pub duplicate_of: String,
     /// The final priority.
     pub priority: Priority,
-    /// True only if this finding means that the ADR must be split.
+    /// True only if you uphold this finding as P0 or P1 and it means that the ADR must be split.
     pub split: bool,
 }
 

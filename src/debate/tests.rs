@@ -67,7 +67,7 @@ fn ballot(debate: &Debate, seat: Seat, dice: &mut Dice) -> Value {
     for finding in debate.findings.iter().filter(|finding| finding.claims.iter().any(|it| it.is_by(seat))) {
         let id = if dice.rarely(8) { dice.finding(debate) } else { finding.id.clone() };
         let state = dice.pick(&["resolved", "resolved", "resolved", "open", "deferred"]);
-        updates.push(json!({ "finding": id, "reason": "r", "state": state }));
+        updates.push(json!({ "finding": id, "reason": "so it is", "state": state }));
     }
     let mut findings = Vec::new();
     while dice.rarely(6) {
@@ -85,8 +85,8 @@ fn ballot(debate: &Debate, seat: Seat, dice: &mut Dice) -> Value {
         "data_migration": "weak",
     });
     json!({
-        "assessment": { "strengths": [], "gaps": [], "questions": [], "reversibility": grades },
-        "earlier_findings": updates, "findings": findings, "reason": "r", "route": "none",
+        "assessment": { "strengths": ["short"], "gaps": [], "questions": [], "reversibility": grades },
+        "earlier_findings": updates, "findings": findings, "reason": "so it is", "route": "none",
         "scope": { "split_into": if dice.rarely(12) { vec!["a", "b"] } else { vec![] } },
         "position": if dice.rarely(8) { "block" } else { dice.pick(&["accept", "disagree-and-commit"]) },
         "blocking": [dice.finding(debate)],
@@ -104,7 +104,7 @@ fn answer(debate: &Debate, task: Task, dice: &mut Dice) -> Value {
                     "finding": if dice.rarely(10) { dice.finding(debate) } else { finding.id.clone() },
                     "decision": dice.pick(&["upheld", "rejected", "deferred", "duplicate"]),
                     "duplicate_of": dice.finding(debate), "priority": dice.pick(&["P0", "P1", "P2"]),
-                    "split": dice.rarely(12), "rationale": "r", "prevailing": "p",
+                    "split": dice.rarely(12), "rationale": "so it is", "prevailing": "p",
                 })
             };
             json!({ "rulings": debate.docket(judge).into_iter().map(ruling).collect::<Vec<_>>() })

@@ -2,15 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use similar::TextDiff;
-
 pub use super::candidates::Candidates;
 use super::includers;
 pub use super::text::Adr;
-use crate::adr::{Place, Unreadable};
+use crate::adr::{Boilerplate, Place, Unreadable, Wording};
 
-/// How many of its lines a new file must share with a deleted one to be that record, renamed.
-const RENAME_LIKENESS: f32 = 0.5;
 /// Past this many pairs, only records with the same text, number or title are tried as renames.
 const MAX_RENAME_PAIRS: usize = 2500;
 
@@ -65,18 +61,26 @@ pub fn between(before: &Candidates, after: &Candidates) -> Vec<Change> {
             _ => {}
         }
     }
-    let tries_every_pair = created.len().saturating_mul(deleted.len()) <= MAX_RENAME_PAIRS;
     // Exact renames first, so that no mere likeness takes their partner.
-    let (exact, others): (Vec<_>, Vec<_>) =
-        created.into_iter().partition(|new| deleted.iter().any(|old| old.has_words_of(new)));
-    for new in exact.into_iter().chain(others) {
-        changes.push(match renamed_from(&deleted, &new, tries_every_pair) {
-            Some(index) => Change::of(deleted.swap_remove(index), new),
+    let mut others = Vec::new();
+    for new in created {
+        match deleted.iter().position(|old| old.has_words_of(&new)) {
+            Some(index) => changes.push(Change::of(deleted.swap_remove(index), new)),
+            None => others.push(new),
+        }
+    }
+    let former = renames(&deleted, &others, after);
+    let mut deleted: Vec<_> = deleted.into_iter().map(Some).collect();
+    for (new, index) in others.into_iter().zip(former) {
+        changes.push(match index.and_then(|index| deleted[index].take()) {
+            Some(old) => Change::of(old, new),
             None => Change::Written { before: None, after: new },
         });
     }
     // What is deleted is the file, so a waiver names its own text.
-    changes.extend(deleted.into_iter().map(|old| Change::Deleted(old.without_includes().unwrap_or(old))));
+    changes.extend(
+        deleted.into_iter().flatten().map(|old| Change::Deleted(old.without_includes().unwrap_or(old))),
+    );
     changes
 }
 
@@ -96,6 +100,15 @@ impl Change {
             .collect()
     }
 
+    /// The ADR before and after, if there is one after.
+    pub fn sides(&self) -> Option<(Option<&Adr>, &Adr)> {
+        match self {
+            Self::Written { before, after } => Some((before.as_ref(), after)),
+            Self::SameWords { before, after } => Some((Some(before), after)),
+            Self::Deleted(_) | Self::Unreadable { .. } => None,
+        }
+    }
+
     fn of(before: Adr, after: Adr) -> Self {
         let before = before.converted_like(&after).unwrap_or(before);
         if before.digest == after.digest || before.is_retired_as(&after) {
@@ -106,24 +119,32 @@ impl Change {
     }
 }
 
-/// A new record that merely looks like a deleted one, as any two from one template do, is not its rename.
-fn renamed_from(deleted: &[Adr], new: &Adr, tries_every_pair: bool) -> Option<usize> {
-    let title = |adr: &Adr| adr.doc.title.as_ref().map(|title| title.value.clone());
-    let is_kin = |old: &Adr| {
-        (old.doc.number.is_some() && old.doc.number == new.doc.number) || title(old) == title(new)
-    };
-    let lines = prose(new);
-    let likeness =
-        |old: &Adr| if lines.is_empty() { 0.0 } else { TextDiff::from_slices(&prose(old), &lines).ratio() };
-    deleted.iter().position(|old| old.has_words_of(new)).or_else(|| {
-        let tried = deleted.iter().enumerate().filter(|(_, old)| tries_every_pair || is_kin(old));
-        let best =
-            tried.map(|(index, old)| (index, likeness(old))).max_by(|one, other| one.1.total_cmp(&other.1));
-        best.filter(|(_, likeness)| *likeness >= RENAME_LIKENESS).map(|(index, _)| index)
-    })
-}
-
-/// The lines that are the record's own: no headings, and nothing as short as a label.
-fn prose(adr: &Adr) -> Vec<&str> {
-    adr.doc.text.lines().map(str::trim).filter(|line| line.len() > 24 && !line.starts_with('#')).collect()
+/// For each created record, the deleted one that it is, edited. The closest pairs are made first.
+fn renames(deleted: &[Adr], created: &[Adr], after: &Candidates) -> Vec<Option<usize>> {
+    let mut former = vec![None; created.len()];
+    if deleted.is_empty() || created.is_empty() {
+        return former;
+    }
+    let is_created = |adr: &Adr| created.iter().any(|new| new.doc.path == adr.doc.path);
+    let kept: Vec<_> = after.records().filter(|adr| !is_created(adr)).collect();
+    let boilerplate = Boilerplate::of(kept.iter().map(|adr| &adr.doc));
+    let wordings = |adrs: &[Adr]| Vec::from_iter(adrs.iter().map(|adr| Wording::of(&adr.doc, &boilerplate)));
+    let (old, new) = (wordings(deleted), wordings(created));
+    let title = |adr: &'_ Adr| adr.doc.title.as_ref().map(|title| title.value.clone());
+    let mut pairs: Vec<_> =
+        (0..old.len()).flat_map(|from| (0..new.len()).map(move |to| (from, to))).collect();
+    if pairs.len() > MAX_RENAME_PAIRS {
+        pairs.retain(|&(from, to)| {
+            let (old, new) = (&deleted[from], &created[to]);
+            (old.doc.number.is_some() && old.doc.number == new.doc.number) || title(old) == title(new)
+        });
+    }
+    pairs.retain(|&(from, to)| old[from].lives_on_in(&new[to]));
+    pairs.sort_by_cached_key(|&(from, to)| std::cmp::Reverse(old[from].kept_in(&new[to]).to_bits()));
+    for (from, to) in pairs {
+        if former[to].is_none() && !former.contains(&Some(from)) {
+            former[to] = Some(from);
+        }
+    }
+    former
 }

@@ -176,6 +176,11 @@ impl<'a> Evidence<'a> {
         }
     }
 
+    /// The waiver that `by_waiver` goes by, if it is sound.
+    pub fn waiver(&self, adr: &Adr, before: Option<&Adr>) -> Option<Signed<Waiver>> {
+        Some(self.find(adr, before, WAIVER_SUFFIX)?.ok()?.1)
+    }
+
     /// What a waiver says of the ADR's text, or of its deletion. `None` if there is none.
     pub fn by_waiver(&self, adr: &Adr, before: Option<&Adr>, deletion: bool) -> Option<Judgement> {
         let path = &adr.doc.path;

@@ -1,26 +1,32 @@
 //! Decides what each change needs, and whether it has it.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 
 use super::changes::{Adr, Candidates, Change};
 use super::evidence::{Evidence, Replayed};
 use super::life_cycle::{citations, is_rejection, is_supersession};
+use super::objections::Past;
 use super::tree::{Scope, merge_base};
 use super::verdict::{Exemption, Judgement, State};
 use crate::adr::Status;
 use crate::adr::include::Revision;
-use crate::evidence::{Assurance, Outcome};
+use crate::config::Config;
 use crate::repo::Repo;
 use crate::report::escape::shell_word;
 
 pub struct Judge<'a> {
     pub repo: &'a Repo,
     pub scope: &'a Scope,
+    /// The configuration that the change cannot alter.
+    pub trusted: &'a Config,
+    pub changes: &'a [Change],
+    pub past: &'a Past,
     /// As it stood before the change.
     pub earlier: Evidence<'a>,
     pub evidence: Evidence<'a>,
     pub candidates: &'a Candidates<'a>,
-    /// Every record after the change. Read only for a deletion or a supersession.
+    /// Every record after the change. Read only when another ADR bears on a judgement.
     pub all: OnceCell<Vec<Adr>>,
 }
 
@@ -29,7 +35,25 @@ fn exempt(adr: &Adr, reason: impl Into<String>) -> Result<Judgement, Exemption> 
 }
 
 impl Judge<'_> {
-    pub fn change(&self, change: &Change) -> Result<Judgement, Exemption> {
+    /// A conflict with another ADR stops what would pass. It comes first for a retired ADR that is brought
+    /// back, since no review could clear that.
+    pub fn decide(
+        &self,
+        change: &Change,
+        conflicts: &BTreeMap<String, Judgement>,
+    ) -> Result<Judgement, Exemption> {
+        let judged = self.change(change).map(|judgement| self.with_unstaged_work(change, judgement));
+        let Some((before, after)) = change.sides() else { return judged };
+        let is_stopped = judged.as_ref().is_ok_and(|it| !it.passes());
+        match conflicts.get(&after.doc.path) {
+            Some(conflict) if !is_stopped || before.is_some_and(|it| it.doc.is_retired()) => {
+                Ok(conflict.clone())
+            }
+            _ => judged,
+        }
+    }
+
+    fn change(&self, change: &Change) -> Result<Judgement, Exemption> {
         match change {
             Change::SameWords { before, after } if before.doc.path == after.doc.path => {
                 exempt(after, "its words are unchanged")
@@ -44,7 +68,7 @@ impl Judge<'_> {
         }
     }
 
-    fn all(&self) -> &[Adr] {
+    pub(super) fn all(&self) -> &[Adr] {
         self.all.get_or_init(|| self.candidates.records().collect())
     }
 
@@ -90,6 +114,18 @@ impl Judge<'_> {
         Ok(judgement)
     }
 
+    /// What the record alone says, unless history or the trusted rules object.
+    fn by_review(
+        &self,
+        before: Option<&Adr>,
+        text: &Adr,
+        record: Option<&Result<Replayed, String>>,
+    ) -> Judgement {
+        let judgement = self.evidence.by_record(text, record);
+        let Some(Ok(record)) = record.filter(|_| judgement.passes()) else { return judgement };
+        self.objection(before, text, record).unwrap_or(judgement)
+    }
+
     /// A review outranks a waiver, and a waiver outranks a review that did not pass.
     pub(super) fn text(
         &self,
@@ -97,14 +133,16 @@ impl Judge<'_> {
         after: &Adr,
         record: Option<&Result<Replayed, String>>,
     ) -> Judgement {
-        let mut judgement = self.evidence.by_record(after, record);
+        let mut judgement = self.by_review(before, after, record);
         if let Some(Ok(record)) = record.filter(|_| judgement.passes()) {
-            judgement = self.objection(before, after, record).unwrap_or(judgement);
+            judgement = self.outlived_record(before, after, record).unwrap_or(judgement);
         }
         if judgement.passes() {
             return judgement;
         }
-        match self.evidence.by_waiver(after, before, false) {
+        let waiver = self.evidence.by_waiver(after, before, false);
+        let is_waived = waiver.as_ref().is_some_and(Judgement::passes);
+        match is_waived.then(|| self.outlived_waiver(before, after)).flatten().or(waiver) {
             Some(waiver) if waiver.passes() => waiver,
             Some(waiver)
                 if waiver.state == State::Invalid
@@ -117,51 +155,14 @@ impl Judge<'_> {
         }
     }
 
-    /// What is wrong with a passing record that only the state before the change can show.
-    fn objection(&self, before: Option<&Adr>, after: &Adr, record: &Replayed) -> Option<Judgement> {
-        let path = &after.doc.path;
-        let earlier = self.earlier.record(before.unwrap_or(after), None).and_then(Result::ok);
-        let rewound = earlier.as_ref().filter(|earlier| {
-            record.debate.covers(&earlier.debate.digest)
-                && earlier.debate.outcome(&earlier.debate.digest, Assurance::Checks) == Outcome::Fail
-                && !record.signed.predicate.journal.starts_with(&earlier.signed.predicate.journal)
-        });
-        if let Some(earlier) = rewound {
-            let reason = format!("{} leaves out an earlier debate that blocked this very text", record.file);
-            let from = if let Scope::Branch(base) = self.scope { base } else { "HEAD" };
-            let removal = if earlier.file == record.file {
-                String::new()
-            } else {
-                format!("git rm -f {} && ", shell_word(&record.file))
-            };
-            let restore =
-                format!("{removal}git checkout {} -- {}", shell_word(from), shell_word(&earlier.file));
-            return Some(Judgement::new(path, State::Invalid, reason).cleared_by(restore));
-        }
-        let unreviewed = record.debate.rests_on.as_ref().filter(|_| *self.scope != Scope::All)?;
-        let was_settled = before.is_some_and(|before| before.digest == *unreviewed)
-            || earlier.is_some_and(|earlier| earlier.debate.rests_on.as_ref() == Some(unreviewed))
-            || self.is_waived(&Adr { digest: unreviewed.clone(), ..after.clone() });
-        (!was_settled).then(|| {
-            let base = if let Scope::Branch(base) | Scope::Since(base) = self.scope {
-                format!(" --base {}", shell_word(base))
-            } else {
-                String::new()
-            };
-            let reason = "only an amendment to it was reviewed, and the text that it amends was not";
-            Judgement::new(path, State::Unreviewed, reason)
-                .cleared_by(format!("assize review {} --restart{base}", shell_word(path)))
-        })
-    }
-
-    /// A reviewed successor covers its predecessor's new status and backlink.
+    /// A reviewed or waived successor covers its predecessor's new status and backlink.
     fn superseded(&self, before: Option<&Adr>, after: &Adr, record: Option<&Replayed>) -> Option<Judgement> {
         if after.doc.status() != Some(Status::Superseded) {
             return None;
         }
         let path = &after.doc.path;
         let reviewed = record.into_iter().flat_map(|record| record.texts(path)).filter(|text| {
-            self.text(before, text, self.evidence.record(text, before).as_ref()).state == State::Reviewed
+            self.by_review(before, text, self.evidence.record(text, before).as_ref()).passes()
         });
         let has_waiver = self.evidence.by_waiver(after, before, false).is_some();
         let committed = has_waiver.then(|| self.repo.versions(path)).into_iter().flatten();
@@ -173,18 +174,24 @@ impl Judge<'_> {
             let replaces = |successor: &Adr| {
                 cleared.iter().any(|old| is_supersession(&old.doc, &after.doc, &successor.doc, self.all()))
             };
-            let record = replaces(successor).then(|| self.evidence.record(successor, None))??;
+            let covered = |by: &str, theirs: Judgement| {
+                let reason =
+                    format!("it was marked superseded, which the {by} of {} covers", successor.doc.path);
+                theirs.passes().then(|| Judgement { path: path.clone(), reason, ..theirs })
+            };
+            let record = replaces(successor).then(|| self.evidence.record(successor, None))?;
             // The successor may have moved on since its review, which is then its own affair.
             let reviewed =
-                record.as_ref().ok().and_then(|record| record.text(&successor.doc.path)).filter(replaces);
-            let theirs = self.evidence.by_record(reviewed.as_ref().unwrap_or(successor), Some(&record));
-            let reason =
-                format!("it was marked superseded, which the review of {} covers", successor.doc.path);
-            theirs.passes().then(|| Judgement { path: path.clone(), reason, ..theirs })
+                record.iter().flatten().find_map(|it| it.text(&successor.doc.path)).filter(replaces);
+            covered(
+                "review",
+                self.evidence.by_record(reviewed.as_ref().unwrap_or(successor), record.as_ref()),
+            )
+            .or_else(|| covered("waiver", self.evidence.by_waiver(successor, None, false)?))
         })
     }
 
-    fn is_waived(&self, text: &Adr) -> bool {
+    pub(super) fn is_waived(&self, text: &Adr) -> bool {
         self.evidence.by_waiver(text, None, false).is_some_and(|waiver| waiver.passes())
     }
 
@@ -225,13 +232,13 @@ impl Judge<'_> {
     }
 
     /// During a merge, the other side's version of a file.
-    fn being_merged(&self, path: &str) -> Option<Option<Adr>> {
+    pub(super) fn being_merged(&self, path: &str) -> Option<Option<Adr>> {
         let is_merging =
             self.is_local() && self.evidence.tree.object("MERGE_HEAD").is_ok_and(|it| it.is_some());
         is_merging.then(|| self.at("MERGE_HEAD", path))
     }
 
-    fn at(&self, revision: &str, path: &str) -> Option<Adr> {
+    pub(super) fn at(&self, revision: &str, path: &str) -> Option<Adr> {
         let bytes = self.evidence.tree.object(&format!("{revision}:{path}")).ok()??;
         Adr::decode(path, bytes, &Revision::new(self.repo, revision)).ok()
     }

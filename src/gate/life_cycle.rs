@@ -6,6 +6,7 @@ use std::ops::Range;
 use percent_encoding::percent_decode_str;
 
 use super::changes::Adr;
+use crate::adr::rules::Serial;
 use crate::adr::{Document, Field, Reference, Status, content_digest, inside_root};
 use crate::debate::text::{changed_ranges, line_starts};
 use crate::evidence::Digest;
@@ -120,6 +121,32 @@ pub fn citations(from: &Document, to: &Document, all: &[Adr]) -> Vec<Range<usize
     let references =
         from.supersedes.iter().chain(&from.superseded_by).filter(|it| refers_to(from, &it.value, to, all));
     links.chain(mentions.map(|it| it.span.clone())).chain(references.map(|it| it.span.clone())).collect()
+}
+
+/// The records that `successor` says it replaces whole, with where it says so. None that it may not mean.
+pub fn predecessors<'a>(successor: &Document, all: &'a [Adr]) -> Vec<(&'a Adr, Range<usize>)> {
+    let own = Serial::of(successor);
+    let meant = |claim: &Field<Reference>| {
+        let prefix = Serial::prefix_in(successor.text.get(claim.span.clone()).unwrap_or_default());
+        // Without a link it means a record of the series that it names, in this folder or one such as `archive`.
+        let is_near = |old: &Document| {
+            let (Some(own), Some(old)) = (&own, Serial::of(old)) else { return false };
+            let parent = |folder: &str| folder.rsplit_once('/').map(|(parent, _)| parent.to_owned());
+            let is_same_series = old.prefix == prefix || (prefix.is_empty() && old.prefix == own.prefix);
+            let is_nested = |inner: &str, outer: &str| parent(inner).as_deref() == Some(outer);
+            is_same_series
+                && (own.folder == old.folder
+                    || is_nested(own.folder, old.folder)
+                    || is_nested(old.folder, own.folder))
+        };
+        let mut named = all.iter().filter(|old| {
+            old.doc.path != successor.path
+                && refers_to(successor, &claim.value, &old.doc, all)
+                && (claim.value.target.is_some() || is_near(&old.doc))
+        });
+        named.next().filter(|_| named.next().is_none()).map(|old| (old, claim.span.clone()))
+    };
+    successor.supersedes.iter().filter_map(meant).collect()
 }
 
 /// A link decides where there is one.

@@ -2,13 +2,16 @@
 
 mod candidates;
 mod changes;
+mod conflicts;
 mod evidence;
 mod includers;
 mod judge;
 mod life_cycle;
+mod objections;
 mod passed_over;
 mod policy;
 mod run;
+mod supersede;
 mod text;
 mod tree;
 mod unbound;
@@ -18,6 +21,7 @@ mod waiver;
 
 pub use policy::Policy;
 pub use run::run;
-pub use tree::{Scope, merge_base};
+pub use supersede::supersede;
+pub use tree::{Objects, Scope, merge_base};
 pub use verdict::{Exemption, Judgement, State, Verdict};
 pub use waiver::{check_notes, waive};

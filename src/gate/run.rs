@@ -7,6 +7,7 @@ use anyhow::{Context as _, Result};
 use super::changes::{self, Candidates};
 use super::evidence::Evidence;
 use super::judge::Judge;
+use super::objections::{Past, revived_on_branch};
 use super::passed_over;
 use super::tree::{Scope, Tree};
 use super::verdict::Verdict;
@@ -49,7 +50,10 @@ pub fn run(repo: &Repo, scope: &Scope) -> Result<Verdict> {
             new.linked.insert(path.into(), place);
         }
     }
-    let changes = changes::between(&old, &new);
+    let mut changes = changes::between(&old, &new);
+    if let Scope::Branch(base) = scope {
+        changes.extend(revived_on_branch(repo, base, &new, &changes)?);
+    }
 
     let mut verdict = Verdict {
         schema: "assize-gate/v1",
@@ -78,23 +82,28 @@ pub fn run(repo: &Repo, scope: &Scope) -> Result<Verdict> {
     let judge = Judge {
         repo,
         scope,
+        trusted: &settled,
+        changes: &changes,
+        past: &Past::default(),
         earlier: evidence(&before),
         evidence: evidence(&after),
         candidates: &new,
         all: OnceCell::new(),
     };
+    let conflicts = judge.conflicts(&old)?;
     for change in &changes {
-        match judge.change(change) {
-            Ok(judgement) => verdict.records.push(judge.with_unstaged_work(change, judgement)),
+        match judge.decide(change, &conflicts) {
+            Ok(judgement) => verdict.records.push(judgement),
             Err(exemption) => verdict.exempt.push(exemption),
         }
     }
     // Without a model, a bare `assize review` runs the rules alone and clears nothing.
-    let has_model = proposed.models.default.is_some() || !proposed.models.seats.is_empty();
-    if !has_model && settled.policy.min_assurance == Assurance::Delegated {
+    let has_model = |config: &Config| config.models.default.is_some() || !config.models.seats.is_empty();
+    if settled.policy.min_assurance == Assurance::Delegated {
         let commands = verdict.records.iter_mut().filter_map(|record| record.next.as_mut());
         commands
             .filter(|next| next.starts_with("assize review"))
+            .filter(|next| !has_model(if next.contains(" --base ") { &settled } else { &proposed }))
             .for_each(|next| next.push_str(" --delegate"));
     }
     verdict.records.sort_by(|one, other| one.path.cmp(&other.path));

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::tree::Tree;
 use crate::adr::include::{Files, regular_file};
-use crate::adr::{Document, Source, Status, Unreadable, appendix, content_digest, conversion};
+use crate::adr::{Document, Source, Unreadable, appendix, content_digest, conversion};
 use crate::evidence::Digest;
 
 #[derive(Debug, Clone)]
@@ -42,8 +42,7 @@ impl Adr {
     /// Whether the two differ in what they include alone, where that decides nothing any more.
     pub fn is_retired_as(&self, later: &Self) -> bool {
         let own = |adr: &Self| content_digest(appendix::split(&adr.doc.text).0);
-        matches!(self.doc.status(), Some(Status::Superseded | Status::Deprecated | Status::Rejected))
-            && own(self) == own(later)
+        self.doc.is_retired() && own(self) == own(later)
     }
 
     pub fn is_utf8(&self) -> bool {

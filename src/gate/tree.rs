@@ -222,10 +222,10 @@ fn read_capped(source: impl Read) -> std::io::Result<Vec<u8>> {
 }
 
 /// One `git cat-file` that answers every request.
-struct Objects(RefCell<(Child, BufReader<ChildStdout>)>);
+pub struct Objects(RefCell<(Child, BufReader<ChildStdout>)>);
 
 impl Objects {
-    fn open(repo: &Repo) -> Result<Rc<Self>> {
+    pub fn open(repo: &Repo) -> Result<Rc<Self>> {
         let mut command = repo.git_command();
         command
             .args(["cat-file", "--batch"])
@@ -237,7 +237,7 @@ impl Objects {
         Ok(Rc::new(Self(RefCell::new((git, answers)))))
     }
 
-    fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
+    pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
         if name.contains('\n') {
             return Ok(None);
         }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::adr::{Collection, Document, Source, content_digest, conversion};
 use crate::config::Config;
-use crate::evidence::{self, Predicate, Signer, seal};
+use crate::evidence::{self, Predicate, Signer, seal, unseal};
 use crate::files::write_atomically;
 use crate::repo::Repo;
 use crate::review::{Artifacts, Subject};
@@ -16,7 +16,7 @@ use crate::secrets::Masker;
 
 const MAX_NOTE_BYTES: usize = 4096;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Waiver {
     pub by: String,
     pub why: String,
@@ -67,7 +67,11 @@ pub fn waive(repo: Repo, config: &Config, target: &str, by: &str, why: &str) -> 
     };
     let mut masker = Masker::default();
     texts.iter().for_each(|source| masker.learn(source.text()));
-    let at = Timestamp::from_second(Timestamp::now().as_second())?;
+    // Always later than the one that it replaces, so that the gate can tell the two apart.
+    let replaced =
+        std::fs::read(root.join(artifacts.waiver())).ok().and_then(|it| unseal::<Waiver>(&it).ok());
+    let earliest = replaced.map_or(0, |it| it.predicate.at.as_second() + 1);
+    let at = Timestamp::from_second(Timestamp::now().as_second().max(earliest))?;
     let waiver = Waiver { by: masker.mask(by.trim()), why: masker.mask(why.trim()), at, deletion };
     let mut subjects: Vec<_> =
         texts.iter().map(|it| evidence::Subject::new(&path, &content_digest(it.text()))).collect();

@@ -52,6 +52,12 @@ impl Artifacts {
         format!("{folder}/{}", distinct_name(path))
     }
 
+    /// The stem in no folder of a record, waiver or journal, if `file` is one.
+    pub fn name_in<'a>(file: &'a str, suffix: &str) -> Option<&'a str> {
+        let name = file[file.rfind('/')?..].strip_suffix(suffix)?;
+        (name.starts_with("/ADR") && !name.contains('.')).then_some(name)
+    }
+
     pub fn log(&self) -> String {
         format!("{}{LOG_SUFFIX}.md", self.log_stem)
     }

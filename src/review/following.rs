@@ -3,12 +3,14 @@
 use anyhow::Result;
 
 use super::draft::{self, as_accepted};
+use super::dropped::{dropped_blocks, is_same_block};
 use super::session::Session;
+use super::unheard::Standard;
 use crate::adr::include::Revision;
 use crate::adr::{Source, Status, content_digest};
 use crate::debate::text::hunks;
 use crate::debate::{Amended, Event, Standing};
-use crate::evidence::Digest;
+use crate::evidence::{Assurance, Digest, Outcome};
 use crate::gate::merge_base;
 
 impl Session<'_> {
@@ -22,6 +24,14 @@ impl Session<'_> {
             self.debate.standing() == Standing::Consensus && self.debate.written == self.debate.digest;
         // Going back to a text that the debate has seen is no amendment: what stood against it stands again.
         let is_amended = is_settled && !is_covered && !self.debate.has_seen(&digest);
+        // Under a new name and a new title, it is put forward as another decision.
+        let is_recast = is_amended
+            && self.debate.path != self.subject.path
+            && self.document(&self.on_disk).title.is_some_and(|title| title.value != self.debate.title);
+        if is_recast || self.is_outlived() {
+            let text = self.version(&self.on_disk);
+            return self.commit(Event::Opened { path: self.subject.path.clone(), text, amends: None });
+        }
         if self.debate.number == 0 || restart || is_amended {
             return self.open_debate(is_amended, restart);
         }
@@ -32,6 +42,9 @@ impl Session<'_> {
                 None => self.commit(Event::Edited(self.version(&self.on_disk)))?,
             }
         }
+        if self.debate.standing() == Standing::Consensus && self.has_missed_something() {
+            self.commit(Event::Rechecked(self.checks(&self.draft)))?;
+        }
         // A rename alone leaves a finished record as it is, since whoever runs this may not hold a trusted key.
         let is_finished = self.debate.standing() == Standing::Consensus;
         if self.debate.path != self.subject.path
@@ -40,6 +53,32 @@ impl Session<'_> {
             self.commit(Event::Moved { path: self.subject.path.clone() })?;
         }
         Ok(())
+    }
+
+    /// Whether the debate passed an ADR that was retired afterwards. Bringing that back takes a whole new one.
+    fn is_outlived(&self) -> bool {
+        self.debate.outcome(&self.debate.digest, Assurance::Checks) == Outcome::Pass
+            && self.retirement.as_ref().is_some_and(|it| it.came_after(self.journal.entries()))
+    }
+
+    /// Whether the gate would refuse the consensus, for a finding that never came before it.
+    fn has_missed_something(&self) -> bool {
+        let doc = self.document(&self.draft);
+        let is_heard = |block: &_| self.debate.checks.iter().any(|check| is_same_block(check, block));
+        let is_untouched =
+            self.committed().is_some_and(|it| content_digest(it.text()) == content_digest(&doc.text));
+        let standard = Standard { repo: &self.subject.repo, trusted: self.config, proposed: &self.proposed };
+        !dropped_blocks(&self.dead_ends, &doc).iter().all(is_heard)
+            || standard.unheard(&self.debate, &doc, is_untouched).is_some()
+    }
+
+    /// The ADR as it was where the change starts.
+    fn committed(&self) -> Option<Source> {
+        let repo = &self.subject.repo;
+        let revision =
+            self.request.base.as_ref().map_or(Some("HEAD".into()), |base| merge_base(repo, base).ok())?;
+        let committed = Source::decode(repo.file_at(&revision, &self.subject.path)?).ok()?;
+        Some(committed.with_includes(&self.subject.path, &Revision::new(repo, &revision)))
     }
 
     fn open_debate(&mut self, is_amended: bool, restart: bool) -> Result<()> {
@@ -61,11 +100,7 @@ impl Session<'_> {
 
     /// The committed text, masked, if that is an accepted ADR and the file has moved on from it.
     fn accepted_in_git(&self) -> Option<(String, Digest)> {
-        let repo = &self.subject.repo;
-        let revision =
-            self.request.base.as_ref().map_or(Some("HEAD".into()), |base| merge_base(repo, base).ok())?;
-        let committed = Source::decode(repo.file_at(&revision, &self.subject.path)?).ok()?;
-        let committed = committed.with_includes(&self.subject.path, &Revision::new(repo, &revision));
+        let committed = self.committed()?;
         let digest = content_digest(committed.text());
         let is_amended = self.document(&committed).status() == Some(Status::Accepted)
             && digest != content_digest(self.on_disk.text());

@@ -1,19 +1,23 @@
 //! A debate bound to its journal and to the ADR's file. Every driver works through this.
 
-use std::fs;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, bail};
 
-use super::record;
+use super::dropped::dropped_blocks;
+use super::history::History;
+use super::inheritance::{Inheritance, inherit};
+use super::lineage::Earlier;
 use super::request::Request;
+use super::retirement::{Retirement, paths_in};
 use super::subject::Subject;
+use super::unheard::{configurations_since, notes_on_loosened_rules};
 use crate::adr::{self, Document, Seat, Source, content_digest};
 use crate::config::Config;
 use crate::debate::text::hunks;
 use crate::debate::{Check, Debate, Event, REVISER, SPLIT, Standing, Terms, Text};
-use crate::evidence::{Desk, Entry, Journal, PublicKey, Signer};
+use crate::evidence::{Desk, Journal, PublicKey, Signer};
 use crate::local::prepare_local_folder;
 use crate::research::{self, RepoTools};
 use crate::secrets::Masker;
@@ -40,6 +44,13 @@ pub struct Session<'a> {
     pub(super) masker: Masker,
     pub(super) tools: Arc<RepoTools>,
     pub(super) is_rehearsal: bool,
+    /// The ADR's other debates, whose blocks this one must still answer.
+    pub(super) dead_ends: Vec<Earlier>,
+    pub(super) retirement: Option<Retirement>,
+    /// With a base, the configurations that the branch has had.
+    pub(super) proposed: Vec<Config>,
+    /// Which rules this review runs more loosely than the gate will.
+    notes: Vec<Check>,
 }
 
 impl<'a> Session<'a> {
@@ -79,30 +90,17 @@ impl<'a> Session<'a> {
     ) -> Result<Self> {
         let Subject { repo, path, artifacts, .. } = &subject;
         let on_disk = subject.read()?;
-        let mut file = record::left_behind(&subject, &Document::parse(path, on_disk.text()))
-            .unwrap_or(artifacts.record());
-        if file != artifacts.record() && key.is_some() {
-            let former = std::mem::replace(&mut file, artifacts.record());
-            fs::rename(repo.root().join(&former), repo.root().join(&file))
-                .with_context(|| format!("cannot rename {former} after its ADR"))?;
-        }
-        let inherited = record::inherit(repo, &file, path, &config.policy, key.as_ref())?;
-        if inherited.is_discarded && key.is_some() {
-            fs::copy(repo.root().join(&file), repo.root().join(artifacts.discarded_record()))
-                .with_context(|| format!("cannot keep a copy of {file}, which does not count"))?;
-        }
-        // A journal that goes beyond a consensus on this very text, to another text, is another branch's.
-        let digest = content_digest(on_disk.text());
-        let replay = |entries: &[Entry<Event>]| Debate::replay(entries.iter().map(|entry| &entry.event));
-        let is_agreed = replay(&inherited.journal)
-            .is_ok_and(|it| it.standing() == Standing::Consensus && it.covers(&digest));
-        let is_elsewhere = is_agreed
-            && !replay(journal.entries()).is_ok_and(|it| it.covers(&digest) || it.written == digest);
-        // Otherwise a journal that goes further is kept, so deleting or reverting a record erases nothing.
-        if is_elsewhere || !journal.entries().starts_with(&inherited.journal) {
-            journal.replace(inherited.journal)?;
-        }
-        let debate = replay(journal.entries())
+        let (doc, base) = (Document::parse(path, on_disk.text()), request.base.as_deref());
+        let history = History::load(repo, base, &[config.review.log_folder.as_str()], &[path])?;
+        let Inheritance { replies, dead_ends } =
+            inherit(&subject, &doc, &mut journal, &history, &config.policy, key.as_ref())?;
+        let retirement = Retirement::undone_by(&doc, &Vec::from_iter(paths_in(journal.entries())), &history)?;
+        let proposed = base.map_or(Ok(Vec::new()), |base| configurations_since(base, &history))?;
+        drop(history);
+        let committed = Config::at_head(repo).ok().filter(|_| base.is_none());
+        let notes =
+            committed.map(|it| notes_on_loosened_rules(&config.rules, &it.rules, path)).unwrap_or_default();
+        let debate = Debate::replay(journal.entries().iter().map(|entry| &entry.event))
             .with_context(|| format!("{} is damaged; move it away", artifacts.journal()))?;
         if on_disk.text().len() > MAX_ADR_BYTES {
             bail!(
@@ -114,9 +112,23 @@ impl<'a> Session<'a> {
         let withheld = [artifacts.private_prefixes(), vec![path.clone()]].concat();
         let tools = Arc::new(RepoTools::new(repo.clone(), withheld, masker.clone()));
         let (draft, is_rehearsal) = (on_disk.clone(), key.is_none());
-        let mut session =
-            Self { subject, config, request, journal, debate, on_disk, draft, masker, tools, is_rehearsal };
-        for reply in inherited.replies {
+        let mut session = Self {
+            subject,
+            config,
+            request,
+            journal,
+            debate,
+            on_disk,
+            draft,
+            masker,
+            tools,
+            is_rehearsal,
+            dead_ends,
+            retirement,
+            proposed,
+            notes,
+        };
+        for reply in replies {
             let is_new = session.journal.entries().iter().all(|entry| entry.event != reply);
             if is_new && session.debate.clone().apply(&reply).is_ok() {
                 session.commit(reply)?;
@@ -186,7 +198,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn checks(&self, source: &Source) -> Vec<Check> {
+    pub(super) fn checks(&self, source: &Source) -> Vec<Check> {
         let doc = self.document(source);
         let masked = self.masker.mask(&doc.text);
         let mut found =
@@ -207,7 +219,12 @@ impl<'a> Session<'a> {
                 line: finding.line,
             }
         };
-        found.into_iter().map(check).collect()
+        found
+            .into_iter()
+            .map(check)
+            .chain(dropped_blocks(&self.dead_ends, &doc))
+            .chain(self.notes.clone())
+            .collect()
     }
 
     /// An event that the protocol refuses never reaches the journal.

@@ -28,6 +28,10 @@ fn tour(run: impl Fn(&mut Command) -> Run) {
     let court = Court::new(critic_blocks);
     let project = &court.project;
     project.write(FLAWED_ADR, FLAWED);
+    project.write(
+        "docs/adr/0104-use-two-stores.md",
+        "# Use two stores\n\nStatus: proposed\n\nSupersedes ADR-0101.\n",
+    );
     project.write("../home/input", "");
     project.write("page.html", "<!doctype html><p style='color: #ddd'>Too faint to read</p>");
     let mut unvisited: BTreeSet<_> = commands(project, &[]).into_iter().collect();
@@ -59,6 +63,8 @@ fn tour(run: impl Fn(&mut Command) -> Run) {
         ("reply 102 F1 No.", 0),
         ("seat list", 0),
         ("trust", 0),
+        ("supersede 101 --by 104", 0),
+        ("undo 101", 0),
         ("review-pack create page.html --context desktop --out pack", 0),
         ("review-pack expand pack --tile T001", 0),
         ("review-pack show pack", 0),

@@ -31,13 +31,14 @@ const LEAD_INS: [&str; 20] = [
     "deprecated",
 ];
 /// Words after a reference that limit the claim to a part of a record, or put it off.
-const QUALIFIERS: [&str; 18] = [
+const QUALIFIERS: [&str; 19] = [
     "in part",
     "partial",
     "partly",
     "only",
     "section",
     "§",
+    "decision §",
     "for ",
     "regarding",
     "with respect",

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::reading::{Cue, Record};
 use super::rule::{Hit, Rule};
-use crate::adr::{Priority, Seat};
+use crate::adr::{Document, Priority, Seat};
 
 pub const RULE: Rule = Rule {
     name: "unused-exemption",
@@ -75,6 +75,11 @@ impl Exemptions {
             }
         })
     }
+}
+
+/// Whether a comment in the record silences what the rule finds at `span`.
+pub fn is_silenced(doc: &Document, rule: &Rule, span: &Range<usize>) -> bool {
+    Exemptions::of(&Record::new(doc)).silence(rule.name, &Hit::at(span, "")).is_some()
 }
 
 /// A record that explains exemptions does not make one.

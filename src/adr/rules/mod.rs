@@ -20,10 +20,12 @@ mod tests;
 
 use std::ops::Range;
 
+pub use exemptions::is_silenced;
 pub use rule::Rule;
 use rule::Text;
 pub use run::{Scope, check, first_pass};
 pub use settings::Settings;
+pub use surroundings::Serial;
 
 use super::{Priority, Seat};
 
@@ -54,6 +56,16 @@ const GROUPS: [(&str, &[Rule]); 6] = [
 /// Every rule, in the order of the reference page.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     GROUPS.into_iter().flat_map(|(_, rules)| rules)
+}
+
+impl Rule {
+    /// Whether what it finds depends on the record's text, and on no other file and no name.
+    pub fn reads_text_alone(&self) -> bool {
+        [structure::RULES, reasoning::RULES, security::RULES]
+            .into_iter()
+            .flatten()
+            .any(|it| it.name == self.name)
+    }
 }
 
 fn named(name: &str) -> Option<&'static Rule> {

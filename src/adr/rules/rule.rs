@@ -13,7 +13,7 @@ pub struct Rule {
     pub seat: Seat,
     pub priority: Priority,
     /// Whether it keeps its priority on settled history too.
-    pub(super) blocks_history: bool,
+    pub blocks_history: bool,
     /// One sentence: what the rule asks of a record.
     pub summary: &'static str,
     /// Markdown for the reference page.

@@ -8,6 +8,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::Rule;
 use crate::adr::Priority;
 
 /// Rules turned off or re-ranked.
@@ -48,6 +49,30 @@ pub(super) struct Paths {
 }
 
 impl Settings {
+    /// The priority of a rule at a path. `None` if it is off.
+    pub fn priority(&self, rule: &Rule, path: &str) -> Option<Priority> {
+        match self.level(rule.name, path) {
+            Some((Level::Off, _)) => None,
+            Some((Level::At(priority), _)) => Some(priority),
+            None => Some(rule.priority),
+        }
+    }
+
+    /// Whether these turn off or lower a rule that `other` holds serious.
+    pub fn is_looser(&self, other: &Self, rule: &Rule, path: &str) -> bool {
+        let is_lower = |theirs| self.priority(rule, path).is_none_or(|ours| ours > theirs);
+        other.priority(rule, path).is_some_and(|theirs| theirs.is_serious() && is_lower(theirs))
+    }
+
+    /// The settings for one path, with every rule off but the serious ones that are wanted.
+    pub fn serious_only(&self, path: &str, is_wanted: impl Fn(&Rule) -> bool) -> Self {
+        let level = |rule: &Rule| {
+            let priority = self.priority(rule, path).filter(|it| it.is_serious() && is_wanted(rule));
+            (RuleName(rule.name.into()), priority.map_or(Level::Off, Level::At))
+        };
+        Self { overrides: Vec::new(), levels: super::all().map(level).collect() }
+    }
+
     /// The level set for a rule at a path, and the index of the override that sets it.
     pub(super) fn level(&self, rule: &str, path: &str) -> Option<(Level, Option<usize>)> {
         let among = |levels: &BTreeMap<RuleName, Level>| {

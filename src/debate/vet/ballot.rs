@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::Surroundings;
+use super::substance::is_filler;
 use crate::adr::{Priority, Seat};
 use crate::debate::answer::{Ballot, Checked, Kind, Position, Raised, UpdatedState};
 use crate::debate::event::Answer;
@@ -41,6 +42,12 @@ impl Debate {
             raised.checked = self.check_finding(seat, raised, around);
             problems.extend(fault_in(raised).map(|fault| format!("findings[{index}]: {fault}")));
         }
+        // The first time it goes back like any fault, so that its findings are kept.
+        let hollows = self.hollows_in(seat, &ballot);
+        if !hollows.is_empty() && ballot.position != Position::Block && self.repairs.contains_key(&task) {
+            return Err(hollows.join("; "));
+        }
+        problems.extend(hollows);
         self.vet_updates(seat, &mut ballot, problems);
         self.vet_position(seat, &mut ballot, problems);
         if let Some((Answer::Ballot(first), _)) = self.repairs.get(&task) {
@@ -128,11 +135,14 @@ impl Debate {
                 problems.push(format!("earlier_findings: say where {id} stands"));
             }
         }
+        let left_open = ballot.earlier_findings.iter().filter(|update| update.state == UpdatedState::Open);
+        let left_open: Vec<_> = left_open.map(|update| update.finding.clone()).collect();
         ballot.earlier_findings.retain(|update| {
             let mut open = claims_in(&update.finding).filter(|claim| claim.is_open());
             let fault = match update.state {
                 UpdatedState::Open => None,
-                _ if update.reason.trim().is_empty() => Some("closing it needs a reason"),
+                _ if is_filler(&update.reason) => Some("closing it needs a reason in your own words"),
+                _ if left_open.contains(&update.finding) => Some("you also list it as open; list it once"),
                 UpdatedState::Deferred => {
                     open.any(|it| it.priority == Priority::P0).then_some("a P0 cannot be deferred")
                 }
@@ -186,6 +196,7 @@ impl Debate {
 fn fault_in(raised: &Raised) -> Option<String> {
     let late = "it must quote text that changed, or cite new evidence, to be admitted";
     (raised.checked.unverified.clone())
+        .or_else(|| is_filler(&raised.title).then(|| "its title must name the defect".into()))
         .or_else(|| (raised.checked.late && raised.priority.is_serious()).then(|| late.into()))
 }
 

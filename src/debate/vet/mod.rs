@@ -3,11 +3,13 @@
 
 mod ballot;
 mod revision;
+mod substance;
 
 use serde_json::Value;
 
 pub use self::ballot::MAX_FINDINGS;
-use super::answer::{Citation, Decision, Implications, Rulings};
+use self::substance::is_filler;
+use super::answer::{Citation, Decision, Implications, Ruling, Rulings};
 use super::event::{Answer, Answered, Event, Text};
 use super::schedule::Task;
 use super::state::Debate;
@@ -89,7 +91,7 @@ impl Debate {
     fn vet_rulings(&self, judge: Seat, given: Rulings, problems: &mut Vec<String>) -> Rulings {
         let mut rulings = Vec::new();
         for ruling in &given.rulings {
-            match self.fault_in_ruling(judge, ruling, &given.rulings) {
+            match self.fault_in_ruling(judge, ruling, &given.rulings).or_else(|| hollow_in(ruling)) {
                 Some(fault) => problems.push(fault),
                 None => rulings.push(ruling.clone()),
             }
@@ -104,5 +106,18 @@ impl Debate {
         }
         problems.dedup();
         Rulings { rulings }
+    }
+}
+
+/// Checked on arrival only, unlike the protocol's own faults, so that stored rulings replay as they did.
+fn hollow_in(ruling: &Ruling) -> Option<String> {
+    let id = &ruling.finding;
+    let lets_it_go =
+        matches!(ruling.decision, Decision::Rejected | Decision::Deferred) || !ruling.priority.is_serious();
+    if is_filler(&ruling.rationale) {
+        Some(format!("{id}: rationale: say what you checked, and what it showed"))
+    } else {
+        (ruling.split && lets_it_go)
+            .then(|| format!("{id}: split is only for a finding that you uphold as P0 or P1"))
     }
 }

@@ -8,11 +8,8 @@ use crate::support::Run;
 const RENUMBERED: &str = "docs/adr/0104-record-each-reminder-in-the-database.md";
 
 /// On a branch, the draft supersedes the settled ADR and has been accepted.
-fn with_successor() -> Court {
-    let court = Court::new(|_| None);
-    court.project.git(&["add", "assize.toml"]);
-    court.project.git(&["commit", "-m", "Configure"]);
-    court.project.git(&["checkout", "-b", "topic"]);
+pub fn with_successor() -> Court {
+    let court = on_branch(Court::new(|_| None));
     court.edit("* [ADR 101](0101-keep-all-state-in-postgresql.md) keeps all state in PostgreSQL.\n", "");
     court.edit(
         "## Context and",

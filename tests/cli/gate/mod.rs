@@ -1,12 +1,16 @@
 //! `assize gate` and `waive`.
 
+mod blocks;
 mod changes;
+mod conflicts;
 mod discovery;
 mod encodings;
 mod history;
 mod includes;
 mod policy;
 mod records;
+mod revival;
+mod rules;
 mod situations;
 
 use base64::Engine as _;
@@ -42,6 +46,33 @@ fn reviewed() -> Court {
 fn waive(project: &Project, adr: &str) {
     let run = project.assize(&["waive", adr, "--by", "Lending team", "--why", "A typo"]);
     assert_eq!(run.code, 0, "{run:?}");
+}
+
+/// Checks the gate's exit code, runs the command that it gives for the first ADR that it stops, and gives that
+/// ADR's entry with the command's exit code.
+#[track_caller]
+fn follow_next(project: &Project, scope: &[&str], code: i32) -> (Value, i32) {
+    let records = gate(project, scope, code);
+    let stopped = records.as_array().unwrap().iter().find(|it| it["next"].is_string()).unwrap();
+    let mut code = 0;
+    for command in stopped["next"].as_str().unwrap().split(" && ") {
+        let words = shlex::split(command).unwrap();
+        match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["assize", ref args @ ..] => code = project.assize(args).code,
+            ["git", ref args @ ..] => drop(project.git(args)),
+            ["mv", from, to] => std::fs::rename(project.path(from), project.path(to)).unwrap(),
+            _ => panic!("{command} is no command"),
+        }
+    }
+    (stopped.clone(), code)
+}
+
+/// Commits the court's configuration on `main`, and goes on in a branch.
+fn on_branch(court: Court) -> Court {
+    court.project.git(&["add", "assize.toml"]);
+    court.project.git(&["commit", "-m", "Configure"]);
+    court.project.git(&["checkout", "-b", "topic"]);
+    court
 }
 
 pub fn payload(envelope: &str) -> Value {

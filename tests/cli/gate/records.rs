@@ -166,7 +166,11 @@ fn a_fresh_record_cannot_replace_one_that_blocked_the_same_text() {
     blocking.project.commit_all("Add a blocked draft");
     blocking.project.write(RECORD, passing.read(RECORD));
     blocking.project.write(ADR, passing.read(ADR));
-    assert_eq!(staged(&blocking.project, 2)[0]["next"], format!("git checkout HEAD -- {RECORD}"));
+    assert_eq!(staged(&blocking.project, 2)[0]["next"], format!("assize review {ADR}"));
+    assert_eq!(
+        blocking.review(&["--max-rounds", "1"], 2)["findings"][0]["message"],
+        "Nobody watches the job"
+    );
 }
 
 #[test]

@@ -69,14 +69,6 @@ fn a_reply_to_no_open_finding_names_those_that_are() {
     assert!(run.code == 1 && run.stderr.contains("await a reply: F1"), "{run:?}");
 }
 
-/// The critic blocks once, and after that everyone would let anything through.
-fn relents() -> Court {
-    let has_blocked = std::sync::atomic::AtomicBool::new(false);
-    Court::new(move |turn| {
-        critic_blocks(turn).filter(|_| !has_blocked.swap(true, std::sync::atomic::Ordering::SeqCst))
-    })
-}
-
 #[test]
 fn a_restart_keeps_the_old_log_and_cannot_buy_a_pass() {
     let court = relents();

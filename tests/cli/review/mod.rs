@@ -6,6 +6,7 @@ mod delegated;
 mod evidence;
 mod failures;
 mod files;
+mod hollow;
 mod protocol;
 mod regressions;
 mod rules_only;

@@ -136,6 +136,14 @@ pub fn critic_blocks(turn: &Turn) -> Option<Value> {
         .then(|| turn.ballot("block", "open", &[finding("P0", "Nobody watches the job", PASSAGE)]))
 }
 
+/// The critic blocks once, and after that everyone would let anything through.
+pub fn relents() -> Court {
+    let has_blocked = std::sync::atomic::AtomicBool::new(false);
+    Court::new(move |turn| {
+        critic_blocks(turn).filter(|_| !has_blocked.swap(true, std::sync::atomic::Ordering::SeqCst))
+    })
+}
+
 /// A repository whose history holds one accepted ADR, with the sound draft not yet committed.
 pub fn drafted() -> Project {
     let project = Project::new();

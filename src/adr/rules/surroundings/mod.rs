@@ -3,6 +3,7 @@
 mod changes;
 mod cycles;
 mod records;
+mod serial;
 mod target;
 mod tree;
 
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 pub use changes::Changes;
 pub use records::Records;
+pub use serial::Serial;
 pub use target::{Target, folder_of, join, name_of};
 pub use tree::{Contents, Tree};
 

@@ -2,38 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::{Target, cycles, folder_of, name_of};
-use crate::adr::rules::reading::Cue;
+use super::{Serial, Target, cycles, folder_of};
 use crate::adr::{Document, Reference, Status};
 
 type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
-
-static FILE_NAME: Cue = Cue::new(r"^(?<prefix>[^0-9]*)\d+(?<part>[a-zA-Z]\b|-[A-Z]\b|\.\d+)?");
-/// A file that goes with a record and shares its number on purpose.
-static COMPANION: Cue = Cue::new(
-    r"(?i)[-_.](amendment|addendum|appendix|annex|supplement|errata)\b|\.[a-z]{2}([-_][a-z]{2,4})?\.[a-z]+$",
-);
-
-/// Records that are numbered together: those of one folder whose names have the same prefix.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-struct Series<'a> {
-    folder: &'a str,
-    prefix: String,
-    /// The `A` of `ADR-012-A`, one part of a split record.
-    part: &'a str,
-}
-
-impl<'a> Series<'a> {
-    /// `None` for a record that has no number of its own.
-    fn of(doc: &'a Document) -> Option<(Self, u64)> {
-        let name = name_of(&doc.path);
-        let found = FILE_NAME.regex().captures(name).filter(|_| doc.file_number.is_some());
-        let group = |name| found.as_ref().and_then(|found| found.name(name)).map_or("", |text| text.as_str());
-        let prefix = group("prefix").to_lowercase().replace("adr", "").replace(['-', '_', ' '], "");
-        let series = Self { folder: folder_of(&doc.path), prefix, part: group("part") };
-        Some((series, doc.number?)).filter(|_| !COMPANION.is_in(name))
-    }
-}
 
 pub struct Records<'a> {
     all: Vec<&'a Document>,
@@ -41,7 +13,7 @@ pub struct Records<'a> {
     by_number: HashMap<u64, Vec<usize>>,
     by_folder_and_number: HashMap<(&'a str, u64), Vec<usize>>,
     /// The records that share a folder and a number, with whether each is on the base branch only.
-    by_series: HashMap<(Series<'a>, u64), Vec<(&'a Document, bool)>>,
+    by_series: HashMap<Serial<'a>, Vec<(&'a Document, bool)>>,
     /// Numbers whose record could not be read, or is on the base branch only.
     out_of_sight: HashSet<u64>,
     /// For each record, those that replace it by its word or by theirs.
@@ -75,7 +47,7 @@ impl<'a> Records<'a> {
         let on_base = new_on_base.iter().filter(|doc| !records.by_path.contains_key(doc.path.as_str()));
         let shared = records.all.iter().filter(|doc| records.may_have_rival(doc)).map(|doc| (*doc, false));
         for (doc, is_on_base) in shared.chain(on_base.map(|doc| (doc, true))).collect::<Vec<_>>() {
-            if let Some(key) = Series::of(doc) {
+            if let Some(key) = Serial::of(doc) {
                 records.by_series.entry(key).or_default().push((doc, is_on_base));
             }
         }
@@ -151,7 +123,7 @@ impl<'a> Records<'a> {
     /// Another record with the same number in the same series, and whether it is on the base branch only.
     pub fn rival(&self, doc: &Document) -> Option<(&'a Document, bool)> {
         let rivals =
-            self.by_series.get(&Series::of(self.at(&doc.path).filter(|doc| self.may_have_rival(doc))?)?)?;
+            self.by_series.get(&Serial::of(self.at(&doc.path).filter(|doc| self.may_have_rival(doc))?)?)?;
         rivals.iter().find(|(other, _)| other.path != doc.path).copied()
     }
 }
