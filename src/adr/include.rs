@@ -53,7 +53,7 @@ impl Source {
 
 /// The [name](name_of) of every file that `text` could include, in any syntax.
 pub fn names_in(text: &str) -> BTreeSet<String> {
-    syntax::written(text).map(|directive| name_of(&directive.target)).collect()
+    syntax::written(text).map(|directive| name_of(&directive.target).to_owned()).collect()
 }
 
 struct Walk<'a> {

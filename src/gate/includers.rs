@@ -21,12 +21,12 @@ pub fn reached<'a>(
     before: &Tree,
     after: &'a Tree,
 ) -> HashSet<Rc<str>> {
-    if before.files.is_empty() {
+    if before.files.is_empty() || after.changed.is_empty() {
         return HashSet::new();
     }
     let mut unread: Vec<_> = documents.collect();
     let mut index = Index::open(after.repo(), unread.len());
-    let (mut includes, mut wanted) = (BTreeMap::new(), HashSet::new());
+    let (mut includes, mut wanted) = (BTreeMap::new(), HashSet::<String>::new());
     while !unread.is_empty() {
         let known = wanted.len();
         for path in unread.drain(..) {
@@ -35,7 +35,7 @@ pub fn reached<'a>(
             includes.insert(path, names);
         }
         if wanted.len() > known {
-            let is_wanted = |path: &&Rc<str>| wanted.contains(&name_of(path)) && !includes.contains_key(path);
+            let is_wanted = |path: &&Rc<str>| wanted.contains(name_of(path)) && !includes.contains_key(path);
             unread.extend(after.files.keys().filter(is_wanted));
         }
     }
@@ -45,20 +45,17 @@ pub fn reached<'a>(
         return HashSet::new();
     }
 
-    let written = after.files.iter().filter(|(path, file)| before.files.get(*path) != Some(file));
-    let deleted = before.files.iter().filter(|(path, _)| !after.files.contains_key(*path));
-    let mut changed: HashSet<_> = written.chain(deleted).map(|(path, _)| name_of(path)).collect();
-    changed.insert(ANY_NAME.to_owned());
+    let mut changed: HashSet<_> = after.changed.iter().map(|path| name_of(path)).chain([ANY_NAME]).collect();
     let mut reached = HashSet::new();
     loop {
         let is_reached =
-            |_: &_, names: &mut BTreeSet<String>| names.iter().any(|name| changed.contains(name));
-        let next: Vec<_> = includes.extract_if(.., is_reached).map(|(path, _)| Rc::clone(path)).collect();
+            |_: &_, names: &mut BTreeSet<String>| names.iter().any(|name| changed.contains(name.as_str()));
+        let next: Vec<_> = includes.extract_if(.., is_reached).map(|(path, _)| path).collect();
         if next.is_empty() {
             return reached;
         }
         changed.extend(next.iter().map(|path| name_of(path)));
-        reached.extend(next);
+        reached.extend(next.into_iter().cloned());
     }
 }
 

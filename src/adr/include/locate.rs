@@ -43,9 +43,9 @@ impl Attributes {
 }
 
 /// What a file's path and an include of it have in common: the file's name, up to its first dot.
-pub fn name_of(path: &str) -> String {
+pub fn name_of(path: &str) -> &str {
     let name = path.rsplit(['/', '\\', '$', ':']).next().and_then(|name| name.split('.').next());
-    name.filter(|name| !name.contains(['{', '}'])).unwrap_or(ANY_NAME).to_lowercase()
+    name.filter(|name| !name.contains(['{', '}'])).unwrap_or(ANY_NAME)
 }
 
 /// The path that `target` is from the folder of the file `from`.
