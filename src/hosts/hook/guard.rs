@@ -110,11 +110,12 @@ pub fn objection_for_coordinator(deed: &Deed) -> Option<String> {
 /// Why the agent may not run this command, in any repository.
 pub fn objection_to_command(deed: &Deed) -> Option<String> {
     match deed {
-        Deed::Assize { args, .. } => match args.first()?.as_str() {
+        Deed::Assize { folder, args } => match args.first()?.as_str() {
             "waive" => Some(
                 "Only a person can waive a review or a finding. Finish the review, or ask the user.".into(),
             ),
             "trust" if args.iter().all(|it| it != "--dry-run") => Some(APPROVAL.into()),
+            "review" | "review-pack" => packs::unheard_dismissal(folder, args).map(Into::into),
             "hook" => Some("Only the agent's host runs `assize hook`.".into()),
             "init" if args.iter().any(|it| it == "--undo") && args.iter().all(|it| it != "--dry-run") => {
                 Some("Only the user takes the hooks out. Ask them to run this.".into())

@@ -1,9 +1,41 @@
-//! The files of a page's review: the tiles, which the coordinator may not open, and the evidence, which no agent edits.
+//! What an agent may not do to a page's review: open its tiles as coordinator, edit its evidence, or have the last word.
 
 use std::path::Path;
 
+use crate::config::Config;
 use crate::delegation::VIEWS_FOLDER;
+use crate::evidence::Assurance;
 use crate::page::pack::Pack;
+use crate::page::pack::findings::{Findings, Ruling};
+use crate::repo::Repo;
+
+/// Why the agent may not run `assize` with these arguments: a dismissal that no reviewer will see is a waiver.
+pub fn unheard_dismissal(folder: &Path, args: &[String]) -> Option<&'static str> {
+    let words: Vec<&str> = args.iter().flat_map(|arg| arg.split('=')).collect();
+    let minimum = || Some(Config::load(&Repo::around(folder).ok()?).ok()?.policy.min_assurance);
+    let has_reviewers = || minimum().is_none_or(|minimum| minimum >= Assurance::Delegated);
+    let has_dismissal = |pack: &&str| {
+        let findings = Pack::open(&folder.join(pack)).and_then(|pack| Findings::read(&pack));
+        findings.is_ok_and(|it| it.dispositions.iter().any(|it| it.disposition != Ruling::Confirmed))
+    };
+    let is_dismissal =
+        |word: &&str| ["artifact", "not-a-defect", "duplicate-of-gate"].contains(&&*word.to_lowercase());
+    match words.as_slice() {
+        ["review-pack", "disposition", rest @ ..] => {
+            // A variable may stand for any value.
+            let dismisses = !rest.contains(&"confirmed") || rest.iter().any(is_dismissal);
+            (dismisses && !has_reviewers()).then_some(
+                "Policy asks for no reviewer here, so only a person can dismiss a finding. Mend the page, or ask the user.",
+            )
+        }
+        _ => {
+            let lowers = words.windows(2).any(|it| matches!(it, ["--min-assurance", "checks" | "attested"]));
+            (lowers && has_reviewers() && words.iter().any(has_dismissal)).then_some(
+                "A reviewer must rule on what was dismissed in this pack. Leave out --min-assurance, or ask the user.",
+            )
+        }
+    }
+}
 
 /// Whether it is an image that an assignment made for its reviewer.
 pub fn is_view(path: &Path) -> bool {

@@ -140,3 +140,28 @@ fn a_log_folder_that_is_shared_with_the_adrs_leaves_them_editable() {
     says(&agent.denial_of("touch docs/adr/ADR-0103-record.json"), "evidence");
     assert_eq!(agent.denial_of(&format!("touch {ADR}")), "");
 }
+
+#[test]
+fn a_dismissal_that_no_reviewer_will_see_is_left_to_a_person() {
+    let project = crate::tiles::harnery::pack("v2", 20);
+    let agent = Agent::of(&project);
+    let dispose =
+        |value: &str| format!("assize review-pack disposition pack desktop-light-default/T002#0 {value}");
+    let lowered = "assize review-pack verdict pack --min-assurance=attested";
+    assert_eq!(
+        (agent.denial_of(&dispose("artifact")), agent.denial_of(lowered)),
+        (String::new(), String::new())
+    );
+    assert_eq!(project.assize(&dispose("artifact").split(' ').skip(1).collect::<Vec<_>>()).code, 0);
+    says(&agent.denial_of(lowered), "A reviewer must rule");
+    assert_eq!(agent.denial_of("assize review pack --delegate"), "");
+
+    project.write("assize.toml", "[policy]\nmin_assurance = \"checks\"\n");
+    for value in ["not-a-defect", "Artifact --note confirmed", "$VALUE"] {
+        says(&agent.denial_of(&dispose(value)), "only a person can dismiss");
+    }
+    assert_eq!(
+        (agent.denial_of(&dispose("confirmed")), agent.denial_of(lowered)),
+        (String::new(), String::new())
+    );
+}

@@ -2,7 +2,7 @@
 
 mod delegated;
 mod direct;
-mod harnery;
+pub mod harnery;
 mod judge;
 mod report;
 mod reuse;
