@@ -13,13 +13,13 @@ use crate::support::outside::Taken;
 use crate::support::panel::*;
 use crate::support::{Project, eyes};
 
-struct Client {
+pub struct Client {
     server: Child,
     lines: BufReader<ChildStdout>,
 }
 
 impl Client {
-    fn of(project: &Project) -> Self {
+    pub fn of(project: &Project) -> Self {
         Self::start(&mut project.assize_command(&["mcp"]))
     }
 
@@ -43,7 +43,7 @@ impl Client {
         serde_json::from_str(&line).unwrap_or_else(|error| panic!("{error}: {line:?}"))
     }
 
-    fn request(&mut self, method: &str, params: Value) -> Value {
+    pub fn request(&mut self, method: &str, params: Value) -> Value {
         self.send(json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }));
         self.receive()
     }

@@ -7,12 +7,11 @@ use std::process::Command;
 use serde_json::json;
 
 use crate::support::outside::{take, tickets};
-use crate::support::panel::{ADR, Court, FLAWED, critic_blocks};
+use crate::support::panel::{ADR, Court, FLAWED, FLAWED_ADR, critic_blocks};
 use crate::support::{Project, Run};
 use crate::tiles::T1;
 
 const FINDING: &str = "--severity low --category layout --observation Cramped";
-const FLAWED_ADR: &str = "docs/adr/0102-send-overdue-reminders-from-a-queue.md";
 
 /// The commands under `parent` that take no further command, as `--help` lists them.
 fn commands(project: &Project, parent: &[&str]) -> Vec<String> {

@@ -12,6 +12,7 @@ pub const RECORD: &str =
     ".agents/critique/ADR-0103-record-each-reminder-in-the-database-f327c8cc-record.json";
 pub const SOUND: &str =
     include_str!("../../../examples/docs/adr/0103-record-each-reminder-in-the-database.md");
+pub const FLAWED_ADR: &str = "docs/adr/0102-send-overdue-reminders-from-a-queue.md";
 pub const FLAWED: &str =
     include_str!("../../../examples/docs/adr/0102-send-overdue-reminders-from-a-queue.md");
 pub const SETTLED: &str = include_str!("../../../examples/docs/adr/0101-keep-all-state-in-postgresql.md");

@@ -65,7 +65,7 @@ fn edit(project: &Project, file: &str, change: impl FnOnce(&mut Value)) {
     project.write(file, json.to_string());
 }
 
-fn defect() -> Value {
+pub fn defect() -> Value {
     json!({
         "observation": "The total is not the sum.", "severity": "high", "category": "content", "recommendation": "",
         "area": { "x": 10, "y": 20, "width": 5000, "height": 40 },
