@@ -105,7 +105,7 @@ Answer as briefly again.<|im_end|>
 <|im_start|>assistant
 """
 PARAMETER stop <|im_end|>
-PARAMETER temperature 0.1
+PARAMETER temperature 0
 PARAMETER repeat_penalty 1
 PARAMETER num_thread $threads
 EOF

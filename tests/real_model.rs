@@ -1,145 +1,153 @@
-//! The program against a real Ollama server. Nothing here depends on what the model concludes.
+//! The program against a real Ollama server. Each request is sent once, and nothing depends on what the model concludes.
 //!
 //!     scripts/ollama.sh cargo test --test real_model -- --ignored
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
-use std::fs;
+use std::io::{Read as _, Write as _};
+use std::net::{TcpListener, TcpStream};
 use std::process::{Command, Stdio};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::{fs, io, thread};
 
+use base64::Engine as _;
 use serde_json::Value;
 use tempfile::TempDir;
 
-const ADR: &str = "0102-send-overdue-reminders-from-a-queue.md";
-const FLAWED: &str = include_str!("../examples/docs/adr/0102-send-overdue-reminders-from-a-queue.md");
-const MODEL: &str = "ollama/smollm2";
-/// The model samples at random, and an answer that it fails to end is asked for again by the next run.
-const RUNS: usize = 8;
+const ADR: &str = "docs/adr/0009-redeliver-payment-events.md";
+const JOURNAL: &str = ".assize/ADR-0009-redeliver-payment-events-85d1dcee.jsonl";
 
 /// Tests take turns, since each change of context size reloads the model.
 static SERVER: Mutex<()> = Mutex::new(());
 
-/// A repository with one ADR, in which the rules find several serious flaws.
-struct Trial {
-    home: TempDir,
-    repo: TempDir,
-    host: String,
-    _turn: MutexGuard<'static, ()>,
+/// One request to the server, and what came of it.
+struct Call {
+    result: Value,
+    journal: String,
+    /// All that the server sent, without white space and escapes.
+    response: String,
 }
 
-impl Trial {
-    fn new() -> Self {
-        let trial = Self {
-            home: TempDir::new().unwrap(),
-            repo: TempDir::new().unwrap(),
-            host: std::env::var("OLLAMA_HOST").expect("run this through scripts/ollama.sh"),
-            _turn: SERVER.lock().unwrap_or_else(PoisonError::into_inner),
-        };
-        assert!(trial.command("git").args(["init", "--quiet"]).output().unwrap().status.success());
-        trial.write(ADR, FLAWED);
-        trial
-    }
-
-    fn command(&self, program: &str) -> Command {
+/// Takes the frozen sample of a debate up to its first answer to `task`, and has the model give that answer.
+fn call(task: &str, api: &str, path: &str, most_tokens: u32) -> Call {
+    let _turn = SERVER.lock().unwrap_or_else(PoisonError::into_inner);
+    let (scratch, (address, response)) = (TempDir::new().unwrap(), relay());
+    let write = |path: &str, text: &str| {
+        let file = scratch.path().join(path);
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, text).unwrap();
+    };
+    let run = |program: &str, args: &[&str]| {
         let mut command = Command::new(program);
         command.env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default());
-        command.env("HOME", self.home.path()).env("OLLAMA_HOST", &self.host).current_dir(self.repo.path());
-        command
-    }
+        command.env("HOME", scratch.path().join("home")).current_dir(scratch.path());
+        let output = command.args(args).stderr(Stdio::inherit()).output().unwrap();
+        assert!(output.status.success(), "{program} {args:?} failed");
+        output.stdout
+    };
+    run("git", &["init", "--quiet"]);
+    write(ADR, include_str!("samples/v1/draft.md"));
+    write(JOURNAL, &journal_before(task));
+    let provider = format!("[providers.ollama]\napi = '{api}'\nbase_url = 'http://{address}{path}'");
+    // The budget stops the review after its first call.
+    let limits = format!("[limits]\ntoken_budget = 1\nconcurrency = 1\nmax_output_tokens = {most_tokens}");
+    write("assize.toml", &format!("{provider}\n{limits}"));
 
-    fn read(&self, path: &str) -> String {
-        fs::read_to_string(self.repo.path().join(path)).unwrap()
-    }
+    let args = ["review", ADR, "--model", "ollama/smollm2", "--no-edit", "--json", "--exit-zero"];
+    let result = serde_json::from_slice(&run(env!("CARGO_BIN_EXE_assize"), &args)).unwrap();
+    let journal = fs::read_to_string(scratch.path().join(JOURNAL)).unwrap();
+    let response = String::from_utf8_lossy(&response.lock().unwrap()).replace("\\n", "").replace("\\t", "");
+    Call { result, journal, response: response.replace(|c: char| c.is_whitespace() || c == '\\', "") }
+}
 
-    fn write(&self, path: &str, text: &str) {
-        fs::write(self.repo.path().join(path), text).unwrap();
-    }
+fn journal_before(task: &str) -> String {
+    let envelope: Value = serde_json::from_str(include_str!("samples/v1/record.json")).unwrap();
+    let payload = base64::engine::general_purpose::STANDARD.decode(envelope["payload"].as_str().unwrap());
+    let statement: Value = serde_json::from_slice(&payload.unwrap()).unwrap();
+    let is_answer = |entry: &Value| {
+        entry["event"]["answered"]["assignment"].as_str().is_some_and(|id| id.contains(&format!("-{task}-")))
+    };
+    let entries = statement["predicate"]["journal"].as_array().unwrap().iter();
+    let earlier = entries.take_while(|entry| !is_answer(entry)).filter(|entry| entry["event"] != "written");
+    earlier.fold("{\"schema\":\"assize-journal/v1\"}\n".into(), |lines, entry| format!("{lines}{entry}\n"))
+}
 
-    fn assize(&self, args: &[&str]) -> Value {
-        let mut command = self.command(env!("CARGO_BIN_EXE_assize"));
-        let output =
-            command.args(args).args(["--json", "--exit-zero"]).stderr(Stdio::inherit()).output().unwrap();
-        assert!(output.status.success(), "assize {args:?} failed");
-        serde_json::from_slice(&output.stdout).unwrap()
-    }
+/// An address that leads to the server, and what the server has sent through it.
+fn relay() -> (String, Arc<Mutex<Vec<u8>>>) {
+    let host = std::env::var("OLLAMA_HOST").expect("run this through scripts/ollama.sh");
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (address, sent) = (listener.local_addr().unwrap().to_string(), Arc::<Mutex<Vec<u8>>>::default());
+    let kept = sent.clone();
+    thread::spawn(move || {
+        for mut client in listener.incoming().flatten() {
+            let (mut server, kept) = (TcpStream::connect(&host).unwrap(), kept.clone());
+            let (mut from, mut to) = (client.try_clone().unwrap(), server.try_clone().unwrap());
+            thread::spawn(move || io::copy(&mut from, &mut to));
+            thread::spawn(move || {
+                let mut buffer = [0; 8192];
+                while let Ok(length @ 1..) = server.read(&mut buffer) {
+                    kept.lock().unwrap().extend(&buffer[..length]);
+                    let _ = client.write_all(&buffer[..length]);
+                }
+            });
+        }
+    });
+    (address, sent)
+}
 
-    /// Reviews until every assignment has its answer.
-    fn debate(&self, max_rounds: u64) -> Value {
-        let args = ["review", ADR, "--model", MODEL, "--max-rounds", &max_rounds.to_string()];
-        let mut results = (0..RUNS).map(|_| self.assize(&args));
-        results.find(|result| result["failures"][0].is_null()).expect("a seat never answered")
-    }
-
-    /// How many answers to `task` the journal holds.
-    fn answers(&self, task: &str) -> usize {
-        let mut files =
-            self.repo.path().join(".assize").read_dir().unwrap().map(|entry| entry.unwrap().path());
-        let journal = files.find(|file| file.extension() == Some("jsonl".as_ref())).unwrap();
-        (fs::read_to_string(journal).unwrap().lines())
-            .map(|line| serde_json::from_str::<Value>(line).unwrap()["event"]["answered"].clone())
-            .filter(|answer| {
-                answer["assignment"].as_str().is_some_and(|id| id.contains(&format!("-{task}-")))
-            })
-            .inspect(|answer| assert_eq!(answer["reviewer"]["model"], "smollm2"))
-            .count()
-    }
-
-    /// A review that the budget stops after its first call, the analyst's.
-    fn one_call(&self, api: &str, path: &str) -> Value {
-        let provider = format!("[providers.ollama]\napi = '{api}'\nbase_url = 'http://{}{path}'", self.host);
-        self.write(
-            "assize.toml",
-            &format!("{provider}\n[limits]\ntoken_budget = 1\nmax_output_tokens = 200"),
-        );
-        let result = self.assize(&["review", ADR, "--model", MODEL]);
-        let usage = &result["usage"];
-        assert_eq!(usage["calls"], 1, "{result:#}");
+impl Call {
+    /// The journal's entry for the one call, which shows that the response and its counts were read.
+    #[track_caller]
+    fn entry(&self) -> Value {
+        let entries = self.journal.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["event"].take());
+        let bodies = entries.flat_map(|it| [it["failed"].clone(), it["answered"].clone(), it["returned"]["answered"].clone()]);
+        let called: Vec<_> = bodies.filter(|body| body["usage"]["calls"] == 1).collect();
+        let [entry] = called.as_slice() else { panic!("not one call: {:#}", self.result) };
+        let usage = &entry["usage"];
         assert!(usage["input_tokens"].as_u64() > Some(1000) && usage["output_tokens"].as_u64() > Some(0));
-        result
+        entry.clone()
+    }
+
+    /// The model's template shows it an answer that starts with another field, so only the schema can bring this about.
+    #[track_caller]
+    fn starts_with(&self, field: &str) {
+        assert!(self.response.contains(&format!(":\"{{\"{field}\":")), "{field}: {}", self.response);
     }
 }
 
 #[test]
 #[ignore = "needs scripts/ollama.sh"]
-fn the_routes_that_enforce_a_schema_give_an_answer_that_is_stored() {
-    for (api, path) in [("openai-chat", "/v1"), ("openai-responses", "/v1"), ("ollama", "")] {
-        // OpenAI's routes sample at a temperature of 1, at which the model often rambles until it is cut off.
-        let is_stored = |_| {
-            let trial = Trial::new();
-            trial.one_call(api, path);
-            trial.answers("research") == 1
-        };
-        assert!((0..2 * RUNS).any(is_stored), "{api}");
+fn the_server_enforces_the_schema_of_each_phase_and_says_when_it_cuts_an_answer_off() {
+    for (task, field) in
+        [("review", "assessment"), ("ruling", "rulings"), ("revision", "responses"), ("vote", "earlier_findings")]
+    {
+        let call = call(task, "ollama", "", 16);
+        call.starts_with(field);
+        assert!(call.entry()["reason"].as_str().unwrap().contains("cut off"), "{task}");
     }
+}
+
+/// These routes sample at random, so where the answer ends is not asked.
+#[test]
+#[ignore = "needs scripts/ollama.sh"]
+fn both_routes_in_openais_formats_enforce_the_schema() {
+    for api in ["openai-chat", "openai-responses"] {
+        let call = call("research", api, "/v1", 32);
+        call.starts_with("items");
+        call.entry();
+    }
+}
+
+#[test]
+#[ignore = "needs scripts/ollama.sh"]
+fn a_whole_answer_is_stored_with_the_model_that_gave_it() {
+    assert_eq!(call("research", "ollama", "", 1000).entry()["reviewer"]["model"], "smollm2");
 }
 
 /// Ollama ignores the schema on this route, and the model is too small to follow it unaided.
 #[test]
 #[ignore = "needs scripts/ollama.sh"]
 fn the_messages_route_streams_a_response_to_its_end() {
-    let result = Trial::new().one_call("anthropic", "");
-    let reason = result["failures"][0]["reason"].as_str().unwrap();
+    let entry = call("research", "anthropic", "", 16).entry();
+    let reason = entry["reason"].as_str().unwrap();
     assert!(reason.contains("token budget") || reason.contains("cut off"), "{reason}");
-}
-
-#[test]
-#[ignore = "needs scripts/ollama.sh"]
-fn a_debate_goes_through_every_phase() {
-    let trial = Trial::new();
-    trial.write("assize.toml", "[limits]\nmax_output_tokens = 900");
-    // Contesting one of the rules' findings calls for a ruling, and the others call for the reviser.
-    let checked = trial.assize(&["review", ADR]);
-    let contested = checked["findings"][0]["id"].as_str().unwrap();
-    trial.assize(&["reply", ADR, contested, "This is only a draft."]);
-    let mut result = trial.debate(2);
-
-    if trial.answers("vote") < 6 {
-        trial.write(ADR, &(trial.read(ADR) + "\nThe developer runs that test before each release.\n"));
-        result = trial.debate(result["rounds"].as_u64().unwrap() + 1);
-    }
-    for (task, least) in [("research", 1), ("review", 6), ("ruling", 1), ("revision", 1), ("vote", 6)] {
-        assert!(trial.answers(task) >= least, "too few of {task}: {result:#}");
-    }
-    assert!(result["rounds"].as_u64() >= Some(2));
-    assert!(trial.read(result["debate_log"].as_str().unwrap()).contains("Round 2"));
 }
