@@ -119,6 +119,11 @@ impl Source {
         &self.bytes
     }
 
+    /// The file with this text, in its own encoding and line ends.
+    pub fn rewritten(&self, text: String) -> Result<Self> {
+        self.edited(&[Edit { span: 0..self.text.len(), text }])
+    }
+
     /// The file with these edits, given in any order. New lines end as the line that they join does.
     pub fn edited(&self, edits: &[Edit]) -> Result<Self> {
         let mut edits: Vec<_> = edits.iter().collect();

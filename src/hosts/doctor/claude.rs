@@ -20,7 +20,7 @@ pub fn checks(repo: &Repo) -> Result<Vec<Check>> {
     // The first that sets a switch decides it. The host skips a file that it cannot read.
     let layers: Vec<_> = [project.join("settings.local.json"), project.join("settings.json"), user]
         .into_iter()
-        .filter_map(|file| Some((json(&file).ok()?.value().clone(), file)))
+        .filter_map(|file| Some((json(&file).ok()?.value(), file)))
         .collect();
 
     let switch =

@@ -54,7 +54,7 @@ pub fn checks(repo: &Repo) -> Result<Vec<Check>> {
 
     // In a linked worktree, Codex takes the main one's hooks.
     let file = main.join(layout.hooks);
-    let entries = host::json(&file).map(|it| registered(it.value(), Host::Codex)).unwrap_or_default();
+    let entries = host::json(&file).map(|it| registered(&it.value(), Host::Codex)).unwrap_or_default();
     let is_skipped = |entry: &&Registered| {
         let state = &user["hooks"]["state"][key(&file, entry)];
         state["enabled"] == false || state["trusted_hash"] != hash(entry)

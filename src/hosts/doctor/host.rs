@@ -75,7 +75,8 @@ pub(super) fn main_tree(repo: &Repo) -> PathBuf {
 }
 
 fn strictness(name: &str, host: Host, path: &str, file: &Json) -> Option<Check> {
-    let bytes = file.source().bytes();
+    let source = file.source().ok()?;
+    let bytes = source.bytes();
     let read = bytes.strip_prefix("\u{feff}".as_bytes()).filter(|_| host == Host::Claude).unwrap_or(bytes);
     let error = serde_json::from_slice::<serde_json::Value>(read).err()?;
     let check = match host {
@@ -90,14 +91,14 @@ fn strictness(name: &str, host: Host, path: &str, file: &Json) -> Option<Check> 
 fn hooks(repo: &Repo, host: Host, program: Option<&Program>) -> Result<Vec<Check>> {
     let path = layout(host).hooks;
     let file = json(&repo.root().join(path))?;
-    let (found, wanted) = (registered(file.value(), host), wiring(host));
+    let (found, wanted) = (registered(&file.value(), host), wiring(host));
     let absent: Vec<_> =
         wanted.iter().filter(|it| !found.iter().any(|entry| entry.is(it))).map(|it| it.event).collect();
     let mut checks = vec![if !absent.is_empty() {
         State::Missing
             .of("hooks", format!("{path} has no current entry for {}", absent.join(", ")))
             .then(init(host))
-    } else if host == Host::Cursor && file.get(&["version"]).is_none() {
+    } else if host == Host::Cursor && file.value()["version"].is_null() {
         State::Broken.of("hooks", format!("{path} has no version")).then(init(host))
     } else if let Some(entry) = found.iter().find(|entry| entry.handler["async"] == true) {
         State::Broken

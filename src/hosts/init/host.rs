@@ -140,12 +140,12 @@ fn hook_entry(host: Host, wiring: &Wiring) -> Value {
 pub(super) fn install(plan: &mut Plan, host: Host) -> Result<()> {
     let layout = layout(host);
     edit(plan, layout.hooks, |old| {
-        let mut settings = Json::new(old)?;
-        if host == Host::Cursor && settings.get(&["version"]).is_none() {
+        let settings = Json::new(old)?;
+        if host == Host::Cursor && settings.value()["version"].is_null() {
             settings.add(&["version"], json!(1))?;
         }
-        rewire(&mut settings, host, &wiring(host))?;
-        Ok(Some(settings.source().clone()))
+        rewire(&settings, host, &wiring(host))?;
+        settings.source().map(Some)
     })?;
     edit(plan, layout.mcp, |old| {
         if !server(host, old.clone())?.is_null() {
@@ -156,9 +156,9 @@ pub(super) fn install(plan: &mut Plan, host: Host) -> Result<()> {
             let entry = toml::Value::try_from(server_entry(host))?;
             return toml_text::add(&file, "mcp_servers", SERVER, &entry).map(Some);
         }
-        let mut settings = Json::new(old)?;
+        let settings = Json::new(old)?;
         settings.add(&["mcpServers", SERVER], server_entry(host))?;
-        Ok(Some(settings.source().clone()))
+        settings.source().map(Some)
     })?;
     guides(host).iter().try_for_each(|guide| stamped::install(plan, &guide.path, &guide.text))?;
     plan.advise(layout.approval);
@@ -171,14 +171,15 @@ pub(super) fn undo(plan: &mut Plan, host: Host) -> Result<()> {
     let ours =
         |plan: &Plan, path| read(&plan.locate(path).ok()?).ok()?.filter(|it| it.text().contains(SERVER));
     let unless_empty = |settings: Json| {
-        let rest: String = settings.source().text().split_whitespace().collect();
-        (rest != "{}" && rest != r#"{"version":1}"#).then(|| settings.source().clone())
+        let source = settings.source()?;
+        let rest: String = source.text().split_whitespace().collect();
+        anyhow::Ok((rest != "{}" && rest != r#"{"version":1}"#).then_some(source))
     };
     if ours(plan, layout.hooks).is_some() {
         edit(plan, layout.hooks, |old| {
-            let mut settings = Json::new(old)?;
-            rewire(&mut settings, host, &[])?;
-            Ok(unless_empty(settings))
+            let settings = Json::new(old)?;
+            rewire(&settings, host, &[])?;
+            unless_empty(settings)
         })?;
     }
     if let Some(file) = ours(plan, layout.mcp) {
@@ -188,9 +189,9 @@ pub(super) fn undo(plan: &mut Plan, host: Host) -> Result<()> {
             Host::Codex => toml_text::remove(&file, "mcp_servers", SERVER, &toml::Value::try_from(&entry)?)
                 .map(|rest| Some(rest).filter(|rest| !rest.text().is_empty())),
             _ => {
-                let mut settings = Json::new(Some(file))?;
-                settings.remove(&["mcpServers", SERVER])?;
-                Some(unless_empty(settings))
+                let settings = Json::new(Some(file))?;
+                settings.remove(&["mcpServers", SERVER]);
+                Some(unless_empty(settings)?)
             }
         };
         match without {
@@ -203,9 +204,9 @@ pub(super) fn undo(plan: &mut Plan, host: Host) -> Result<()> {
 }
 
 /// Leaves exactly one entry of ours for each wiring. New ones go last, since Codex trusts a hook by its place.
-fn rewire(settings: &mut Json, host: Host, wanted: &[Wiring]) -> Result<()> {
+fn rewire(settings: &Json, host: Host, wanted: &[Wiring]) -> Result<()> {
     let mut missing = wanted.to_vec();
-    let mut surplus = registered(settings.value(), host);
+    let mut surplus = registered(&settings.value(), host);
     surplus.retain(|entry| missing.iter().position(|it| entry.is(it)).map(|at| missing.remove(at)).is_none());
     for wiring in &missing {
         settings.push(&["hooks", wiring.event], hook_entry(host, wiring))?;
@@ -214,12 +215,12 @@ fn rewire(settings: &mut Json, host: Host, wanted: &[Wiring]) -> Result<()> {
         let indexes: Vec<_> = entry.indexes.iter().map(usize::to_string).collect();
         let mut path = vec!["hooks", entry.event.as_str()];
         path.extend(indexes.first().map(String::as_str));
-        if let (Some(inner), Some(group)) = (indexes.get(1), settings.get(&path))
-            && group["hooks"].get(1).is_some()
+        if let ([group, _], [_, inner]) = (entry.indexes.as_slice(), indexes.as_slice())
+            && settings.value()["hooks"][&entry.event][group]["hooks"].get(1).is_some()
         {
             path.extend(["hooks", inner]);
         }
-        settings.remove(&path)?;
+        settings.remove(&path);
     }
     Ok(())
 }

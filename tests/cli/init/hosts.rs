@@ -16,14 +16,14 @@ fn with_own_settings() -> Project {
     let project = drafted();
     project.write(
         SETTINGS,
-        "\u{feff}{\r\n\t// Ours\r\n\t\"model\": \"x\", \"n\": 1.0,\r\n\t\"hooks\": {\r\n\t\t\"Stop\": [{\"hooks\": \
-         [{\"type\": \"command\", \"command\": \"assize hook --host claude && bell\"}]}], // last\r\n\t},\r\n}",
+        "\u{feff}{\r\n\t// Ours\r\n\t\"model\": \"x\", \"n\": 1.0,\r\n\t\"hooks\": {\r\n\t\t\"Stop\": [\r\n\t\t\t{\"hooks\": \
+         [{\"type\": \"command\", \"command\": \"assize hook --host claude && bell\"}]},\r\n\t\t], // last\r\n\t},\r\n}",
     );
-    project.write(".mcp.json", r#"{"mcpServers":{"db":{"command":"db"}}}"#);
-    project.write(".codex/config.toml", "model = 'x' # ours\n[mcp_servers.db]\ncommand = 'db'");
+    project.write(".mcp.json", "{\n  \"mcpServers\": {\n    \"db\": {\"command\":\"db\"}\n  }\n}");
+    project.write(".codex/config.toml", "model = 'x' # ours\n[mcp_servers.db]\ncommand = 'db'\n");
     project.write(
         ".cursor/hooks.json",
-        "{\n    \"version\": 1,\n    \"hooks\": {\n        \"stop\": [{\"command\": \"bell\"}]\n    }\n}\n",
+        "{\n    \"version\": 1,\n    \"hooks\": {\n        \"stop\": [\n            {\"command\": \"bell\"}\n        ]\n    }\n}\n",
     );
     project
 }
@@ -64,7 +64,7 @@ fn a_dry_run_and_a_second_run_change_nothing_and_an_undo_restores_every_byte() {
     for project in [drafted(), with_own_settings()] {
         let before = contents(&project);
         let rehearsed = init(&project, &[&ALL[..], &["--dry-run"]].concat(), 0);
-        assert_eq!(contents(&project), before);
+        assert!(contents(&project) == before);
         assert!(!project.path("../home/.config").exists());
 
         let done = init(&project, &ALL, 0);
@@ -83,7 +83,7 @@ fn a_dry_run_and_a_second_run_change_nothing_and_an_undo_restores_every_byte() {
         assert_eq!(contents(&project), installed);
 
         init(&project, &["--undo"], 0);
-        assert_eq!(contents(&project), before);
+        assert!(contents(&project) == before);
     }
 }
 
@@ -143,7 +143,7 @@ fn settings_that_cannot_be_merged_stop_it_before_any_change() {
         let before = contents(&project);
         let run = project.assize(&[&["init"], &ALL[..]].concat());
         assert!(run.code == 1 && run.stderr.contains(&format!("mend {file}")), "{run:?}");
-        assert_eq!(contents(&project), before);
+        assert!(contents(&project) == before);
     }
 }
 

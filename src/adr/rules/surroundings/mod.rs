@@ -1,7 +1,6 @@
 //! What lies around a record: the other records and the repository's files.
 
 mod changes;
-mod cycles;
 mod records;
 mod serial;
 mod target;

@@ -2,7 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::{Serial, Target, cycles, folder_of};
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
+
+use super::{Serial, Target, folder_of};
 use crate::adr::{Document, Reference, Status};
 
 type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
@@ -52,9 +55,11 @@ impl<'a> Records<'a> {
             }
         }
         records.successors = records.find_successors();
-        let members = records.all.iter().zip(cycles::members(&records.successors));
-        records.in_cycle =
-            members.filter(|(_, is_member)| *is_member).map(|(doc, _)| doc.path.as_str()).collect();
+        let edges = records.successors.iter().enumerate().flat_map(|(from, all)| all.iter().map(move |&to| (from, to)));
+        let graph = DiGraph::<(), (), usize>::from_edges(edges);
+        // Kosaraju's method needs no recursion, so a chain of any length fits on the stack.
+        let cycles = kosaraju_scc(&graph).into_iter().filter(|it| it.len() > 1 || graph.contains_edge(it[0], it[0]));
+        records.in_cycle = cycles.flatten().map(|node| records.all[node.index()].path.as_str()).collect();
         records
     }
 

@@ -1,4 +1,7 @@
 //! Splits a shell script into its simple commands. It reads whatever it is given, as a shell would if it can.
+//!
+//! No crate does this well enough for a guard. brush-parser refuses a script with a syntax error, whose earlier lines a
+//! shell still runs, and tree-sitter-bash loses commands in and beside here-documents.
 
 use std::mem::take;
 
