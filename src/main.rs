@@ -2,27 +2,15 @@
 //! reviewed without the evidence. `ARCHITECTURE.md` maps the modules.
 
 mod adr;
+mod base;
 mod cli;
-mod config;
-mod debate;
-mod delegation;
-mod eval;
-mod evidence;
-mod files;
-mod gate;
+mod commands;
+mod engine;
+mod forge;
 mod hosts;
-mod http;
-mod interrupt;
-mod local;
+mod mcp;
 mod page;
-mod repo;
-mod report;
-mod research;
-mod review;
 mod reviewers;
-mod secrets;
-mod templates;
-mod trust;
 
 fn main() -> std::process::ExitCode {
     cli::run()

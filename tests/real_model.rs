@@ -98,8 +98,11 @@ impl Call {
     /// The journal's entry for the one call, which shows that the response and its counts were read.
     #[track_caller]
     fn entry(&self) -> Value {
-        let entries = self.journal.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["event"].take());
-        let bodies = entries.flat_map(|it| [it["failed"].clone(), it["answered"].clone(), it["returned"]["answered"].clone()]);
+        let entries =
+            self.journal.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["event"].take());
+        let bodies = entries.flat_map(|it| {
+            [it["failed"].clone(), it["answered"].clone(), it["returned"]["answered"].clone()]
+        });
         let called: Vec<_> = bodies.filter(|body| body["usage"]["calls"] == 1).collect();
         let [entry] = called.as_slice() else { panic!("not one call: {:#}", self.result) };
         let usage = &entry["usage"];
@@ -117,9 +120,12 @@ impl Call {
 #[test]
 #[ignore = "needs scripts/ollama.sh"]
 fn the_server_enforces_the_schema_of_each_phase_and_says_when_it_cuts_an_answer_off() {
-    for (task, field) in
-        [("review", "assessment"), ("ruling", "rulings"), ("revision", "responses"), ("vote", "earlier_findings")]
-    {
+    for (task, field) in [
+        ("review", "assessment"),
+        ("ruling", "rulings"),
+        ("revision", "responses"),
+        ("vote", "earlier_findings"),
+    ] {
         let call = call(task, "ollama", "", 16);
         call.starts_with(field);
         assert!(call.entry()["reason"].as_str().unwrap().contains("cut off"), "{task}");

@@ -1,4 +1,4 @@
-//! The records on disk.
+//! The ADRs on disk.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
@@ -7,27 +7,25 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use rayon::iter::{Either, IntoParallelIterator as _, ParallelIterator as _};
 
-use super::discovery::{self, Place, Settings, Watched, folder_of};
+use super::discovery::{self, Place, Settings, Watched};
 use super::document::Document;
 use super::recognition;
-use super::source::{Source, Unreadable};
-use crate::repo::Repo;
+use crate::base::{Repo, Source, Unreadable, file_name, folder_of, inside_root};
 
 #[derive(Debug, Default)]
 pub struct Collection {
     /// Sorted by path.
-    pub records: Vec<Document>,
-    /// Files that may be records and folders that may hold some, sorted by path.
+    pub adrs: Vec<Document>,
+    /// Files that may be ADRs and folders that may hold some, sorted by path.
     pub unreadable: Vec<(String, Unreadable)>,
     /// The places searched, for a person to read.
     pub searched: Vec<String>,
 }
 
 impl Collection {
-    /// Reads the records at `paths`, as the user typed them, or in the whole repository if there are none.
+    /// Reads the ADRs at `paths`, as the user typed them, or in the whole repository if there are none.
     pub fn load(repo: &Repo, settings: &Settings, paths: &[PathBuf]) -> Result<Self> {
-        if let Some(folder) = settings.folders.iter().find(|folder| discovery::inside_root(folder).is_none())
-        {
+        if let Some(folder) = settings.folders.iter().find(|folder| inside_root(folder).is_none()) {
             bail!(
                 "`adr.folders` in assize.toml names {folder:?}; give a folder inside the repository, from its root"
             );
@@ -40,8 +38,8 @@ impl Collection {
         if paths.is_empty() {
             searched = watched.describe();
             search.repository();
-            // A mistyped folder would otherwise leave its records unchecked, and nobody would know.
-            let folders = settings.folders.iter().filter_map(|folder| discovery::inside_root(folder));
+            // A mistyped folder would otherwise leave its ADRs unchecked, and nobody would know.
+            let folders = settings.folders.iter().filter_map(|folder| inside_root(folder));
             let absent = folders.filter(|folder| !repo.root().join(folder).is_dir());
             search.unreadable.extend(absent.map(|folder| (folder, Unreadable::NoSuchFolder)));
         }
@@ -59,35 +57,35 @@ impl Collection {
         }
 
         let Search { mut files, mut unreadable, .. } = search;
-        files.retain(|path, place| recognition::may_be_record(path, *place));
-        let (mut records, unread) = read_all(repo, Vec::from_iter(&files));
+        files.retain(|path, place| recognition::may_be_adr(path, *place));
+        let (mut adrs, unread) = read_all(repo, Vec::from_iter(&files));
         unreadable.extend(unread);
 
-        let is_record = |path: &str| records.binary_search_by(|it| it.path.as_str().cmp(path)).is_ok();
-        let folders: HashSet<_> = records.iter().map(|it| folder_of(&it.path)).collect();
+        let is_adr = |path: &str| adrs.binary_search_by(|it| it.path.as_str().cmp(path)).is_ok();
+        let folders: HashSet<_> = adrs.iter().map(|it| folder_of(&it.path)).collect();
         let doubtful = files.iter().filter(|(path, place)| {
-            **place < Place::Dedicated && folders.contains(folder_of(path)) && !is_record(path)
+            **place < Place::Dedicated && folders.contains(folder_of(path)) && !is_adr(path)
         });
         let continuing = doubtful.map(|(path, _)| (path, &Place::Dedicated)).filter(|(path, _)| {
             let folder = folder_of(path);
             let beside = files.range(folder.to_owned()..).map(|(path, _)| path.as_str());
-            recognition::continues_records(path, beside.take_while(|it| it.starts_with(folder)), is_record)
+            recognition::continues_adrs(path, beside.take_while(|it| it.starts_with(folder)), is_adr)
         });
         let (more, unread) = read_all(repo, continuing.collect());
         if !more.is_empty() {
-            records.extend(more);
-            records.sort_by(|a, b| a.path.cmp(&b.path));
+            adrs.extend(more);
+            adrs.sort_by(|a, b| a.path.cmp(&b.path));
         }
         unreadable.extend(unread);
         unreadable.sort_by(|a, b| a.0.cmp(&b.0));
         unreadable.dedup();
-        Ok(Self { records, unreadable, searched })
+        Ok(Self { adrs, unreadable, searched })
     }
 }
 
 /// What a search of the whole repository comes upon, before anything is read.
 pub struct Found {
-    /// Those that may be records.
+    /// Those that may be ADRs.
     pub files: BTreeMap<String, Place>,
     /// Those that were listed on disk, and those of the files.
     pub folders: BTreeSet<String>,
@@ -97,32 +95,32 @@ pub fn candidates(repo: &Repo, watched: &Watched) -> Found {
     let mut search = Search::new(repo, watched);
     search.repository();
     let Search { mut files, mut folders, .. } = search;
-    files.retain(|path, place| recognition::may_be_record(path, *place));
+    files.retain(|path, place| recognition::may_be_adr(path, *place));
     folders.extend(files.keys().map(|path| folder_of(path).to_owned()));
     Found { files, folders }
 }
 
 fn read_all(repo: &Repo, files: Vec<(&String, &Place)>) -> (Vec<Document>, Vec<(String, Unreadable)>) {
-    let read = files.into_par_iter().filter_map(|(path, place)| read_record(repo, path, *place));
+    let read = files.into_par_iter().filter_map(|(path, place)| read_adr(repo, path, *place));
     read.partition_map(|read| read.map_or_else(Either::Right, Either::Left))
 }
 
-fn read_record(repo: &Repo, path: &str, place: Place) -> Option<Result<Document, (String, Unreadable)>> {
+fn read_adr(repo: &Repo, path: &str, place: Place) -> Option<Result<Document, (String, Unreadable)>> {
     let root = repo.root();
     match Source::read(&root.join(path)) {
         Ok(source) if !source.text().trim().is_empty() => Some(source.with_includes(path, repo))
             .filter(|source| place > Place::Elsewhere || recognition::says_decision(source.text()))
             .map(|source| source.document(path))
-            .filter(|doc| recognition::is_record(doc, place))
+            .filter(|doc| recognition::is_adr(doc, place))
             .map(Ok),
         Ok(_) => (place > Place::Elsewhere && recognition::must_be_readable(path, place))
             .then(|| Err((path.to_owned(), Unreadable::Empty))),
         Err(why) => {
-            let is_record = || {
+            let is_adr = || {
                 let bytes = fs::read(root.join(path)).unwrap_or_default();
-                recognition::is_record(&super::conversion::outline(path, &bytes), place)
+                recognition::is_adr(&super::conversion::outline(path, &bytes), place)
             };
-            (recognition::must_be_readable(path, place) || (why == Unreadable::NotUtf8 && is_record()))
+            (recognition::must_be_readable(path, place) || (why == Unreadable::NotUtf8 && is_adr()))
                 .then(|| Err((path.to_owned(), why)))
         }
     }
@@ -166,7 +164,7 @@ impl<'a> Search<'a> {
         for path in self.repo.files() {
             let path = path.trim_end_matches('/');
             if !recognition::is_document(path)
-                && !path.rsplit('/').next().is_some_and(discovery::is_record_folder)
+                && !path.rsplit('/').next().is_some_and(discovery::is_adr_folder)
             {
                 continue;
             }
@@ -193,7 +191,7 @@ impl<'a> Search<'a> {
     fn place_of_files_in(&self, folder: &str) -> Option<Place> {
         let given = self.given.as_ref().and_then(|given| {
             discovery::usual_place(folder.strip_prefix(given.as_str())?)?;
-            Some(if folder.split('/').any(discovery::is_record_folder) {
+            Some(if folder.split('/').any(discovery::is_adr_folder) {
                 Place::Dedicated
             } else {
                 Place::Shared
@@ -203,13 +201,13 @@ impl<'a> Search<'a> {
     }
 
     fn enters(&self, folder: &str) -> bool {
-        let name = folder.rsplit('/').next().unwrap_or_default();
+        let name = file_name(folder);
         let is_open = || self.given.is_some() && !discovery::is_generated(name);
-        name != ".git" && (self.watched.may_hold(folder) || is_open() || self.is_meant_for_records(folder))
+        name != ".git" && (self.watched.may_hold(folder) || is_open() || self.is_meant_for_adrs(folder))
     }
 
     /// Only a link, a submodule or a folder that the user named leads the walk here.
-    fn is_meant_for_records(&self, folder: &str) -> bool {
+    fn is_meant_for_adrs(&self, folder: &str) -> bool {
         self.watched.place_in(folder) == Some(Place::Dedicated)
     }
 
@@ -232,7 +230,7 @@ impl<'a> Search<'a> {
                     self.file(path, &seen, place, Err(Unreadable::BadName));
                 }
                 _ if raw_name.to_str().is_none() => {
-                    let is_missed = is_folder && self.is_meant_for_records(&seen);
+                    let is_missed = is_folder && self.is_meant_for_adrs(&seen);
                     self.unreadable.extend(is_missed.then_some((path, Unreadable::BadName)));
                 }
                 Some(place) if !is_folder && !kind.is_symlink() => {
@@ -252,17 +250,17 @@ impl<'a> Search<'a> {
         let target = if is_link { self.link_target(&self.repo.root().join(&path)) } else { Ok(path.clone()) };
         if !is_folder {
             let place = self.place_of_files_in(folder_of(seen));
-            if let Some(place) = place.filter(|place| recognition::may_be_record(seen, *place)) {
+            if let Some(place) = place.filter(|place| recognition::may_be_adr(seen, *place)) {
                 self.file(path, seen, place, target);
             }
             return;
         }
         match target {
-            // A link to a folder above would make records of everything there.
+            // A link to a folder above would make ADRs of everything there.
             Ok(target) if is_link && Path::new(&path).starts_with(&target) => {}
             Ok(target) if is_link && !self.followed.insert(target.clone()) => {}
             Ok(target) => self.folder(&target, seen),
-            Err(why) if self.is_meant_for_records(seen) => self.unreadable.push((path, why)),
+            Err(why) if self.is_meant_for_adrs(seen) => self.unreadable.push((path, why)),
             Err(_) => {}
         }
     }

@@ -1,10 +1,10 @@
-//! What a file that is not UTF-8 could say. This tells a conversion from an edit, and a record from another
+//! What a file that is not UTF-8 could say. This tells a conversion from an edit, and an ADR from another
 //! file. No such text is ever listed, checked, reviewed or edited.
 
 use encoding_rs::{Encoding, WINDOWS_1252};
 
 use super::document::Document;
-use super::source::{Source, Unreadable};
+use crate::base::{Source, Unreadable};
 
 /// Stored waivers of a deletion name the first of these that fits, so the first three keep their places.
 const ENCODINGS: &str = "utf-16le utf-16be windows-1252 windows-1250 windows-1251 windows-1253 windows-1254 \
@@ -40,7 +40,7 @@ pub fn committed(bytes: &[u8]) -> Option<Source> {
     }
 }
 
-/// Enough of a file that is not UTF-8 to tell whether it is a record.
+/// Enough of a file that is not UTF-8 to tell whether it is an ADR.
 pub fn outline(path: &str, bytes: &[u8]) -> Document {
     Document::parse(path, committed(bytes).as_ref().map_or("", Source::text))
 }

@@ -1,18 +1,20 @@
 //! What a file's folder says about it. No I/O, so that git's trees can be judged too.
 
+use anyhow::Result;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
 use super::name::is_any;
+use crate::base::{folder_of, inside_root};
 
-/// Folders at the root under which a folder of records is found even if git ignores it.
+/// Folders at the root under which a folder of ADRs is found even if git ignores it.
 const DOCUMENTATION: [&str; 7] =
     ["docs", "doc", "documentation", "architecture", "design", ".agents", ".archgate"];
-/// The same, for a folder of records directly inside.
+/// The same, for a folder of ADRs directly inside.
 const PARENTS: [&str; 2] = ["src", ".github"];
-/// How the name of a folder of records ends.
-const RECORD_FOLDERS: [&str; 8] = [
+/// How the name of a folder of ADRs ends.
+const ADR_FOLDERS: [&str; 8] = [
     "madr",
     "adr",
     "adrs",
@@ -23,9 +25,9 @@ const RECORD_FOLDERS: [&str; 8] = [
     "decision-records",
 ];
 /// What may stand before those.
-const RECORD_KINDS: [&str; 9] =
+const ADR_KINDS: [&str; 9] =
     ["", "architecture", "architectural", "arch", "design", "technical", "tech", "engineering", "project"];
-/// Where records lie among other documents.
+/// Where ADRs lie among other documents.
 const SHARED_FOLDER: &str = "architecture";
 /// What lies under these is someone else's, wherever they are.
 const INSTALLED: [&str; 5] = ["node_modules", "site-packages", "bower_components", "venv", ".venv"];
@@ -63,9 +65,9 @@ const GENERATED: [&str; 9] =
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    /// Folders, from the repository's root, in which a numbered file is a record whatever it holds.
+    /// Folders, from the repository's root, in which a numbered file is an ADR whatever it holds.
     pub folders: Vec<String>,
-    /// Files and folders that hold no records of this repository's own, as patterns of `.gitignore`.
+    /// Files and folders that hold no ADRs of this repository's own, as patterns of `.gitignore`.
     #[serde(deserialize_with = "patterns")]
     pub exclude: Vec<String>,
 }
@@ -88,14 +90,14 @@ fn matcher(patterns: &[String]) -> Result<Gitignore, ignore::Error> {
     builder.build()
 }
 
-/// Where a file lies, which decides how much it must look like a record to count as one.
+/// Where a file lies, which decides how much it must look like an ADR to count as one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
     /// Anywhere else in the repository.
     Elsewhere,
     /// Among other documents about the architecture.
     Shared,
-    /// In a folder meant for records.
+    /// In a folder meant for ADRs.
     Dedicated,
     /// Named by the user.
     Given,
@@ -134,7 +136,7 @@ impl Watched {
     }
 
     fn naming(&self, folder: &str) -> Option<&String> {
-        // A pointer at the root itself cannot mean that every document in the repository is a record.
+        // A pointer at the root itself cannot mean that every document in the repository is an ADR.
         self.named
             .iter()
             .find(|named| if named.is_empty() { folder.is_empty() } else { is_within(folder, named) })
@@ -144,14 +146,14 @@ impl Watched {
         self.excluded.matched_path_or_any_parents(path.trim_start_matches('/'), false).is_ignore()
     }
 
-    /// The outermost folder above `path` that is meant for records, even if it is left out.
-    pub fn record_folder<'a>(&self, path: &'a str) -> Option<&'a str> {
+    /// The outermost folder above `path` that is meant for ADRs, even if it is left out.
+    pub fn adr_folder<'a>(&self, path: &'a str) -> Option<&'a str> {
         let mut above = path.match_indices('/').map(|(at, _)| &path[..at]);
-        let by_name = above.find(|folder| folder.rsplit('/').next().is_some_and(is_record_folder));
+        let by_name = above.find(|folder| folder.rsplit('/').next().is_some_and(is_adr_folder));
         self.naming(folder_of(path)).and_then(|named| path.get(..named.len())).or(by_name)
     }
 
-    /// Whether this file shows that the repository has a place for records, even one that is still empty.
+    /// Whether this file shows that the repository has a place for ADRs, even one that is still empty.
     pub fn marks_a_folder(&self, path: &str) -> bool {
         let is_filler = path.rsplit('/').next().is_some_and(|name| name.starts_with('.'));
         (is_filler || super::name::format(path).is_some()) && self.place(path) == Some(Place::Dedicated)
@@ -163,13 +165,13 @@ impl Watched {
         let depth =
             if is_any(top, &DOCUMENTATION) { usize::MAX } else { 1 + usize::from(is_any(top, &PARENTS)) };
         let mut kept =
-            folder.split('/').take(depth).take_while(|part| is_record_folder(part) || !is_generated(part));
+            folder.split('/').take(depth).take_while(|part| is_adr_folder(part) || !is_generated(part));
         self.named.iter().any(|named| is_within(named, folder))
             || self.naming(folder).is_some()
             || is_any(folder, &PARENTS)
             || (usual_place(folder).is_some()
                 && ((is_any(top, &DOCUMENTATION) && !folder.split('/').any(is_generated))
-                    || kept.any(is_record_folder)))
+                    || kept.any(is_adr_folder)))
     }
 
     /// The folders that the configuration or a pointer file names.
@@ -195,7 +197,7 @@ pub(super) fn usual_place(folder: &str) -> Option<Place> {
         // Below `docs/adr`, `test` and `vendor` are topics.
         if is_any(part, &INSTALLED) || (place == Place::Elsewhere && is_not_own(part, parent)) {
             return None;
-        } else if is_record_folder(part) {
+        } else if is_adr_folder(part) {
             place = Place::Dedicated;
         } else if plain(part) == SHARED_FOLDER {
             place = place.max(Place::Shared);
@@ -208,7 +210,7 @@ pub(super) fn usual_place(folder: &str) -> Option<Place> {
 fn is_not_own(name: &str, parent: &str) -> bool {
     let plain = plain(name);
     let last_word = plain.rsplit('-').next().unwrap_or_default();
-    is_any(name, &["_build", "_site", "_sources", crate::local::LOCAL_FOLDER])
+    is_any(name, &["_build", "_site", "_sources", crate::engine::local::LOCAL_FOLDER])
         || name.contains("{{")
         || is_any(&plain, &NOT_OWN)
         || is_any(last_word, &["tests", "fixtures", "examples"])
@@ -222,14 +224,10 @@ fn plain(name: &str) -> String {
     name.trim_matches(['_', '.', '-', ' ']).replace(['_', ' '], "-").to_ascii_lowercase()
 }
 
-pub fn is_record_folder(name: &str) -> bool {
+pub fn is_adr_folder(name: &str) -> bool {
     let name = plain(name);
-    let kind = RECORD_FOLDERS.iter().find_map(|ending| name.strip_suffix(ending));
-    kind.is_some_and(|kind| is_any(kind.trim_end_matches('-'), &RECORD_KINDS))
-}
-
-pub fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    let kind = ADR_FOLDERS.iter().find_map(|ending| name.strip_suffix(ending));
+    kind.is_some_and(|kind| is_any(kind.trim_end_matches('-'), &ADR_KINDS))
 }
 
 pub(super) fn is_generated(name: &str) -> bool {
@@ -239,23 +237,6 @@ pub(super) fn is_generated(name: &str) -> bool {
 
 pub(super) fn is_within(path: &str, folder: &str) -> bool {
     path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}
-
-/// The folder with `/` alone between its parts, unless it leads out of the repository.
-pub fn inside_root(folder: &str) -> Option<String> {
-    let folder = folder.trim();
-    if folder.starts_with(['/', '\\']) || folder.contains(':') {
-        return None;
-    }
-    let mut parts = Vec::new();
-    for part in folder.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()?),
-            _ => parts.push(part),
-        }
-    }
-    Some(parts.join("/"))
 }
 
 fn adrs_folder(text: &str) -> Option<String> {

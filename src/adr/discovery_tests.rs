@@ -1,5 +1,5 @@
 use super::*;
-use crate::adr::{Document, is_record};
+use crate::adr::{Document, is_adr};
 
 const WHOLE: &str = "# T\n\nStatus: Accepted\n\n## Context\n\nx\n\n## Decision\n\ny\n";
 const PROSE: &str = "# T\n\nx\n";
@@ -59,7 +59,7 @@ fn pointer_files_add_folders_inside_the_repository() {
 }
 
 #[test]
-fn indexes_templates_and_logs_are_never_records() {
+fn indexes_templates_and_logs_are_never_adrs() {
     let names = [
         "README.md",
         "README.fr.md",
@@ -77,12 +77,12 @@ fn indexes_templates_and_logs_are_never_records() {
         .into_iter()
         .chain([".agents/critique/ADR-1-x.md".to_owned()])
     {
-        assert!(!is_record(&Document::parse(&path, WHOLE), Place::Given), "{path}");
+        assert!(!is_adr(&Document::parse(&path, WHOLE), Place::Given), "{path}");
     }
 }
 
 #[test]
-fn the_place_decides_how_much_a_file_must_look_like_a_record() {
+fn the_place_decides_how_much_a_file_must_look_like_an_adr() {
     let cases = [
         ("notes.md", PROSE, Place::Given, true),
         ("Makefile", PROSE, Place::Given, false),
@@ -116,6 +116,6 @@ fn the_place_decides_how_much_a_file_must_look_like_a_record() {
         ("analysis/ADR-001-x.md", PROSE, Place::Elsewhere, false),
     ];
     for (path, text, place, expected) in cases {
-        assert_eq!(is_record(&Document::parse(path, text), place), expected, "{path}");
+        assert_eq!(is_adr(&Document::parse(path, text), place), expected, "{path}");
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-/// One record. Every span is a byte range of `text`.
+/// One ADR. Every span is a byte range of `text`.
 #[derive(Debug, Clone, Default)]
 pub struct Document {
     /// Relative to the repository's root, with `/`.
@@ -24,7 +24,7 @@ pub struct Document {
     pub title: Option<Field<String>>,
     /// The front matter's if it has one. The span is the status word.
     pub status: Option<Field<Status>>,
-    /// Every place that states the record's present status, in the order of the text.
+    /// Every place that states the ADR's present status, in the order of the text.
     pub status_statements: Vec<Field<Status>>,
     /// The span is empty if only the file's name gives it.
     pub date: Option<Field<jiff::civil::Date>>,
@@ -35,7 +35,7 @@ pub struct Document {
     pub sections: Vec<Section>,
     /// Links outside code, in the order of the text.
     pub links: Vec<Link>,
-    /// Code blocks and comments, whose content is not the record speaking.
+    /// Code blocks and comments, whose content is not the ADR speaking.
     pub verbatim: Vec<Range<usize>>,
     /// Inline code: the value is its content, and the span includes its delimiters.
     pub code_spans: Vec<Field<String>>,
@@ -43,9 +43,9 @@ pub struct Document {
     pub anchors: Vec<String>,
     /// The front matter with its fences.
     pub front_matter: Option<Range<usize>>,
-    /// The records that this one says it replaces as a whole.
+    /// The ADRs that this one says it replaces as a whole.
     pub supersedes: Vec<Field<Reference>>,
-    /// The records that this one says have replaced it as a whole.
+    /// The ADRs that this one says have replaced it as a whole.
     pub superseded_by: Vec<Field<Reference>>,
     /// Numbers cited like `ADR-12`, outside code, link destinations and the title's own prefix.
     pub mentions: Vec<Field<u64>>,
@@ -62,7 +62,7 @@ pub enum Format {
     Plain,
 }
 
-/// Another record. At least one of the two is known.
+/// Another ADR. At least one of the two is known.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Reference {
     pub number: Option<u64>,

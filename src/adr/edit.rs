@@ -1,12 +1,12 @@
-//! The edits that Assize itself makes to a record.
+//! The edits that Assize itself makes to an ADR.
 
 use super::document::{Document, Format, Meaning, Status};
 use super::read::status_word;
-use super::source::Edit;
+use crate::base::Edit;
 
-/// Rewrites the status wherever the record states it, in the same language and case.
+/// Rewrites the status wherever the ADR states it, in the same language and case.
 ///
-/// There are no edits if the record states no status, or for [`Status::Other`], which has no word.
+/// There are no edits if the ADR states no status, or for [`Status::Other`], which has no word.
 pub fn status_edits(doc: &Document, to: Status) -> Vec<Edit> {
     let stale = doc.status_statements.iter().filter(|statement| statement.value != to);
     stale

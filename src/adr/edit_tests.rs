@@ -1,5 +1,6 @@
 use super::*;
-use crate::adr::{Source, invariants, name};
+use crate::adr::{invariants, name};
+use crate::base::Source;
 
 fn applied(path: &str, text: &str, edits: impl Fn(&Document) -> Vec<Edit>) -> String {
     let source = Source::decode(text.into()).unwrap();
@@ -72,7 +73,7 @@ fn a_paragraph_goes_below_the_last_words_of_its_section() {
 
 #[test]
 #[ignore = "needs a folder of real records in ASSIZE_ADR_CORPUS"]
-fn real_records_are_edited_byte_for_byte() {
+fn real_adrs_are_edited_byte_for_byte() {
     let folder = std::env::var_os("ASSIZE_ADR_CORPUS").expect("set ASSIZE_ADR_CORPUS");
     let (mut files, mut statuses) = (0, 0);
     for entry in ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten() {

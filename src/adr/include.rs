@@ -1,4 +1,4 @@
-//! The text that a record includes from other files, which is part of what is reviewed.
+//! The text that an ADR includes from other files, which is part of what is reviewed.
 
 mod definitions;
 mod files;
@@ -15,15 +15,14 @@ use self::locate::Attributes;
 pub use self::locate::{ANY_NAME, name_of};
 use self::syntax::Directive;
 pub use self::syntax::syntax_version;
-use super::source::{MAX_BYTES, Source, Unreadable};
-use super::{appendix, name};
-use crate::evidence::Digest;
-use crate::secrets;
+use super::{Document, name};
+use crate::base::source::MAX_BYTES;
+use crate::base::{Digest, Source, Unreadable, appendix, secrets};
 
 /// Files that include each other twice over would otherwise multiply without end.
 const MAX_INCLUDES: usize = 200;
 
-/// Why an include gives no text. These words are part of a record's digest, so they never change.
+/// Why an include gives no text. These words are part of an ADR's digest, so they never change.
 pub mod unread {
     pub const URL: &str = "it is a URL";
     pub const OUTSIDE: &str = "it is outside the repository";
@@ -36,9 +35,13 @@ pub mod unread {
 }
 
 impl Source {
-    /// The subject of a review: the record at `path`, followed by what it includes from `files`.
+    pub fn document(&self, path: &str) -> Document {
+        Document { included: self.included_paths().into(), ..Document::parse(path, self.text()) }
+    }
+
+    /// The subject of a review: the ADR at `path`, followed by what it includes from `files`.
     pub fn with_includes(self, path: &str, files: &dyn Files) -> Self {
-        let mut walk = Walk { record: path, files, found: Found::default() };
+        let mut walk = Walk { adr: path, files, found: Found::default() };
         walk.follow(path, self.own_text());
         let Found { entries, paths, .. } = walk.found;
         let uses: Vec<_> = entries.iter().map(|it| it.text.as_str()).chain([self.own_text()]).collect();
@@ -57,7 +60,7 @@ pub fn names_in(text: &str) -> BTreeSet<String> {
 }
 
 struct Walk<'a> {
-    record: &'a str,
+    adr: &'a str,
     files: &'a dyn Files,
     found: Found,
 }
@@ -81,7 +84,7 @@ struct Included {
 
 impl Walk<'_> {
     fn follow(&mut self, path: &str, text: &str) {
-        let directives = syntax::expanded(self.record, text, self.files);
+        let directives = syntax::expanded(self.adr, text, self.files);
         if directives.is_empty() && self.found.open.is_empty() {
             return;
         }
@@ -96,7 +99,7 @@ impl Walk<'_> {
                 break;
             }
             // In source code, an include that leads nowhere is only something that looks like one.
-            directive.is_optional |= name::format(path).is_none() && path != self.record;
+            directive.is_optional |= name::format(path).is_none() && path != self.adr;
             self.include(path, &directive);
         }
         self.found.open.pop();
@@ -104,7 +107,7 @@ impl Walk<'_> {
 
     fn include(&mut self, from: &str, directive: &Directive) {
         self.found.paths.extend(locate::beside(from, &directive.target));
-        match locate::find(directive, from, self.record, &self.found.attributes, self.files) {
+        match locate::find(directive, from, self.adr, &self.found.attributes, self.files) {
             Err(_) if directive.is_optional => {}
             Err(why) => self.add(directive, Some(why), ""),
             Ok(files) => files.into_iter().for_each(|(path, bytes)| self.take(directive, &path, bytes)),
@@ -116,7 +119,7 @@ impl Walk<'_> {
         // Nobody can be shown such a file, but a waiver must still lapse when it changes.
         let digest = format!("SHA-256 {}", Digest::of(&bytes));
         let source = match Source::decode(bytes) {
-            Ok(source) if path != self.record && secrets::is_store(path, source.text()) => {
+            Ok(source) if path != self.adr && secrets::is_store(path, source.text()) => {
                 return self.add(directive, Some(unread::CREDENTIALS), "");
             }
             Ok(source) => source,
@@ -127,8 +130,8 @@ impl Walk<'_> {
         let text = directive.part.of(source.text());
         if self.found.open.iter().any(|(open, taken)| open == path && *taken == text) {
             self.add(directive, Some(unread::CYCLE), "");
-        } else if path == self.record {
-            // A part of the record itself is in the subject already.
+        } else if path == self.adr {
+            // A part of the ADR itself is in the subject already.
         } else if (self.found.bytes + text.len()) as u64 > MAX_BYTES {
             self.add(directive, Some(unread::TOO_LARGE), &digest);
         } else {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::document::{Document, Meaning, Status};
 use super::edit::{paragraph_edit, status_edits};
-use super::source::Source;
+use crate::base::Source;
 
 /// A name for each format's reader.
 pub const PATHS: [&str; 5] = ["0007-x.md", "ADR-7.mdx", "x.adoc", "0007-x.rst", "x.txt"];
@@ -30,7 +30,7 @@ pub fn check(path: &str, source: &Source) {
         match source.edited(&edits) {
             Ok(edited) => assert_eq!(edited.text(), expected),
             Err(error) => assert!(
-                error.to_string().contains("UTF-8") || error.is::<super::source::Unreadable>(),
+                error.to_string().contains("UTF-8") || error.is::<crate::base::Unreadable>(),
                 "{error}"
             ),
         }

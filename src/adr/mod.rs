@@ -1,32 +1,34 @@
-//! Architecture Decision Records: finding, reading, editing and checking them.
+//! Architecture Decision Records: finding, reading, checking, debating and gating them.
 
-pub mod appendix;
 mod collection;
+mod config;
 pub mod conversion;
+pub mod debate;
 mod discovery;
 mod document;
 mod edit;
-mod encoding;
+pub mod gate;
 pub mod include;
 #[cfg(test)]
 mod invariants;
 mod name;
 mod read;
 mod recognition;
+pub mod research;
+pub mod review;
 pub mod rules;
-mod source;
-mod terms;
+mod seat;
+pub mod views;
 mod wording;
 
 pub use collection::{Collection, candidates};
-pub use discovery::{Place, Settings, Watched, folder_of, inside_root};
+pub use config::AdrConfig;
+pub use discovery::{Place, Settings, Watched};
 pub use document::{Document, Field, Format, Link, Meaning, Note, NoteKind, Reference, Section, Status};
 pub use edit::{paragraph_edit, status_edits};
-pub use encoding::decode;
 pub use name::is_padded;
 pub use recognition::{
-    continues_records, is_document, is_numbered, is_record, may_be_record, must_be_readable, says_decision,
+    continues_adrs, is_adr, is_document, is_numbered, may_be_adr, must_be_readable, says_decision,
 };
-pub use source::{Edit, Source, Unreadable, content_digest};
-pub use terms::{Priority, Seat};
+pub use seat::Seat;
 pub use wording::{Boilerplate, Wording};

@@ -1,13 +1,14 @@
 //! What a file's name says about it.
 
 use super::document::Format;
+use crate::base::file_name;
 
-const RECORD_WORDS: [&str; 6] = ["adr", "adrs", "madr", "decision", "dr", "ad"];
+const ADR_WORDS: [&str; 6] = ["adr", "adrs", "madr", "decision", "dr", "ad"];
 const INDEXES: [&str; 3] = ["readme", "index", "_index"];
 /// Numbers after these are those of other things.
 const TRACKER_WORDS: [&str; 10] =
     ["pr", "mr", "gh", "issue", "task", "ticket", "bug", "session", "cve", "cwe"];
-/// Documents that can be laid out much as a record is.
+/// Documents that can be laid out much as an ADR is.
 const OTHER_KINDS: [&str; 21] = [
     "design",
     "assessment",
@@ -31,7 +32,7 @@ const OTHER_KINDS: [&str; 21] = [
     "review",
     "analysis",
 ];
-/// The last word in the name of a document about records.
+/// The last word in the name of a document about ADRs.
 const REPORT_WORDS: [&str; 16] = [
     "report",
     "summary",
@@ -94,7 +95,7 @@ const TEMPLATE_KINDS: [&str; 15] = [
     "title",
 ];
 
-/// The format that the extension stands for, if records are written in it.
+/// The format that the extension stands for, if ADRs are written in it.
 pub fn format(path: &str) -> Option<Format> {
     match path.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
         "md" | "markdown" | "mdx" | "mdown" | "mkd" | "mdoc" | "qmd" | "rmd" => Some(Format::Markdown),
@@ -113,7 +114,7 @@ pub fn has_extension(path: &str) -> bool {
 }
 
 fn own_stem(path: &str) -> &str {
-    let name = path.rsplit('/').next().unwrap_or_default();
+    let name = file_name(path);
     name.rsplit_once('.').filter(|_| has_extension(name)).map_or(name, |(stem, _)| stem)
 }
 
@@ -121,11 +122,11 @@ fn own_stem(path: &str) -> &str {
 pub fn stem(path: &str) -> &str {
     let stem = own_stem(path);
     let is_main = is_any(stem, &INDEXES) || is_any(stem, &["adr", "decision"]);
-    path.rsplit('/').nth(1).filter(|folder| is_main && may_name_a_record(folder)).unwrap_or(stem)
+    path.rsplit('/').nth(1).filter(|folder| is_main && may_name_an_adr(folder)).unwrap_or(stem)
 }
 
-/// Folders such as `2024` and `2024-03` only group records.
-fn may_name_a_record(folder: &str) -> bool {
+/// Folders such as `2024` and `2024-03` only group ADRs.
+fn may_name_an_adr(folder: &str) -> bool {
     let (prefix, digits, rest) = around_digits(folder);
     match serial(folder) {
         Serial::Number(_) => !prefix.is_empty() || digits.len() != 4 || !digits.starts_with("20"),
@@ -134,17 +135,17 @@ fn may_name_a_record(folder: &str) -> bool {
     }
 }
 
-/// `0007-queues` is one record, while `01-storage` and `100-storage` may be a group of them.
-fn names_one_record(folder: &str) -> bool {
+/// `0007-queues` is one ADR, while `01-storage` and `100-storage` may be a group of them.
+fn names_one_adr(folder: &str) -> bool {
     let (prefix, digits, rest) = around_digits(folder);
-    may_name_a_record(folder)
+    may_name_an_adr(folder)
         && (serial(folder) == Serial::Date
             || !prefix.is_empty()
             || rest.is_empty()
             || (digits.len() >= 3 && digits.starts_with('0')))
 }
 
-/// What sets a record's name apart from its neighbours'.
+/// What sets an ADR's name apart from its neighbours'.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Serial {
     Number(u64),
@@ -157,15 +158,15 @@ pub fn serial(stem: &str) -> Serial {
     let Ok(number) = digits.parse() else { return Serial::None };
     let labels: Vec<_> = words(prefix).collect();
     let is_padded = digits.len() >= 3 && digits.starts_with('0');
-    let is_labelled = labels.last().is_some_and(|word| is_any(word, &RECORD_WORDS));
+    let is_labelled = labels.last().is_some_and(|word| is_any(word, &ADR_WORDS));
     let is_series = digits.len() >= 3
-        && (labels.iter().any(|word| is_any(word, &RECORD_WORDS)) || !prefix.contains(char::is_lowercase));
-    let is_about_a_record =
+        && (labels.iter().any(|word| is_any(word, &ADR_WORDS)) || !prefix.contains(char::is_lowercase));
+    let is_about_an_adr =
         labels.iter().any(|word| is_any(word, &["review", "critique", "debate", "analysis"]));
     let is_tracked = labels.last().is_some_and(|word| is_any(word, &TRACKER_WORDS));
     // `0005a` is a number, and `2fa` and `3d` are words.
     let letters = rest.chars().take_while(char::is_ascii_alphabetic).count();
-    if labels.len() > 4 || is_about_a_record || is_tracked || (letters > 0 && !is_padded && !is_labelled) {
+    if labels.len() > 4 || is_about_an_adr || is_tracked || (letters > 0 && !is_padded && !is_labelled) {
         Serial::None
     } else if is_date(digits, rest) {
         if labels.is_empty() || is_labelled { Serial::Date } else { Serial::None }
@@ -208,14 +209,14 @@ pub fn is_labelled(path: &str) -> bool {
     words(around_digits(stem(path)).0).take(reach).any(|word| word.eq_ignore_ascii_case("adr"))
 }
 
-/// Whether the name is that of a review, which has a status and a verdict much as a record does.
+/// Whether the name is that of a review, which has a status and a verdict much as an ADR does.
 pub fn is_review(path: &str) -> bool {
     let name = stem(path).to_lowercase();
     matches!(words(&name).collect::<Vec<_>>()[..], ["review", ..] | ["design" | "architecture", "review", ..])
 }
 
-/// Whether the name is a record's with "review" added. `ADR-12-code-review` is a record about reviews.
-pub fn is_review_of_a_record(path: &str) -> bool {
+/// Whether the name is an ADR's with "review" added. `ADR-12-code-review` is an ADR about reviews.
+pub fn is_review_of_an_adr(path: &str) -> bool {
     let topic: Vec<_> = words(around_digits(stem(path)).2).collect();
     let Some((last, others)) = topic.split_last() else { return false };
     let is_in_reviews =
@@ -225,8 +226,8 @@ pub fn is_review_of_a_record(path: &str) -> bool {
     is_any(last, &["review", "critique"]) && (is_in_reviews || is_set_off || others.is_empty())
 }
 
-/// Whether a title begins like `ADR-12:`, `ADR:` or `Decision record:`.
-pub fn is_record_label(title: &str) -> bool {
+/// Whether a title begins like `ADR-12:`, `ADR:` or `Decision ADR:`.
+pub fn is_adr_label(title: &str) -> bool {
     let lead = title.trim_start_matches(|c: char| !c.is_alphanumeric()).split([':', '—', '–']).next();
     let lead = around_digits(lead.unwrap_or_default()).0.to_lowercase();
     matches!(
@@ -253,10 +254,10 @@ pub fn is_another_kind(path: &str, title: &str) -> bool {
         || path.rsplit('/').skip(1).any(|folder| is_any(folder, &folders))
 }
 
-/// The words of a name that say more than that it is a record's.
+/// The words of a name that say more than that it is an ADR's.
 fn telling(stem: &str) -> Vec<&str> {
     let is_filler = |word: &&str| {
-        is_any(word, &RECORD_WORDS) || word.chars().all(|c| c.is_ascii_digit() || "xnymd".contains(c))
+        is_any(word, &ADR_WORDS) || word.chars().all(|c| c.is_ascii_digit() || "xnymd".contains(c))
     };
     words(stem).filter(|word| !is_filler(word)).collect()
 }
@@ -288,7 +289,7 @@ pub fn is_template(path: &str) -> bool {
     }
 }
 
-/// Whether the name is usually that of an index, a licence or a log. Only its text can make such a file a record.
+/// Whether the name is usually that of an index, a licence or a log. Only its text can make such a file an ADR.
 pub fn is_common_page(path: &str) -> bool {
     let stem = stem(path).to_lowercase();
     let telling = telling(&stem);
@@ -296,7 +297,7 @@ pub fn is_common_page(path: &str) -> bool {
         return true;
     }
     match serial(&stem) {
-        _ if is_index(path) => !path.rsplit('/').nth(1).is_some_and(names_one_record),
+        _ if is_index(path) => !path.rsplit('/').nth(1).is_some_and(names_one_adr),
         Serial::Number(0) => matches!(telling[..], ["index" | "readme"]),
         Serial::Number(_) | Serial::Date => false,
         Serial::None => {

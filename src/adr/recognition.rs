@@ -1,17 +1,17 @@
-//! Which files are records, by their place, name and text. No I/O, so that git's trees can be judged too.
+//! Which files are ADRs, by their place, name and text. No I/O, so that git's trees can be judged too.
 
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
-use super::appendix;
-use super::discovery::{Place, folder_of, inside_root, is_record_folder, is_within, usual_place};
+use super::discovery::{Place, is_adr_folder, is_within, usual_place};
 use super::document::{Document, Format, Meaning, Section, Status};
 use super::name::{self, Serial};
+use crate::base::{appendix, folder_of, inside_root};
 
 const DEBATE_LOGS: &str = ".agents/critique";
 const NO_SINGLE_DECISION: [&str; 7] = ["decisions", "log", "required", "needed", "tree", "matrix", "points"];
-/// How many files of a numbered series are read to tell whether it is one of records.
+/// How many files of a numbered series are read to tell whether it is one of ADRs.
 const SERIES_SAMPLE: usize = 8;
 
 /// Part of the word "decision" in each language that the reader knows.
@@ -25,7 +25,7 @@ pub fn says_decision(text: &str) -> bool {
     DECISION.as_ref().is_none_or(|stems| stems.is_match(text))
 }
 
-/// Whether records are written in files with this extension, or without one as this is.
+/// Whether ADRs are written in files with this extension, or without one as this is.
 pub fn is_document(path: &str) -> bool {
     name::format(path).is_some() || !name::has_extension(path)
 }
@@ -35,8 +35,8 @@ pub fn is_numbered(path: &str) -> bool {
     name::serial(name::stem(path)) != Serial::None
 }
 
-/// Whether a file could be a record, by its path alone.
-pub fn may_be_record(path: &str, place: Place) -> bool {
+/// Whether a file could be an ADR, by its path alone.
+pub fn may_be_adr(path: &str, place: Place) -> bool {
     let is_document = match name::format(path) {
         Some(Format::Plain) => place > Place::Elsewhere || name::is_labelled(path) || name::is_padded(path),
         Some(_) => true,
@@ -44,7 +44,7 @@ pub fn may_be_record(path: &str, place: Place) -> bool {
     };
     // Editors leave `.#name.md` and `~$name.md`, and macOS `._name.md`.
     let is_scratch = || path.rsplit('/').next().is_some_and(|name| name.starts_with(['.', '~']));
-    let is_index = || name::is_index(path) && path.rsplit('/').nth(1).is_none_or(is_record_folder);
+    let is_index = || name::is_index(path) && path.rsplit('/').nth(1).is_none_or(is_adr_folder);
     is_document
         && (place == Place::Given || !is_scratch())
         && !is_within(path, DEBATE_LOGS)
@@ -53,10 +53,10 @@ pub fn may_be_record(path: &str, place: Place) -> bool {
         && !is_index()
 }
 
-/// Whether a file that has been read is a record, whatever lies beside it.
-pub fn is_record(doc: &Document, place: Place) -> bool {
+/// Whether a file that has been read is an ADR, whatever lies beside it.
+pub fn is_adr(doc: &Document, place: Place) -> bool {
     let path = doc.path.as_str();
-    if !may_be_record(path, place) || (place != Place::Given && is_copy(doc)) {
+    if !may_be_adr(path, place) || (place != Place::Given && is_copy(doc)) {
         return false;
     }
     let has = |meaning| doc.section(meaning).is_some();
@@ -75,9 +75,9 @@ pub fn is_record(doc: &Document, place: Place) -> bool {
             decides || (has_serial && (has_status || has(Meaning::Decision)))
         }
         Place::Given => true,
-        _ if !is_argued && name::is_review_of_a_record(path) => false,
+        _ if !is_argued && name::is_review_of_an_adr(path) => false,
         _ if name::is_report(path) => decides && (has_status || is_argued),
-        _ if is_record_by_name(path, place) => true,
+        _ if is_adr_by_name(path, place) => true,
         // Plain text may be anything, such as a data file in a source folder named `adr`.
         Place::Dedicated if doc.format == Format::Plain => {
             has_status || (is_argued && !path.split('/').any(|folder| folder == "src"))
@@ -93,14 +93,14 @@ pub fn is_record(doc: &Document, place: Place) -> bool {
     }
 }
 
-/// Whether the text is plainly a record, with no help from its folder. Plans, reports and proposals have a status,
+/// Whether the text is plainly an ADR, with no help from its folder. Plans, reports and proposals have a status,
 /// a context and a conclusion too, so it takes a section that is called a decision.
 fn stands_alone(doc: &Document) -> bool {
     let (path, title) = (doc.path.as_str(), title_line(doc));
-    let is_called_a_record = name::is_record_label(title) || (name::is_labelled(path) && is_numbered(path));
+    let is_called_an_adr = name::is_adr_label(title) || (name::is_labelled(path) && is_numbered(path));
     let is_other = name::is_review(path)
-        || name::is_review_of_a_record(path)
-        || (!is_called_a_record && name::is_another_kind(path, title));
+        || name::is_review_of_an_adr(path)
+        || (!is_called_an_adr && name::is_another_kind(path, title));
     let decisions = decisions(doc);
     if is_other || decisions.len() > 2 {
         return false;
@@ -110,20 +110,20 @@ fn stands_alone(doc: &Document) -> bool {
     let is_chosen = |status: &str| !status.contains(['|', '/', ',', '{']);
     let has_status = doc.status.as_ref().and_then(|it| doc.text.get(it.span.clone())).is_some_and(is_chosen);
     let is_weighed = has(Meaning::Consequences) || has(Meaning::Options);
-    // "Drivers" are MADR's word, and mark a record that calls its decision something else.
+    // "Drivers" are MADR's word, and mark an ADR that calls its decision something else.
     let has_drivers = doc.section(Meaning::Drivers).is_some_and(|it| it.heading.value.contains("rivers"));
     let is_madr = has_drivers && (is_weighed || has(Meaning::Decision) || doc.file_number.is_some());
     if is_madr && has_status && has(Meaning::Context) && says_decision(&doc.text) {
         return true;
     }
     let Some(decision) = decisions.first() else { return false };
-    if is_called_a_record && (doc.number.is_some() || is_numbered(path)) {
+    if is_called_an_adr && (doc.number.is_some() || is_numbered(path)) {
         return [has_status, has(Meaning::Context), is_weighed].into_iter().filter(|it| *it).count() >= 2;
     }
-    // A guide to writing records has their headings too, but below its own.
+    // A guide to writing ADRs has their headings too, but below its own.
     let is_above = |other: &&Section| other.level < decision.level;
     let is_main = name::is_padded(path) || doc.sections.iter().filter(is_above).count() <= 1;
-    let is_complete = if is_called_a_record || doc.file_number.is_some() {
+    let is_complete = if is_called_an_adr || doc.file_number.is_some() {
         has_status || has(Meaning::Consequences)
     } else {
         has_status && is_weighed
@@ -155,7 +155,7 @@ fn is_titled_as_a_log(doc: &Document) -> bool {
     doc.path.contains("-debate-log") && title_line(doc).contains("ADR Debate Log")
 }
 
-/// Whether it only includes the record of the same name in another folder, as a Sphinx site does with a package's.
+/// Whether it only includes the ADR of the same name in another folder, as a Sphinx site does with a package's.
 fn is_copy(doc: &Document) -> bool {
     let Some(target) =
         appendix::split(&doc.text).0.trim().strip_prefix(".. include::").filter(|it| !it.contains('\n'))
@@ -169,8 +169,8 @@ fn is_copy(doc: &Document) -> bool {
     })
 }
 
-/// Whether a file that [`may_be_record`] is one whatever it holds.
-fn is_record_by_name(path: &str, place: Place) -> bool {
+/// Whether a file that [`may_be_adr`] is one whatever it holds.
+fn is_adr_by_name(path: &str, place: Place) -> bool {
     let has_serial = is_numbered(path);
     match place {
         Place::Given => true,
@@ -188,10 +188,10 @@ fn is_record_by_name(path: &str, place: Place) -> bool {
 /// Whether it is a finding that the file at `path` cannot be read.
 pub fn must_be_readable(path: &str, place: Place) -> bool {
     let is_plain = !name::is_common_page(path) || name::number(path).is_some();
-    may_be_record(path, place)
+    may_be_adr(path, place)
         && name::format(path).is_some()
         && is_plain
-        && (place >= Place::Dedicated || is_record_by_name(path, Place::Shared))
+        && (place >= Place::Dedicated || is_adr_by_name(path, Place::Shared))
 }
 
 /// The first files of the numbered series that `path` is in, from the sorted paths of its folder.
@@ -200,20 +200,20 @@ fn sample_of_series<'a>(path: &str, beside: impl Iterator<Item = &'a str>) -> Ve
     let is_in_series = |other: &&str| {
         folder_of(other) == folder_of(path)
             && name::series(other) == Some(series)
-            && may_be_record(other, Place::Elsewhere)
+            && may_be_adr(other, Place::Elsewhere)
     };
     beside.filter(is_in_series).take(SERIES_SAMPLE).collect()
 }
 
-/// Whether the file continues a numbered series of records, which makes its folder one meant for records.
+/// Whether the file continues a numbered series of ADRs, which makes its folder one meant for ADRs.
 ///
 /// `beside` has the sorted paths of its folder, and `is_record` judges one of them by itself.
-pub fn continues_records<'a>(
+pub fn continues_adrs<'a>(
     path: &str,
     beside: impl Iterator<Item = &'a str>,
-    is_record: impl Fn(&str) -> bool,
+    is_adr: impl Fn(&str) -> bool,
 ) -> bool {
     let mut sample = sample_of_series(path, beside);
     sample.retain(|other| *other != path);
-    2 * sample.iter().filter(|other| is_record(other)).count() > sample.len()
+    2 * sample.iter().filter(|other| is_adr(other)).count() > sample.len()
 }

@@ -1,4 +1,4 @@
-//! A record's own words, by which it is known again after a change of name, number, folder or title.
+//! An ADR's own words, by which it is known again after a change of name, number, folder or title.
 
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash as _, Hasher as _};
@@ -8,7 +8,7 @@ use super::document::{Document, Meaning};
 
 /// Texts are compared in runs of this many words, so that wrapping lines anew changes nothing.
 const RUN: usize = 3;
-/// How much a record must have in common with an earlier one to be that record.
+/// How much an ADR must have in common with an earlier one to be that ADR.
 const LEAST_LIKENESS: f32 = 0.5;
 /// The same for its context and decision alone, which no template supplies.
 const LEAST_LIKENESS_AT_CORE: f32 = 0.3;
@@ -17,7 +17,7 @@ const FIRST_IDEOGRAPH: char = '\u{2e80}';
 
 type Runs = HashSet<u64>;
 
-/// What other records and templates say too, and so tells no record from another.
+/// What other ADRs and templates say too, and so tells no ADR from another.
 #[derive(Debug, Default)]
 pub struct Boilerplate(Runs);
 
@@ -51,7 +51,7 @@ impl Wording {
         likeness(&self.whole, &later.whole)
     }
 
-    /// Whether `later` is the same record, edited.
+    /// Whether `later` is the same ADR, edited.
     pub fn lives_on_in(&self, later: &Self) -> bool {
         let has_no_core = self.core.is_empty() || later.core.is_empty();
         self.kept_in(later) >= LEAST_LIKENESS
@@ -109,7 +109,7 @@ mod tests {
     }
 
     #[test]
-    fn a_record_outlives_a_new_title_new_line_breaks_and_padding() {
+    fn an_adr_outlives_a_new_title_new_line_breaks_and_padding() {
         let text = include_str!("../../examples/docs/adr/0101-keep-all-state-in-postgresql.md");
         let padding = include_str!("../../examples/docs/adr/0103-record-each-reminder-in-the-database.md");
         let edited = text.replace("Keep all", "Hold").replace(" is ", "\nis ").replace("Saturday", "Sunday");
@@ -124,7 +124,7 @@ mod tests {
     }
 
     #[test]
-    fn a_template_makes_no_two_records_the_same() {
+    fn a_template_makes_no_two_adrs_the_same() {
         let form = "Before merging, ask the platform team to check costs, licences, access rights and backups, \
             then post a link in the weekly notes so that everyone who was away can object in good time.";
         let plain = |words: &str| format!("# T\n\n{words}\n\n{form}\n");

@@ -1,21 +1,15 @@
 //! `assize completions`: shell completions and the man page, from the definition that gives `--help`.
 
 use anyhow::Result;
-use clap::{Command, CommandFactory as _};
+use clap::Command;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use super::{Cli, output};
-use crate::evidence::Outcome;
-
-#[derive(Debug, clap::Args)]
-pub struct Args {
-    /// The shell, or "man" for the man page
-    shell: Kind,
-}
+use super::{definition, output};
+use crate::engine::Outcome;
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
-enum Kind {
+pub enum Kind {
     Bash,
     Zsh,
     Fish,
@@ -24,12 +18,11 @@ enum Kind {
     Man,
 }
 
-pub fn run(args: &Args) -> Result<Outcome> {
+pub fn run(kind: Kind) -> Result<Outcome> {
     // Gathered first, because the generators panic on a closed pipe.
     let mut text = Vec::new();
-    let mut complete =
-        |shell: Shell| clap_complete::generate(shell, &mut Cli::command(), "assize", &mut text);
-    match args.shell {
+    let mut complete = |shell: Shell| clap_complete::generate(shell, &mut definition(), "assize", &mut text);
+    match kind {
         Kind::Bash => complete(Shell::Bash),
         Kind::Zsh => complete(Shell::Zsh),
         Kind::Fish => complete(Shell::Fish),
@@ -43,7 +36,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
 
 /// One page for all commands, so that there is one file to install.
 fn man_page() -> Result<String> {
-    let mut root = Cli::command().disable_help_subcommand(true);
+    let mut root = definition().disable_help_subcommand(true);
     root.build();
     let (man, mut head) = (Man::new(root.clone()), Vec::new());
     man.render_title(&mut head)?;

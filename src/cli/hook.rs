@@ -5,21 +5,14 @@ use std::io::{IsTerminal as _, Read as _, stdin};
 use anyhow::{Context as _, Result, ensure};
 
 use super::output;
-use crate::evidence::Outcome;
+use crate::engine::Outcome;
 use crate::hosts::{Host, hook};
 
 /// An event carries a whole file or a tool's output, and hosts keep those far smaller.
 const MAX_INPUT_MIB: u64 = 64;
 
-#[derive(Debug, clap::Args)]
-pub struct Args {
-    /// The program that is calling
-    #[arg(long, value_enum)]
-    host: Host,
-}
-
 /// The decision is in what it prints. Exit code 2 would block the host, so it never fails that way.
-pub fn run(args: &Args) -> Result<Outcome> {
+pub fn run(host: &'static Host) -> Result<Outcome> {
     ensure!(
         !stdin().is_terminal(),
         "`assize hook` is for an agent's host to run; `assize init` sets that up"
@@ -29,7 +22,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     // A reviewer that Assize itself has started is no agent at work.
     if std::env::var_os("ASSIZE_REVIEWER").is_none_or(|value| value != "1") {
         ensure!(length as u64 <= limit, "the event is over {MAX_INPUT_MIB} MiB, so it was not checked");
-        output::print(&hook::answer(args.host, &input)?)?;
+        output::print(&hook::answer(host, &input)?)?;
     }
     Ok(Outcome::Pass)
 }

@@ -1,36 +1,75 @@
 //! Results go to stdout and notices to stderr. A closed pipe is not an error.
 
+use std::env;
+use std::fs::File;
 use std::io::{ErrorKind, Write as _};
 
 use anyhow::{Context as _, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser as _};
+use clap::{ArgMatches, Command, ValueEnum, arg};
 use serde::Serialize;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
-    #[default]
+use crate::engine::output::sarif;
+use crate::engine::{Outcome, Output};
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+pub enum Format {
     Text,
     Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
 }
 
-#[derive(Debug, clap::Args)]
-pub struct FormatArgs {
-    /// How to print the result
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+impl Format {
+    /// Gives `--format` and `--json` to each command that reports.
+    pub fn offered_by(command: Command) -> Command {
+        let formats: &[Self] = match command.get_name() {
+            _ if command.has_subcommands() => return command.mut_subcommands(Self::offered_by),
+            "hook" | "mcp" | "completions" => return command,
+            "check" | "review" => Self::value_variants(),
+            "gate" => &[Self::Text, Self::Json, Self::Github],
+            _ => &[Self::Text, Self::Json],
+        };
+        let names = PossibleValuesParser::new(formats.iter().filter_map(Self::to_possible_value));
+        let format = arg!(--format <FORMAT> "How to print the result").default_value("text");
+        command.next_help_heading(None).args([
+            format.value_parser(names.try_map(|name| Self::from_str(&name, false))),
+            arg!(--json "Short for --format json").conflicts_with("format"),
+        ])
+    }
 
-    /// Short for --format json
-    #[arg(long, conflicts_with = "format")]
-    json: bool,
-}
+    pub fn chosen(matches: &ArgMatches) -> Self {
+        match (matches.subcommand(), matches.try_get_one("json"), matches.try_get_one("format")) {
+            (Some((_, inner)), ..) => Self::chosen(inner),
+            (_, Ok(Some(true)), _) => Self::Json,
+            (.., format) => format.ok().flatten().copied().unwrap_or(Self::Text),
+        }
+    }
 
-impl FormatArgs {
-    /// Prints `document` as JSON, or the text that `text` makes of it.
-    pub fn print<T: Serialize>(&self, document: &T, text: impl FnOnce(&T) -> String) -> Result<()> {
-        if self.json || self.format == Format::Json { print_json(document) } else { print(&text(document)) }
+    pub fn print(self, output: &impl Output) -> Result<Outcome> {
+        match self {
+            Self::Text => print(&output.text()),
+            Self::Json => print_json(output),
+            Self::Sarif => print_json(&sarif::log(output)),
+            Self::Github => print(&output.annotations()).and_then(|()| add_to_job_summary(output)),
+        }?;
+        output.notices().iter().for_each(|line| notice(line));
+        Ok(output.outcome())
     }
 }
 
-pub fn print_json(document: &impl Serialize) -> Result<()> {
+fn add_to_job_summary(output: &impl Output) -> Result<()> {
+    let Some((path, summary)) = env::var_os("GITHUB_STEP_SUMMARY").zip(output.job_summary()) else {
+        return Ok(());
+    };
+    let file = File::options().append(true).create(true).open(path);
+    file.and_then(|mut file| file.write_all(summary.as_bytes()))
+        .context("cannot write the job summary that GITHUB_STEP_SUMMARY names")
+}
+
+fn print_json(document: &impl Serialize) -> Result<()> {
     print(&(serde_json::to_string_pretty(document)? + "\n"))
 }
 

@@ -3,15 +3,14 @@
 use std::io::{IsTerminal as _, Read as _};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result, bail, ensure};
 use serde_json::Value;
 
-use super::output::FormatArgs;
-use crate::adr::Source;
-use crate::delegation::{self, Handling};
-use crate::evidence::Outcome;
-use crate::repo::Repo;
-use crate::report::seats as view;
+use super::output::Format;
+use crate::base::{Repo, Source};
+use crate::commands::subject;
+use crate::engine::Outcome;
+use crate::engine::delegation::Handling;
 
 /// More than any answer may have, so that the review itself says what the limit is.
 const MAX_INPUT_BYTES: u64 = 1024 * 1024;
@@ -22,8 +21,6 @@ pub enum Command {
     List {
         /// One ADR, by path or by number, or one pack [default: every delegated review]
         target: Option<String>,
-        #[command(flatten)]
-        format: FormatArgs,
     },
     /// Take an assignment, and read its brief
     Take {
@@ -38,8 +35,6 @@ pub enum Command {
         /// The key from the end of the page before
         #[arg(long, value_name = "KEY")]
         page: Option<String>,
-        #[command(flatten)]
-        format: FormatArgs,
     },
     /// Hand in the answer to an assignment
     Submit {
@@ -47,45 +42,31 @@ pub enum Command {
         ticket: String,
         /// The answer, in JSON [default: standard input]
         file: Option<PathBuf>,
-        #[command(flatten)]
-        format: FormatArgs,
     },
     /// Take an assignment back from its reviewer, and offer it again
     Release {
         /// As `assize seat list` or your prompt gives it
         ticket: String,
-        #[command(flatten)]
-        format: FormatArgs,
     },
 }
 
-pub fn run(command: &Command) -> Result<Outcome> {
-    let repo = Repo::around(".".as_ref())?;
-    let root = repo.root().to_owned();
-    match command {
-        Command::List { target, format } => {
-            let only = target.as_ref().map(|target| delegation::subject_named(repo, target)).transpose()?;
-            format.print(&delegation::list(&root, only.as_deref())?, view::list)?;
-        }
-        Command::Take { ticket, name, model, page, format } => {
-            let reviewer = name.as_deref().zip(model.as_deref());
-            format.print(&delegation::take(&root, ticket, reviewer, page.as_deref())?, view::briefing)?;
-        }
-        Command::Submit { ticket, file, format } => {
-            let submitted = delegation::submit(&root, ticket, read_answer(file.as_deref())?)?;
-            format.print(&submitted, view::submitted)?;
-            match submitted.result {
-                Handling::Stored => {}
-                Handling::NeedsRepair => return Ok(Outcome::Incomplete),
-                Handling::Rejected => bail!("the answer was not stored"),
+impl Command {
+    pub fn run(&self, repo: Repo, format: Format) -> Result<Outcome> {
+        let seats = subject::seats(&repo);
+        match self {
+            Self::List { target } => format.print(&subject::list_seats(repo, target.as_deref())?),
+            Self::Take { ticket, name, model, page } => {
+                format.print(&seats.take(ticket, name.as_deref().zip(model.as_deref()), page.as_deref())?)
             }
-        }
-        Command::Release { ticket, format } => {
-            delegation::release(&root, ticket)?;
-            format.print(&delegation::list(&root, None)?, view::list)?;
+            Self::Submit { ticket, file } => {
+                let submitted = seats.submit(ticket, read_answer(file.as_deref())?)?;
+                let outcome = format.print(&submitted)?;
+                ensure!(submitted.result != Handling::Rejected, "the answer was not stored");
+                Ok(outcome)
+            }
+            Self::Release { ticket } => format.print(&seats.release(ticket)?),
         }
     }
-    Ok(Outcome::Pass)
 }
 
 fn read_answer(file: Option<&Path>) -> Result<Value> {

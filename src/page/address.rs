@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use regex::{Captures, Regex};
 use reqwest::Url;
 
-use crate::secrets::mask;
+use crate::base::secrets::mask;
 
 /// ISO 639-1, less the codes that are far more often a folder's name, such as `my` and `io`.
 const LANGUAGES: &str = "af am ar az be bg bn bs ca cs cy da de el en eo es et eu fa fi fr ga gl gu he hi hr hu hy \

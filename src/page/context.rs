@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 

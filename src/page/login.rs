@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::target::Target;
-use crate::secrets::address;
+use crate::base::secrets::address;
 
 /// Shorter values, such as `dark` or `en-GB`, are no secret and occur in any text.
 const SHORTEST_SECRET: usize = 8;
@@ -137,7 +137,7 @@ impl Login {
     fn read_state(&mut self, path: &Path) -> Result<()> {
         let bytes = std::fs::read(path)?;
         let state: StorageState =
-            serde_json::from_str(crate::adr::decode(&bytes)?.trim_start_matches('\u{feff}'))
+            serde_json::from_str(crate::base::encoding::decode(&bytes)?.trim_start_matches('\u{feff}'))
                 .map_err(|error| anyhow!("line {} is not as expected", error.line()))?;
         for cookie in &state.cookies {
             self.keep_secret(&cookie.value);

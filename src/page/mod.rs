@@ -6,6 +6,7 @@ mod capture;
 mod checks;
 mod context;
 pub mod geometry;
+pub mod harnery;
 mod login;
 pub mod pack;
 pub mod pixels;
@@ -13,8 +14,9 @@ pub mod review;
 mod settings;
 mod target;
 mod tiling;
+pub mod views;
 
 pub use context::Context;
 pub use login::Login;
-pub use settings::Settings;
+pub use settings::{PageConfig, Settings};
 pub use target::Target;

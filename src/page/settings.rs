@@ -10,8 +10,19 @@ use serde::Deserialize;
 
 use super::context::{Context, DEFAULT_STATE};
 use super::pack::Plan;
+use crate::base::Trust;
+use crate::base::trust::Setting;
+use crate::engine::{Options, Policy};
 use crate::reviewers::Fallbacks;
-use crate::trust::Setting;
+
+/// All that pages take from the configuration, and from the flags that override it.
+#[derive(Debug, Clone)]
+pub struct PageConfig {
+    pub page: Settings,
+    pub policy: Policy,
+    pub trust: Trust,
+    pub options: Options,
+}
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -87,7 +98,7 @@ impl Settings {
     pub fn browser_needing_trust(&self) -> Option<Setting> {
         let browser = self.browser.as_deref()?;
         let effect = match reqwest::Url::parse(browser).ok().filter(|_| super::browser::is_address(browser)) {
-            Some(_) if crate::http::is_loopback(browser) => return None,
+            Some(_) if crate::base::http::is_loopback(browser) => return None,
             // The rest of the address may be a token.
             Some(url) => format!("sends pages and their logins to {}", url.origin().ascii_serialization()),
             None => format!("runs {browser}"),

@@ -6,7 +6,7 @@ use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use regex::Regex;
 use reqwest::Url;
 
-use crate::secrets::address::{is_redacted, mask_addresses};
+use crate::base::secrets::address::{is_redacted, mask_addresses};
 
 #[derive(Debug, Clone)]
 pub struct Target {

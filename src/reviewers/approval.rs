@@ -2,26 +2,25 @@
 
 use std::collections::BTreeSet;
 
+use super::ReviewerConfig;
 use super::provider::{is_variable, needs_approval, parse_url};
 use super::settings::ProviderSettings;
-use crate::config::Config;
-use crate::http::without_secrets;
-use crate::repo::Repo;
-use crate::report::escape::shell_word;
-use crate::secrets::MASK;
-use crate::trust::Setting;
+use crate::base::http::without_secrets;
+use crate::base::secrets::MASK;
+use crate::base::trust::Setting;
+use crate::base::{Repo, shell_word};
 
 const CURSOR: &str = "cursor";
 /// Cursor runs the programs that these name, and has no flag that turns them off.
 const CURSOR_RUNS: [&str; 4] =
     [".cursor/hooks.json", ".cursor/mcp.json", ".claude/settings.json", ".claude/settings.local.json"];
 
-pub fn needing_trust(config: &Config) -> Vec<Setting> {
+pub fn needing_trust(config: &ReviewerConfig) -> Vec<Setting> {
     let names: BTreeSet<_> = config.providers.keys().map(String::as_str).chain([CURSOR]).collect();
     names.into_iter().flat_map(|name| of_provider(config, name)).flatten().collect()
 }
 
-pub fn of_provider(config: &Config, name: &str) -> [Option<Setting>; 2] {
+pub fn of_provider(config: &ReviewerConfig, name: &str) -> [Option<Setting>; 2] {
     let table = config.providers.get(name).and_then(|table| of_table(name, table));
     [table, (name == CURSOR).then(|| of_cursor(config)).flatten()]
 }
@@ -59,9 +58,9 @@ fn of_table(name: &str, table: &ProviderSettings) -> Option<Setting> {
 }
 
 /// Assize answers Cursor's own question about trusting the folder, so a file that picks Cursor picks those programs.
-fn of_cursor(config: &Config) -> Option<Setting> {
-    let (models, page) = (&config.models, &config.page);
-    let lists = models.default.iter().chain(models.seats.values()).chain(&page.models).chain(&page.judge);
+fn of_cursor(config: &ReviewerConfig) -> Option<Setting> {
+    let lists =
+        config.models.default.iter().chain(config.models.seats.values()).chain(&config.further_models);
     lists.flat_map(|list| list.names()).find(|name| name.split('/').next().map(str::trim) == Some(CURSOR))?;
     let repo = Repo::around(".".as_ref()).ok()?;
     let read = |name: &'static str| {

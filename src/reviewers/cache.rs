@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tokio::sync::Semaphore;
 
-use crate::evidence::Digest;
+use crate::base::Digest;
 
 /// Past this, the delay costs more than the cache saves.
 const LONGEST_WAIT: Duration = Duration::from_secs(5);

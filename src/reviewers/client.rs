@@ -3,18 +3,19 @@
 use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
+use anyhow::Result;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
 use super::cache::CacheGate;
 use super::connection::Connection;
 use super::fault::{self, Fault, Feature, Kind};
-use super::progress::Event;
 use super::prompt::{Prompt, Room, estimate_json};
 use super::provider::Provider;
 use super::settings::{Api, Limits};
 use super::wire::{Call, Response, Stop, ollama};
-use crate::evidence::Usage;
+use crate::engine::Usage;
+use crate::engine::progress::Event;
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
@@ -22,15 +23,15 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(120);
 
 /// What the clients of a run share.
-pub struct Ledger {
+pub struct Budget {
     pub limits: Limits,
     pub spent: Cell<Usage>,
     /// The size of the longest brief so far, in tokens.
     pub longest_brief: Cell<u64>,
 }
 
-impl Ledger {
-    pub fn check_budget(&self) -> Result<(), Fault> {
+impl Budget {
+    pub fn check(&self) -> Result<(), Fault> {
         let (spent, budget) = (self.spent.get(), self.limits.token_budget.get());
         if spent.input_tokens.saturating_add(spent.output_tokens) >= budget {
             return Err(Fault::fatal(format!(
@@ -66,7 +67,7 @@ pub struct Client<'a> {
     /// `PROVIDER/NAME`.
     pub name: &'a str,
     model: &'a str,
-    ledger: &'a Ledger,
+    budget: &'a Budget,
     connection: OnceCell<Result<Connection, Fault>>,
     context: OnceCell<Result<Option<u64>, Fault>>,
     unsupported: RefCell<Vec<Feature>>,
@@ -76,12 +77,12 @@ pub struct Client<'a> {
 }
 
 impl<'a> Client<'a> {
-    pub fn new(provider: &'a Provider, name: &'a str, model: &'a str, ledger: &'a Ledger) -> Self {
+    pub fn new(provider: &'a Provider, name: &'a str, model: &'a str, budget: &'a Budget) -> Self {
         Self {
             provider,
             name,
             model,
-            ledger,
+            budget,
             connection: OnceCell::new(),
             context: OnceCell::new(),
             unsupported: RefCell::new(if provider.tools { vec![] } else { vec![Feature::Tools] }),
@@ -96,7 +97,7 @@ impl<'a> Client<'a> {
     }
 
     pub async fn room(&self, account: &Account<'_>) -> Result<Room, Fault> {
-        Ok(Room::new(self.context(account).await?, &self.ledger.limits))
+        Ok(Room::new(self.context(account).await?, &self.budget.limits))
     }
 
     async fn context(&self, account: &Account<'_>) -> Result<Option<u64>, Fault> {
@@ -118,7 +119,7 @@ impl<'a> Client<'a> {
 
     async fn connection(&self) -> Result<&Connection, Fault> {
         let open = || async {
-            Connection::new(self.provider, self.ledger.limits.timeout())
+            Connection::new(self.provider, self.budget.limits.timeout())
                 .map_err(|error| Fault::fatal(format!("{error:#}")))
         };
         self.connection.get_or_init(open).await.as_ref().map_err(Clone::clone)
@@ -127,14 +128,14 @@ impl<'a> Client<'a> {
     /// Sends a turn, leaving out any optional feature that the server refuses, and charges it.
     pub async fn send(&self, turn: &Turn<'_>, account: &Account<'_>) -> Result<Response, Fault> {
         let (context, input_tokens) = (self.context(account).await?, turn.tokens());
-        let room = Room::new(context, &self.ledger.limits);
+        let room = Room::new(context, &self.budget.limits);
         if let Some(reason) = room.refusal(input_tokens, self.provider) {
             return Err(Fault { kind: Kind::TooLong, reason });
         }
         let ceiling = context.filter(|_| self.provider.api == Api::Ollama).unwrap_or(0);
-        let job = self.ledger.longest_brief.get().max(turn.prompt.tokens());
+        let job = self.budget.longest_brief.get().max(turn.prompt.tokens());
         let mut wanted =
-            ollama::window(job, input_tokens, turn.prompt.access, self.ledger.limits.output_tokens());
+            ollama::window(job, input_tokens, turn.prompt.access, self.budget.limits.output_tokens());
         loop {
             self.window.set(self.window.get().max(wanted).min(ceiling));
             let unsupported = self.unsupported.borrow().clone();
@@ -173,7 +174,7 @@ impl<'a> Client<'a> {
             }
             _ => None,
         };
-        self.ledger.check_budget()?;
+        self.budget.check()?;
         (account.report)(Event::Asking(self.name));
         let body = connection.post(&wire.route(self.model), &wire.body(call), lead).await?;
         wire.read(&body, call)
@@ -194,7 +195,7 @@ impl<'a> Client<'a> {
         } else {
             usage.calls = 1;
         }
-        for total in [&account.usage, &self.ledger.spent] {
+        for total in [&account.usage, &self.budget.spent] {
             let mut sum = total.get();
             sum += usage;
             total.set(sum);
@@ -225,7 +226,7 @@ impl<'a> Client<'a> {
             if wait > LONGEST_RETRY_AFTER {
                 return Err(Fault::fatal(format!("{reason}; try again in {} s", wait.as_secs())));
             }
-            if retries >= self.ledger.limits.retries {
+            if retries >= self.budget.limits.retries {
                 let tries = u32::from(retries) + 1;
                 return Err(Fault::fatal(format!("{reason} (try {tries} of {tries}); run again later")));
             }

@@ -1,6 +1,6 @@
 //! One HTTP exchange with a provider, bounded in time and size.
 
-use std::error::Error;
+use std::error::Error as _;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -20,7 +20,7 @@ pub struct Connection {
 
 impl Connection {
     pub fn new(provider: &Provider, timeout: Duration) -> Result<Self> {
-        let client = crate::http::client(&provider.endpoint())?;
+        let client = crate::base::http::client(&provider.endpoint())?;
         Ok(Self { provider: provider.clone(), client, timeout })
     }
 

@@ -1,18 +1,17 @@
 //! Models as reviewers: which one fills a seat, how it is asked, and what that costs.
 //!
-//! A [`Panel`] knows the models of each seat. Its runner gives every open assignment to an
-//! interview, which talks to one model through a client, in one of the wire formats; or to
-//! a sitting, which runs an agent program.
+//! A [`Panel`] knows the models of each seat. Its runner gives every open assignment to a
+//! conversation with one model through a client, in one of the wire formats, or to a run of an agent program.
 
 mod approval;
+mod attempt;
 mod cache;
 mod client;
 mod connection;
+mod conversation;
 mod fault;
-mod interview;
 mod panel;
 mod programs;
-mod progress;
 mod prompt;
 mod provider;
 mod runner;
@@ -20,12 +19,11 @@ mod schema;
 mod settings;
 #[cfg(test)]
 mod tests;
-mod toolbox;
+mod tools;
 mod wire;
 
 pub use approval::needing_trust;
 pub use panel::{Panel, Planned};
 pub use programs::is_reviewer;
-pub use progress::{Event, Progress};
-pub use settings::{Fallbacks, Limits, Models, Providers};
-pub use toolbox::{NoTools, ToolSpec, Toolbox, Workspace};
+pub use settings::{Fallbacks, Limits, Models, Providers, ReviewerConfig};
+pub use tools::{Citing, RepoTools};

@@ -1,26 +1,26 @@
 //! The models that fill each seat.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use anyhow::{Context as _, Result, ensure};
 use serde::Serialize;
 
 use super::programs::Program;
-use super::progress::Progress;
 use super::prompt::{Access, Prompt, Room, estimate_pictures, estimate_tokens};
 use super::provider::{Env, Provider};
 use super::settings::{Fallbacks, Limits, Providers};
-use super::toolbox::Toolbox;
-use super::{approval, runner};
-use crate::config::{Config, FILE};
-use crate::evidence::{Assignment, Engine};
+use super::{ReviewerConfig, approval};
+use crate::base::CONFIG_FILE;
+use crate::engine::progress::Progress;
+use crate::engine::{Assignment, Seating};
 
 #[derive(Debug)]
 pub struct Panel {
     /// Each seat's models, in the order in which they are tried.
     seats: BTreeMap<String, Vec<Model>>,
     pub(super) limits: Limits,
+    /// Whether flags named its models.
+    pub is_explicit: bool,
 }
 
 #[derive(Debug)]
@@ -58,20 +58,25 @@ pub struct Planned {
 
 impl Panel {
     /// `None` if no model is named, whatever keys the environment holds.
-    pub fn new(config: &Config, model_flags: &[String], seats: &[&str]) -> Result<Option<Self>> {
+    pub fn new(config: &ReviewerConfig, model_flags: &[String], seats: &[&str]) -> Result<Option<Self>> {
         let panel = Self::with_env(config, model_flags, seats, &|variable| std::env::var(variable).ok())?;
         panel.map(|panel| panel.approved(config)).transpose()
     }
 
     /// The same models for every seat, whatever `[models]` says.
-    pub fn of(config: &Config, names: &[String], seats: &[&str]) -> Result<Self> {
+    pub fn of(config: &ReviewerConfig, names: &[String], seats: &[&str]) -> Result<Self> {
         let resolve = |name: &String| Model::resolve(name, &config.providers, &|it| std::env::var(it).ok());
         let seat = |seat: &&str| Ok(((*seat).to_owned(), names.iter().map(resolve).collect::<Result<_>>()?));
-        Self { seats: seats.iter().map(seat).collect::<Result<_>>()?, limits: config.limits }.approved(config)
+        Self {
+            seats: seats.iter().map(seat).collect::<Result<_>>()?,
+            limits: config.limits,
+            is_explicit: false,
+        }
+        .approved(config)
     }
 
     /// Every panel that leaves this module passes here. A fallback counts, though it may never be asked.
-    fn approved(self, config: &Config) -> Result<Self> {
+    fn approved(self, config: &ReviewerConfig) -> Result<Self> {
         let providers: BTreeSet<_> =
             self.all_models().filter_map(|model| model.name.split('/').next()).collect();
         for setting in providers.into_iter().flat_map(|name| approval::of_provider(config, name)) {
@@ -81,7 +86,7 @@ impl Panel {
     }
 
     pub(super) fn with_env(
-        config: &Config,
+        config: &ReviewerConfig,
         flags: &[String],
         seats: &[&str],
         env: Env<'_>,
@@ -90,14 +95,15 @@ impl Panel {
         for seat in models.seats.keys() {
             ensure!(
                 seats.contains(&seat.as_str()),
-                "[models.seats] in {FILE} names `{seat}`, which is not a seat; the seats are {}",
+                "[models.seats] in {CONFIG_FILE} names `{seat}`, which is not a seat; the seats are {}",
                 seats.join(", ")
             );
         }
         if flags.is_empty() && models.default.is_none() && models.seats.is_empty() {
             return Ok(None);
         }
-        let mut panel = Self { seats: BTreeMap::new(), limits: config.limits };
+        let mut panel =
+            Self { seats: BTreeMap::new(), limits: config.limits, is_explicit: !flags.is_empty() };
         for &seat in seats {
             let from_file = models.seats.get(seat).or(models.default.as_ref()).map(Fallbacks::names);
             let names = if flags.is_empty() { from_file.unwrap_or_default() } else { flags };
@@ -108,20 +114,14 @@ impl Panel {
         Ok(Some(panel))
     }
 
-    /// Answers the engine's assignments until every one that is still open has failed.
-    pub fn run(
-        &self,
-        engine: &mut dyn Engine,
-        tools: Arc<dyn Toolbox>,
-        progress: &dyn Progress,
-    ) -> Result<()> {
-        runner::run(self, engine, tools, progress)
+    pub fn seating<'a>(panel: Option<&'a Self>, progress: &'a dyn Progress) -> Seating<'a> {
+        panel.map_or(Seating::Nobody, |panel| Seating::Models(panel, progress))
     }
 
     /// What would be sent to whom. Uses no network, so a context is known only from the configuration.
     pub fn preview(&self, assignments: &[Assignment]) -> Vec<Planned> {
         let first_usable = |assignment: &Assignment| {
-            let plans = self.models(&assignment.seat).iter().map(|model| self.plan(assignment, model));
+            let plans = self.models_of(&assignment.seat).iter().map(|model| self.plan(assignment, model));
             plans.min_by_key(|plan| plan.refused.is_some() || plan.unavailable.is_some())
         };
         assignments.iter().filter_map(first_usable).collect()
@@ -163,7 +163,7 @@ impl Panel {
         }
     }
 
-    pub(super) fn models(&self, seat: &str) -> &[Model] {
+    pub(super) fn models_of(&self, seat: &str) -> &[Model] {
         self.seats.get(seat).map_or(&[], Vec::as_slice)
     }
 
@@ -173,7 +173,7 @@ impl Panel {
 
     pub(super) fn no_model(seat: &str) -> String {
         format!(
-            "the seat {seat} has no model; in {FILE}, set default in [models] or {seat} in [models.seats]"
+            "the seat {seat} has no model; in {CONFIG_FILE}, set default in [models] or {seat} in [models.seats]"
         )
     }
 }

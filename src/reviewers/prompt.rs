@@ -2,8 +2,8 @@
 
 use super::provider::Provider;
 use super::settings::Limits;
-use super::toolbox::ToolSpec;
-use crate::evidence::{Brief, Digest};
+use crate::base::Digest;
+use crate::engine::{Brief, ToolSpec};
 
 /// With less room than this for the answer, a prompt is refused.
 const LEAST_ANSWER_TOKENS: u64 = 1024;

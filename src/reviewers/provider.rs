@@ -7,8 +7,8 @@ use anyhow::{Context as _, Result, bail, ensure};
 use reqwest::Url;
 
 use super::settings::{Api, ProviderSettings, Providers};
-use crate::config::FILE;
-use crate::http::{is_loopback, without_secrets};
+use crate::base::CONFIG_FILE;
+use crate::base::http::{is_loopback, without_secrets};
 
 /// Reads an environment variable.
 pub type Env<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -96,7 +96,7 @@ impl Provider {
                 providers.keys().map(String::as_str).filter(|own| !known.contains(own)).collect();
             known.extend(own);
             bail!(
-                "there is no provider `{name}`; use one of {}, or add [providers.{name}] to {FILE} with \
+                "there is no provider `{name}`; use one of {}, or add [providers.{name}] to {CONFIG_FILE} with \
                  its api and base_url, or its command",
                 known.join(", ")
             );
@@ -221,7 +221,7 @@ fn credential(
             ensure!(
                 is_variable(variable),
                 "key_env in [providers.{name}] must be the upper-case name of an environment variable; \
-                 put the key itself in that variable, never in {FILE}"
+                 put the key itself in that variable, never in {CONFIG_FILE}"
             );
             vec![variable.as_str()]
         }

@@ -1,4 +1,4 @@
-//! Drives an engine until it has nothing left to ask.
+//! Drives a review until it has nothing left to ask.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -10,48 +10,58 @@ use futures_util::future::{AbortHandle, abortable};
 use futures_util::stream::FuturesUnordered;
 use tokio::sync::Semaphore;
 
-use super::client::{Account, Client, Ledger};
+use super::attempt::{Attempt, Ended};
+use super::client::{Account, Budget, Client};
+use super::conversation::Conversation;
 use super::fault::Fault;
-use super::interview::{Ended, Interview};
 use super::panel::{Backend, Model, Panel};
-use super::programs::Sitting;
-use super::progress::{Event, Progress};
+use super::programs::Run;
 use super::prompt::{estimate_json, estimate_tokens};
-use super::toolbox::{ToolSpec, Toolbox};
-use crate::evidence::{Assignment, Brief, Engine};
-use crate::interrupt::Interrupt;
+use crate::base::interrupt::Interrupt;
+use crate::engine::progress::{Event, Progress};
+use crate::engine::{Assignment, Assignments, Brief, Driver, ToolSpec, Toolbox};
 
 struct Runner<'a> {
     panel: &'a Panel,
     /// Borrowed only between awaits, on the one thread that runs every seat.
-    engine: RefCell<&'a mut dyn Engine>,
+    review: RefCell<&'a mut dyn Assignments>,
     toolbox: Arc<dyn Toolbox>,
     tools: Vec<ToolSpec>,
     progress: &'a dyn Progress,
-    ledger: &'a Ledger,
+    budget: &'a Budget,
     /// By `PROVIDER/NAME`.
     clients: BTreeMap<&'a str, Client<'a>>,
     slots: Semaphore,
     provider_slots: BTreeMap<&'a str, Semaphore>,
 }
 
-pub fn run(
-    panel: &Panel,
-    engine: &mut dyn Engine,
-    toolbox: Arc<dyn Toolbox>,
-    progress: &dyn Progress,
-) -> Result<()> {
-    let ledger = Ledger { limits: panel.limits, spent: Cell::default(), longest_brief: Cell::default() };
+impl Driver for Panel {
+    fn run(&self, assignments: &mut dyn Assignments, progress: &dyn Progress) -> Result<()> {
+        run(self, assignments, progress)
+    }
+
+    fn models(&self) -> Vec<&str> {
+        self.all_models().map(|model| model.name.as_str()).collect()
+    }
+
+    fn is_explicit(&self) -> bool {
+        self.is_explicit
+    }
+}
+
+fn run(panel: &Panel, review: &mut dyn Assignments, progress: &dyn Progress) -> Result<()> {
+    let toolbox = review.tools();
+    let budget = Budget { limits: panel.limits, spent: Cell::default(), longest_brief: Cell::default() };
     let runner = Runner {
         panel,
-        engine: RefCell::new(engine),
+        review: RefCell::new(review),
         tools: toolbox.specs(),
         toolbox,
         progress,
-        ledger: &ledger,
+        budget: &budget,
         clients: (panel.all_models())
             .filter_map(|model| {
-                Some((&*model.name, Client::new(model.server()?, &model.name, &model.id, &ledger)))
+                Some((&*model.name, Client::new(model.server()?, &model.name, &model.id, &budget)))
             })
             .collect(),
         slots: Semaphore::new(panel.limits.concurrency.get().into()),
@@ -86,7 +96,7 @@ impl Runner<'_> {
         loop {
             let mut open_ids = HashSet::new();
             let mut is_new = |id: &str| open_ids.insert(id.to_owned()) && !started.contains_key(id);
-            let fresh = self.engine.borrow().further_assignments(&mut is_new)?;
+            let fresh = self.review.borrow().further_assignments(&mut is_new)?;
             for assignment in fresh {
                 self.note_size(&assignment);
                 self.progress.report(&assignment, Event::Queued);
@@ -95,7 +105,7 @@ impl Runner<'_> {
                 started.insert(id, handle);
                 running.push(work);
             }
-            // An answer that the engine no longer wants is not worth waiting or paying for.
+            // An answer that the review no longer wants is not worth waiting or paying for.
             started.extract_if(|id, _| !open_ids.contains(id)).for_each(|(_, handle)| handle.abort());
             match running.next().await {
                 Some(Ok(filled)) => filled?,
@@ -109,15 +119,15 @@ impl Runner<'_> {
         let texts = [&brief.rules, &brief.shared, &brief.excerpts, &brief.own];
         let tokens =
             texts.into_iter().map(|text| estimate_tokens(text)).sum::<u64>() + estimate_json(&brief.schema);
-        self.ledger.longest_brief.update(|longest| longest.max(tokens));
+        self.budget.longest_brief.update(|longest| longest.max(tokens));
     }
 
-    /// Tries the seat's models in order, until the engine stores an answer.
+    /// Tries the seat's models in order, until the review stores an answer.
     async fn fill(&self, assignment: Assignment) -> Result<()> {
         let report = |event: Event<'_>| self.progress.report(&assignment, event);
         let account = Account { usage: Cell::default(), report: &report };
         let mut reasons: Vec<String> = Vec::new();
-        let models = self.panel.models(&assignment.seat);
+        let models = self.panel.models_of(&assignment.seat);
         for (place, model) in models.iter().enumerate() {
             if let Some(reason) = reasons.last() {
                 report(Event::Notice(&format!("{reason}; falling back to {}", model.name)));
@@ -129,16 +139,16 @@ impl Runner<'_> {
                 }
                 Err(Ended::Model(fault)) => {
                     if place + 1 < models.len() {
-                        self.engine.borrow_mut().record_fallback(&model.name, &fault.reason)?;
+                        self.review.borrow_mut().record_fallback(&model.name, &fault.reason)?;
                     }
                     reasons.push(format!("{}: {}", model.name, fault.reason));
                 }
-                Err(Ended::Engine(error)) => return Err(error),
+                Err(Ended::Review(error)) => return Err(error),
             }
         }
         let reason =
             if models.is_empty() { Panel::no_model(&assignment.seat) } else { reasons.join("; then ") };
-        self.engine.borrow_mut().record_failure(&assignment.id, &reason, account.usage.get())?;
+        self.review.borrow_mut().record_failure(&assignment.id, &reason, account.usage.get())?;
         report(Event::Failed(&reason));
         Ok(())
     }
@@ -160,22 +170,22 @@ impl Runner<'_> {
         };
         let _slot = self.slots.acquire().await;
         // Made only now, so that no more images are in memory than seats are at work.
-        let pictures = self.engine.borrow().pictures(&assignment.id, &model.name).map_err(Ended::Engine)?;
+        let pictures = self.review.borrow().pictures(&assignment.id, &model.name).map_err(Ended::Review)?;
         let brief = &Brief { pictures, ..assignment.brief.clone() };
-        let submit = &|submission| self.engine.borrow_mut().submit(&assignment.id, submission);
+        let submit = &|submission| self.review.borrow_mut().submit(&assignment.id, submission);
+        let attempt = &Attempt { name: &model.name, account, submit, is_repair: Cell::new(false) };
         if let Backend::Program(program) = &model.backend {
-            let (workspace, ledger) = (self.toolbox.workspace(), self.ledger);
-            return Sitting { program, model, brief, workspace, ledger, account, submit }.conduct().await;
+            let (workspace, budget) = (self.toolbox.workspace(), self.budget);
+            return Run { program, model, brief, workspace, budget, attempt }.conduct().await;
         }
-        let interview = Interview {
+        let conversation = Conversation {
             client: self.clients.get(&*model.name).ok_or_else(|| Fault::fatal("it has no client"))?,
             brief,
             toolbox: &self.toolbox,
             tools: &self.tools,
             tool_turns: self.panel.limits.tool_turns,
-            account,
-            submit,
+            attempt,
         };
-        interview.conduct().await
+        conversation.conduct().await
     }
 }

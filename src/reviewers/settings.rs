@@ -4,11 +4,28 @@ use std::collections::BTreeMap;
 use std::num::{NonZeroU16, NonZeroU32, NonZeroU64};
 use std::time::Duration;
 
+use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::base::Trust;
+
+/// All that reviewers take from the configuration.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct ReviewerConfig {
+    pub models: Models,
+    pub providers: Providers,
+    pub limits: Limits,
+    /// The models that other tables name.
+    #[serde(skip)]
+    pub further_models: Vec<Fallbacks>,
+    #[serde(skip)]
+    pub trust: Trust,
+}
+
 /// Which models fill the seats.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Models {
     /// For every seat that `seats` does not name.

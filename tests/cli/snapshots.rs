@@ -46,7 +46,10 @@ fn shortened(mut document: Value) -> String {
     }
     shorten(&mut document);
     // One line for each field, and for each item of a list of objects.
-    let lines = |(name, value): (&String, &Value)| match value.as_array().filter(|it| it.first().is_some_and(Value::is_object)) {
+    let lines = |(name, value): (&String, &Value)| match value
+        .as_array()
+        .filter(|it| it.first().is_some_and(Value::is_object))
+    {
         Some(items) => items.iter().fold(format!("{name}:\n"), |text, item| format!("{text}  {item}\n")),
         None => format!("{name}: {value}\n"),
     };
@@ -116,7 +119,9 @@ fn pages(flags: &'static [&'static str]) -> String {
         "review-pack verdict pack",
         "review-pack judge pack",
         &format!("review-pack disposition pack {T2}#0 artifact --note Meant"),
-        &format!("review-pack reviews add pack --reviewer bo --model haiku-4.5 --assigned {T1} --completed {T1}"),
+        &format!(
+            "review-pack reviews add pack --reviewer bo --model haiku-4.5 --assigned {T1} --completed {T1}"
+        ),
         "review-pack findings add pack --context desktop-light-default --tile T003 --severity low --category layout --observation Cramped",
         "review pack --dry-run --model anthropic/claude-haiku-4-5",
         "review pack --delegate",

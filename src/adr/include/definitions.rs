@@ -1,4 +1,4 @@
-//! A shared header of attributes, substitutions or links counts only for what a record uses of it.
+//! A shared header of attributes, substitutions or links counts only for what an ADR uses of it.
 
 use std::sync::LazyLock;
 

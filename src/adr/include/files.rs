@@ -2,12 +2,9 @@
 
 use std::cell::OnceCell;
 use std::fs::File;
-use std::io::Read as _;
 
-use crate::repo::Repo;
-
-/// As much of a file as the gate reads, so that both come to one digest of it.
-const MAX_FILE_BYTES: u64 = 64 * 1024 * 1024;
+use crate::base::Repo;
+use crate::base::tree::read_capped;
 
 /// The files that git tracks or would track, on disk or in one of its trees.
 pub trait Files {
@@ -33,9 +30,8 @@ impl Files for Repo {
 pub fn regular_file(repo: &Repo, path: &str) -> Option<Vec<u8>> {
     let file = repo.root().join(path);
     repo.relative(&file).ok().filter(|real| real == path && file.is_file())?;
-    let mut bytes = Vec::new();
-    File::open(file).ok()?.take(MAX_FILE_BYTES).read_to_end(&mut bytes).ok()?;
-    Some(bytes)
+    // As much as the gate reads, so that both come to one digest of it.
+    File::open(file).and_then(read_capped).ok()
 }
 
 /// A commit. It is listed on first use.
@@ -55,7 +51,7 @@ impl Files for Revision<'_> {
     fn paths(&self) -> Box<dyn Iterator<Item = &str> + '_> {
         let files = self.regular_files.get_or_init(|| {
             let listing = self.repo.git(["ls-tree", "-r", "-z", "--end-of-options", self.name]);
-            let listing = String::from_utf8_lossy(&listing.unwrap_or_default()).into_owned();
+            let listing = listing.unwrap_or_default();
             let regular = listing.split('\0').filter(|line| line.starts_with("100"));
             regular.filter_map(|line| Some(line.split_once('\t')?.1.to_owned())).collect()
         });

@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use anyhow::Result;
+
 use super::syntax::Directive;
 use super::{Files, unread};
-use crate::adr::inside_root;
+use crate::base::inside_root;
 
 /// What [`name_of`] gives where the name is not written out.
 pub const ANY_NAME: &str = "*";
@@ -57,7 +59,7 @@ pub fn beside(from: &str, target: &str) -> Option<String> {
 pub fn find(
     directive: &Directive,
     from: &str,
-    record: &str,
+    adr: &str,
     attributes: &Attributes,
     files: &dyn Files,
 ) -> Result<BTreeMap<String, Vec<u8>>, &'static str> {
@@ -77,13 +79,12 @@ pub fn find(
         } else if target.contains("://") {
             why = unread::URL;
         } else if let Some(tail) = below_a_root(target, directive.is_rooted) {
-            let near =
-                read([from, record].iter().flat_map(|file| under_each_ancestor(file, &tail)).collect());
-            found.extend(if near.is_empty() { read(nearest_ending_in(&tail, record, files)) } else { near });
+            let near = read([from, adr].iter().flat_map(|file| under_each_ancestor(file, &tail)).collect());
+            found.extend(if near.is_empty() { read(nearest_ending_in(&tail, adr, files)) } else { near });
         } else if let Some(path) = beside(from, target) {
-            // Sphinx starts from the record, however deep the include.
-            let from_record = beside(record, target).filter(|_| directive.may_start_at_record);
-            found.extend(read([path].into_iter().chain(from_record).collect()));
+            // Sphinx starts from the ADR, however deep the include.
+            let from_adr = beside(adr, target).filter(|_| directive.may_start_at_adr);
+            found.extend(read([path].into_iter().chain(from_adr).collect()));
         } else {
             why = unread::OUTSIDE;
         }
@@ -115,9 +116,9 @@ fn under_each_ancestor(file: &str, tail: &str) -> Vec<String> {
     paths.filter_map(|path| inside_root(&path)).collect()
 }
 
-fn nearest_ending_in(tail: &str, record: &str, files: &dyn Files) -> Vec<String> {
+fn nearest_ending_in(tail: &str, adr: &str, files: &dyn Files) -> Vec<String> {
     let ending = format!("/{}", tail.trim_start_matches("./"));
-    let nearness = |path: &str| path.split('/').zip(record.split('/')).take_while(|(a, b)| a == b).count();
+    let nearness = |path: &str| path.split('/').zip(adr.split('/')).take_while(|(a, b)| a == b).count();
     let alike: Vec<_> = files.paths().filter(|path| path.ends_with(&ending)).collect();
     let nearest = alike.iter().map(|path| nearness(path)).max();
     alike.into_iter().filter(|path| Some(nearness(path)) == nearest).map(str::to_owned).collect()

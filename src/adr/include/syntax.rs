@@ -8,7 +8,7 @@ use regex::{Captures, Regex};
 use super::Files;
 use super::part::Part;
 use crate::adr::{Document, Format};
-use crate::evidence::Digest;
+use crate::base::Digest;
 
 #[derive(Debug, Default)]
 pub struct Directive {
@@ -18,7 +18,7 @@ pub struct Directive {
     pub part: Part,
     /// The path may start at any folder that a site's settings name.
     pub is_rooted: bool,
-    pub may_start_at_record: bool,
+    pub may_start_at_adr: bool,
     /// The file is shown as code, so includes in it stay as they are.
     pub is_literal: bool,
     pub is_in_code: bool,
@@ -29,7 +29,7 @@ pub struct Directive {
 
 struct Syntax {
     format: Format,
-    /// Every match holds this, which spares most records the pattern.
+    /// Every match holds this, which spares most ADRs the pattern.
     cue: &'static str,
     pattern: &'static str,
     read: fn(&Captures) -> Vec<Directive>,
@@ -158,12 +158,12 @@ pub fn written(text: &str) -> impl Iterator<Item = Directive> {
 }
 
 /// The includes in `text` that a tool for the format of `record` would replace, in order.
-pub fn expanded(record: &str, text: &str, files: &dyn Files) -> Vec<Directive> {
+pub fn expanded(adr: &str, text: &str, files: &dyn Files) -> Vec<Directive> {
     let found: Vec<_> = matches(text).collect();
     if found.is_empty() {
         return Vec::new();
     }
-    let doc = Document::parse_own(record, text);
+    let doc = Document::parse_own(adr, text);
     let mut live: Vec<_> =
         found.into_iter().filter_map(|(syntax, it)| syntax.in_place(it, &doc, files)).collect();
     live.sort_by_key(|directive| directive.start);
@@ -266,7 +266,7 @@ fn asciidoc(found: &Captures) -> Vec<Directive> {
 }
 
 fn sphinx_path(target: &str) -> Directive {
-    Directive { is_rooted: target.starts_with('/'), may_start_at_record: true, ..relative(target) }
+    Directive { is_rooted: target.starts_with('/'), may_start_at_adr: true, ..relative(target) }
 }
 
 fn sphinx(found: &Captures) -> Vec<Directive> {
@@ -325,7 +325,7 @@ fn snippet_block(found: &Captures) -> Vec<Directive> {
 fn liquid(found: &Captures) -> Vec<Directive> {
     let target = [3, 4, 5].map(|index| group(found, index)).concat();
     let directive = match group(found, 2) {
-        "_relative" => Directive { may_start_at_record: true, ..relative(&target) },
+        "_relative" => Directive { may_start_at_adr: true, ..relative(&target) },
         // A piece of the site's layout, or of an application's templates.
         "" if [".html", ".liquid", ".j2", ".jinja", ".njk"].iter().any(|it| target.ends_with(it)) => {
             return Vec::new();
@@ -354,7 +354,7 @@ fn shortcode(found: &Captures) -> Vec<Directive> {
     let target = group(found, 2);
     let extension = if target.rsplit('/').next().is_some_and(|name| name.contains('.')) { "" } else { ".md" };
     let is_rooted = !target.starts_with('.');
-    vec![Directive { is_rooted, may_start_at_record: true, ..relative(&[target, extension].concat()) }]
+    vec![Directive { is_rooted, may_start_at_adr: true, ..relative(&[target, extension].concat()) }]
 }
 
 fn vitepress(found: &Captures) -> Vec<Directive> {

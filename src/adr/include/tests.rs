@@ -4,7 +4,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::adr::{Document, content_digest};
+use crate::adr::Document;
+use crate::base::content_digest;
 
 impl Files for BTreeMap<&str, &str> {
     fn paths(&self) -> Box<dyn Iterator<Item = &str> + '_> {
@@ -22,7 +23,7 @@ fn subject(path: &str, text: &str, files: &[(&str, &str)]) -> String {
 }
 
 #[test]
-fn the_digest_of_a_record_with_includes_never_changes() {
+fn the_digest_of_an_adr_with_includes_never_changes() {
     let text = subject("1.adoc", "= A\n\ninclude::b.adoc[]\ninclude::c.adoc[]\n\n", &[("b.adoc", "B\r\n")]);
     let frozen = "= A\n\ninclude::b.adoc[]\ninclude::c.adoc[]\n\n\
         %%% [Text from other files, which is part of this ADR]\n\n\

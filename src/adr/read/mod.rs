@@ -1,4 +1,4 @@
-//! Reads a record's text. Reading never fails: what makes no sense becomes a note.
+//! Reads an ADR's text. Reading never fails: what makes no sense becomes a note.
 //!
 //! A format's reader makes an outline. Everything after that works on the prose, which is the text with its front
 //! matter, code blocks and comments blanked out, and is the same for all formats.
@@ -26,16 +26,18 @@ use self::outline::{Heading, MAX_DEPTH, Outline};
 use self::sections::Mark;
 use self::text::Piece;
 use self::words::Key;
-pub(super) use self::words::status_word;
 use super::document::{Document, Format, NoteKind};
 use super::name;
+use crate::base::appendix;
+
+pub(super) use self::words::status_word;
 
 const LONGEST_TITLE_LINE: usize = 200;
 
 impl Document {
     /// The path gives the format and the number. `text` is as [`super::Source::text`] gives it.
     pub fn parse(path: &str, text: &str) -> Self {
-        let (own, included) = super::appendix::split(text);
+        let (own, included) = appendix::split(text);
         let mut doc = Self::parse_own(path, own);
         if !included.is_empty() {
             doc.text.push_str(included);
@@ -86,7 +88,7 @@ impl Document {
         doc
     }
 
-    /// Ten thousand records are held at once, so spare capacity adds up.
+    /// Ten thousand ADRs are held at once, so spare capacity adds up.
     fn shrink(&mut self) {
         self.links.shrink_to_fit();
         self.verbatim.shrink_to_fit();

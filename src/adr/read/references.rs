@@ -1,4 +1,4 @@
-//! What a record says of other records.
+//! What an ADR says of other ADRs.
 
 use std::ops::Range;
 
@@ -30,7 +30,7 @@ const LEAD_INS: [&str; 20] = [
     "accepted",
     "deprecated",
 ];
-/// Words after a reference that limit the claim to a part of a record, or put it off.
+/// Words after a reference that limit the claim to a part of an ADR, or put it off.
 const QUALIFIERS: [&str; 19] = [
     "in part",
     "partial",
@@ -53,14 +53,14 @@ const QUALIFIERS: [&str; 19] = [
     "rule",
 ];
 
-/// "Supersedes …" or "Superseded by …", with the records that it names.
+/// "Supersedes …" or "Superseded by …", with the ADRs that it names.
 pub struct Claim<'a> {
     pub key: Key,
     pub phrase: Piece<'a>,
     pub references: Vec<Field<Reference>>,
 }
 
-/// The claims that begin a clause of `region`, and so have the record itself as their subject.
+/// The claims that begin a clause of `region`, and so have the ADR itself as their subject.
 pub fn claims<'a>(region: Piece<'a>, links: &[Link]) -> Vec<Claim<'a>> {
     let mut claims = Vec::new();
     let (mut rest, mut starts_clause) = (region, true);
@@ -98,7 +98,7 @@ pub fn claims<'a>(region: Piece<'a>, links: &[Link]) -> Vec<Claim<'a>> {
     }
 }
 
-/// The records named one after another at the start of `value`, but for those of which only a part is meant.
+/// The ADRs named one after another at the start of `value`, but for those of which only a part is meant.
 pub fn list(value: Piece, links: &[Link]) -> Vec<Field<Reference>> {
     let mut references = Vec::new();
     let mut rest = value;
@@ -132,7 +132,7 @@ fn linked(at: Piece, links: &[Link]) -> Option<Field<Reference>> {
         return None;
     }
     let file = link.target.split(['#', '?']).next().unwrap_or_default();
-    // The number at the end of an address is as likely an issue's, or a record's in another repository.
+    // The number at the end of an address is as likely an issue's, or an ADR's in another repository.
     let number = if file.contains("://") {
         None
     } else {

@@ -20,7 +20,7 @@ pub const EVERYDAY_WORDS: [&str; 9] =
     ["open", "final", "active", "done", "complete", "concept", "proposal", "decided", "rfc"];
 const JOINING_WORDS: [&str; 9] = ["on", "in", "at", "as", "by", "for", "and", "with", "since"];
 
-/// What leaves a record in force: one of these before "by", or a status after a word for "partly".
+/// What leaves an ADR in force: one of these before "by", or a status after a word for "partly".
 const AMENDMENTS: [&str; 7] =
     ["amended", "extended", "updated", "revised", "modified", "refined", "clarified"];
 const PARTLY: [&str; 6] = ["partially", "partly", "in part", "teilweise", "partiellement", "parcialmente"];
@@ -75,7 +75,7 @@ pub fn read<'a>(value: Piece<'a>, links: &[Link]) -> Option<Statement<'a>> {
     Some(later_supersession(value, &current, links).unwrap_or(current))
 }
 
-/// "Amended by ADR-9", "Partially superseded" and "Superseded in part" are said of an accepted record.
+/// "Amended by ADR-9", "Partially superseded" and "Superseded in part" are said of an accepted ADR.
 pub fn still_in_force(words: Piece) -> Option<Field<Status>> {
     let is_gap = |c| matches!(c, ' ' | '-' | '_' | '*');
     let first = words.take_while(char::is_alphabetic);

@@ -5,8 +5,8 @@ use super::words;
 use crate::adr::document::Field;
 use crate::adr::name;
 
-/// What a record calls itself before its number, folded.
-const RECORD_NAMES: [&str; 10] = [
+/// What an ADR calls itself before its number, folded.
+const ADR_NAMES: [&str; 10] = [
     "adr",
     "madr",
     "dr",
@@ -25,7 +25,7 @@ pub struct Title {
     pub number: Option<Field<u64>>,
 }
 
-/// Splits `written`, whose span lies in `text`. The file's name settles whether a bare number is the record's.
+/// Splits `written`, whose span lies in `text`. The file's name settles whether a bare number is the ADR's.
 pub fn split(written: &Field<String>, text: &str, path: &str) -> Title {
     let whole = Piece::whole(&written.value);
     let (digits, rest) = prefix(whole, path).unwrap_or((None, whole));
@@ -39,7 +39,7 @@ pub fn split(written: &Field<String>, text: &str, path: &str) -> Title {
     });
     let span = source.text.rfind(rest.text).map_or(source, |at| source.skip(at).take(rest.text.len()));
     let is_generic =
-        rest.text.len() < 64 && RECORD_NAMES.contains(&words::fold(rest.text).trim_end_matches(" adr"));
+        rest.text.len() < 64 && ADR_NAMES.contains(&words::fold(rest.text).trim_end_matches(" adr"));
     let has_words = rest.has_words() && !(is_generic && digits.is_none());
     Title { words: has_words.then(|| span.field(rest.text.to_owned())), number }
 }
@@ -69,13 +69,13 @@ fn numbered<'a>(title: Piece<'a>, path: &str) -> Option<(Option<&'a str>, Piece<
     let number: u64 = digits.parse().ok()?;
     let rest = title.skip(before.len() + digits.len());
     let label = words::fold(before);
-    let is_named = RECORD_NAMES.contains(&label.as_str())
+    let is_named = ADR_NAMES.contains(&label.as_str())
         || (!before.trim_end().contains(' ') && label.split(' ').any(|word| word == "adr"));
     if name::is_date(digits, after) {
         let rest = rest.skip_while(|c| c.is_ascii_digit() || c == '-');
         return is_named.then_some((None, rest));
     }
-    // The parts of a split record are ADR-12-A and ADR-12b.
+    // The parts of a split ADR are ADR-12-A and ADR-12b.
     let part = rest.after("-").unwrap_or(rest);
     let is_part = matches!(part.text.as_bytes(), [letter, b':' | b'.', ..] if letter.is_ascii_alphabetic());
     let rest = if is_part && (is_named || digits.starts_with('0')) { part.skip(1) } else { rest };

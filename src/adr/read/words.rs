@@ -16,7 +16,7 @@ const WORDS_IN_A_SHORT_HEADING: usize = 6;
 pub enum Key {
     Status,
     Date,
-    /// A date that stands in if the record gives no plain one.
+    /// A date that stands in if the ADR gives no plain one.
     OtherDate,
     Deciders,
     Title,
@@ -195,7 +195,7 @@ pub fn month(word: &str) -> Option<i8> {
 
 /// The word for `status` in the language of the word `like`, and in its gender where that shows.
 ///
-/// Where two languages share that word, the record's headings decide.
+/// Where two languages share that word, the ADR's headings decide.
 pub fn status_word(status: Status, like: &str, headings: &[Section]) -> Option<&'static str> {
     let folded = fold(like);
     let listing = entries(STATUS_LIST).filter(|(_, word)| fold(word) == folded);

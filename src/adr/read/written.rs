@@ -1,4 +1,4 @@
-//! Gathers the fields from the places where a record speaks of itself.
+//! Gathers the fields from the places where an ADR speaks of itself.
 
 use super::labels::{self, Label};
 use super::sections::Mark;
@@ -14,7 +14,7 @@ pub struct Written<'a> {
     pub title: Option<Field<String>>,
     /// The text between the title and the first section.
     pub preamble: Piece<'a>,
-    /// The stretches where a record says what it supersedes.
+    /// The stretches where an ADR says what it supersedes.
     pub relations: Vec<Piece<'a>>,
 }
 
@@ -38,7 +38,7 @@ pub fn gather<'a>(
     };
     let (mut early, mut late) = (Vec::new(), Vec::new());
     let mut top_level = usize::MAX;
-    // Whether the record has come to its context, decision and so on.
+    // Whether the ADR has come to its context, decision and so on.
     let mut has_begun = false;
     for (index, mark) in marks.iter().enumerate() {
         let own_text = until_mark(mark.heading.span.end, index + 1);

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::reading::{Cue, Record};
+use super::prose::{Cue, Prose};
 use super::rule::{Hit, Rule};
-use crate::adr::{Document, Priority, Seat};
+use crate::adr::{Document, Seat};
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "unused-exemption",
@@ -37,17 +38,17 @@ struct Exemption {
 #[derive(Debug)]
 pub struct Exemptions(Vec<Exemption>);
 
-/// More in one record are not read, so that matching them stays linear.
+/// More in one ADR are not read, so that matching them stays linear.
 const MOST: usize = 200;
 
 impl Exemptions {
-    pub fn of(record: &Record) -> Self {
-        if !record.doc.text.contains("assize-ignore") {
+    pub fn of(adr: &Prose) -> Self {
+        if !adr.doc.text.contains("assize-ignore") {
             return Self(Vec::new());
         }
         let markers =
-            MARKER.find_all(&record.doc.text).take(MOST).filter(|marker| !is_shown_as_code(record, marker));
-        Self(markers.flat_map(|marker| read(record, marker)).collect())
+            MARKER.find_all(&adr.doc.text).take(MOST).filter(|marker| !is_shown_as_code(adr, marker));
+        Self(markers.flat_map(|marker| read(adr, marker)).collect())
     }
 
     /// The reason for which a hit is silenced, if it is.
@@ -77,42 +78,42 @@ impl Exemptions {
     }
 }
 
-/// Whether a comment in the record silences what the rule finds at `span`.
+/// Whether a comment in the ADR silences what the rule finds at `span`.
 pub fn is_silenced(doc: &Document, rule: &Rule, span: &Range<usize>) -> bool {
-    Exemptions::of(&Record::new(doc)).silence(rule.name, &Hit::at(span, "")).is_some()
+    Exemptions::of(&Prose::new(doc)).silence(rule.name, &Hit::at(span, "")).is_some()
 }
 
-/// A record that explains exemptions does not make one.
-fn is_shown_as_code(record: &Record, marker: &Range<usize>) -> bool {
-    let doc = record.doc;
+/// An ADR that explains exemptions does not make one.
+fn is_shown_as_code(adr: &Prose, marker: &Range<usize>) -> bool {
+    let doc = adr.doc;
     let holds = |range: &Range<usize>| range.start < marker.end && marker.end <= range.end;
-    let opens = |range: &Range<usize>| record.text(&(range.start..marker.start)).trim().is_empty();
-    record.is_code(marker.end.saturating_sub(1))
+    let opens = |range: &Range<usize>| adr.text(&(range.start..marker.start)).trim().is_empty();
+    adr.is_code(marker.end.saturating_sub(1))
         || doc.verbatim.iter().any(|range| holds(range) && !opens(range))
 }
 
 /// One exemption for each rule that the comment names.
-fn read(record: &Record, marker: Range<usize>) -> Vec<Exemption> {
-    let line = record.line_around(marker.end);
-    let opener = record.text(&marker);
+fn read(adr: &Prose, marker: Range<usize>) -> Vec<Exemption> {
+    let line = adr.line_around(marker.end);
+    let opener = adr.text(&marker);
     let closer = [("<!--", "-->"), ("{/*", "*/}")].into_iter().find(|(open, _)| opener.starts_with(open));
-    let ahead = record.text(&(marker.end..record.paragraph_around(marker.end).end));
+    let ahead = adr.text(&(marker.end..adr.paragraph_around(marker.end).end));
     let (content, end) = match closer.and_then(|(_, close)| Some((ahead.split_once(close)?.0, close))) {
         Some((content, close)) => (content, marker.end + content.len() + close.len()),
-        None => (record.text(&(marker.end..line.end)), line.end),
+        None => (adr.text(&(marker.end..line.end)), line.end),
     };
     let span = marker.start..end;
-    let beside = [line.start..span.start, end..record.line_around(end).end];
-    let covers = if beside.iter().all(|part| record.text(part).trim().is_empty()) {
-        end..end_of_next_block(record, end)
+    let beside = [line.start..span.start, end..adr.line_around(end).end];
+    let covers = if beside.iter().all(|part| adr.text(part).trim().is_empty()) {
+        end..end_of_next_block(adr, end)
     } else {
         line
     };
     let (rules, reason) = content.split_once(':').unwrap_or((content, ""));
     let exemption = |rule: &str| Exemption {
         span: span.clone(),
-        rule: record.show(rule),
-        reason: record.show(reason),
+        rule: adr.show(rule),
+        reason: adr.show(reason),
         covers: covers.clone(),
         is_used: false,
     };
@@ -120,12 +121,12 @@ fn read(record: &Record, marker: Range<usize>) -> Vec<Exemption> {
 }
 
 /// A paragraph, list, table or code block. Further exemptions before it are passed over.
-fn end_of_next_block(record: &Record, from: usize) -> usize {
+fn end_of_next_block(adr: &Prose, from: usize) -> usize {
     let mut start = from;
-    for line in record.text(&(from..record.doc.text.len())).split_inclusive('\n') {
+    for line in adr.text(&(from..adr.doc.text.len())).split_inclusive('\n') {
         if !line.trim().is_empty() && !MARKER.is_in(line) {
-            let code = record.doc.verbatim.iter().find(|range| range.contains(&start));
-            return code.map_or(0, |range| range.end).max(record.paragraph_around(start).end);
+            let code = adr.doc.verbatim.iter().find(|range| range.contains(&start));
+            return code.map_or(0, |range| range.end).max(adr.paragraph_around(start).end);
         }
         start += line.len();
     }

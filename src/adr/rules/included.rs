@@ -1,19 +1,20 @@
-//! How the rules treat a record that includes text from other files.
+//! How the rules treat an ADR that includes text from other files.
 
-use super::reading::Record;
+use super::prose::Prose;
 use super::rule::{Hit, Rule};
-use crate::adr::{Document, appendix};
+use crate::adr::Document;
+use crate::base::appendix;
 
-/// The rules that look for faults in included text. The others report on the record's own file.
+/// The rules that look for faults in included text. The others report on the ADR's own file.
 const ON_INCLUDED_TEXT: [&str; 2] = ["pasted-credential", "unread-include"];
 
 type Hits = Vec<(&'static Rule, Hit)>;
 
-/// `run` gives the rules' hits on a record. Those that come back all point into the record's own text.
-pub fn hits(whole: &Record, own: &Record, run: impl Fn(&Record) -> Hits) -> Hits {
+/// `run` gives the rules' hits on an ADR. Those that come back all point into the ADR's own text.
+pub fn hits(whole: &Prose, own: &Prose, run: impl Fn(&Prose) -> Hits) -> Hits {
     let Document { path, text, .. } = whole.doc;
-    // A section or an option that the record seems to lack may be in what it includes.
-    let as_read = run(&Record::new(&Document::parse_own(path, &appendix::inlined(text))));
+    // A section or an option that the ADR seems to lack may be in what it includes.
+    let as_read = run(&Prose::new(&Document::parse_own(path, &appendix::inlined(text))));
     let mut hits = run(own);
     hits.retain(|(rule, hit)| {
         let stands = |(other, it): &(&Rule, Hit)| {
@@ -27,7 +28,7 @@ pub fn hits(whole: &Record, own: &Record, run: impl Fn(&Record) -> Hits) -> Hits
     for (rule, hit) in included.filter(|(_, hit)| hit.span.start >= own.doc.text.len()) {
         let above = &entries[..entries.partition_point(|entry| entry.span.start <= hit.span.start)];
         let Some(entry) = above.last() else { continue };
-        // For a nested include, the one in the record that leads to it.
+        // For a nested include, the one in the ADR that leads to it.
         let span = above
             .iter()
             .rev()

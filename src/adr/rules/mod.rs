@@ -1,12 +1,13 @@
-//! The rules: what can be said about a record without a model.
+//! The rules: what can be said about an ADR without a model.
 //!
-//! Each rule is one file in the folder of its group. `reading` interprets a record's prose for the rules,
-//! `surroundings` answers their questions about the repository, and `run` ranks what they find.
+//! Each rule is one file in the folder of its group. `prose` interprets an ADR's prose for the rules,
+//! `context` answers their questions about the repository, and `run` ranks what they find.
 
 mod collection;
+mod context;
 mod exemptions;
 mod included;
-mod reading;
+mod prose;
 mod reasoning;
 mod repository;
 mod rule;
@@ -14,24 +15,24 @@ mod run;
 mod security;
 mod settings;
 mod structure;
-mod surroundings;
 #[cfg(test)]
 mod tests;
 
 use std::ops::Range;
 
+use rule::Text;
+
+use super::Seat;
+use crate::engine::Priority;
+pub use context::Serial;
 pub use exemptions::is_silenced;
 pub use rule::Rule;
-use rule::Text;
 pub use run::{Scope, check, first_pass};
 pub use settings::Settings;
-pub use surroundings::Serial;
-
-use super::{Priority, Seat};
 
 /// One thing that a rule found in one file.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Finding {
+pub struct Diagnostic {
     pub rule: &'static str,
     pub seat: Seat,
     pub priority: Priority,
@@ -39,7 +40,7 @@ pub struct Finding {
     /// In `Document::text`. Empty for an omission.
     pub span: Range<usize>,
     pub line: usize,
-    /// Holds no line number of the record itself, so that it stays the same across revisions.
+    /// Holds no line number of the ADR itself, so that it stays the same across revisions.
     pub message: Text,
     pub fix: Text,
 }
@@ -59,7 +60,7 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
 }
 
 impl Rule {
-    /// Whether what it finds depends on the record's text, and on no other file and no name.
+    /// Whether what it finds depends on the ADR's text, and on no other file and no name.
     pub fn reads_text_alone(&self) -> bool {
         [structure::RULES, reasoning::RULES, security::RULES]
             .into_iter()

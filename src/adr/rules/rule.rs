@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::reading::Record;
-use super::surroundings::Surroundings;
-use crate::adr::{Priority, Seat};
+use super::context::Context;
+use super::prose::Prose;
+use crate::adr::Seat;
+use crate::engine::Priority;
 
 #[derive(Debug)]
 pub struct Rule {
@@ -14,16 +15,16 @@ pub struct Rule {
     pub priority: Priority,
     /// Whether it keeps its priority on settled history too.
     pub blocks_history: bool,
-    /// One sentence: what the rule asks of a record.
+    /// One sentence: what the rule asks of an ADR.
     pub summary: &'static str,
     /// Markdown for the reference page.
     pub details: &'static str,
     pub fix: &'static str,
-    /// A record that breaks the rule. A line `-- path --` starts another file.
+    /// An ADR that breaks the rule. A line `-- path --` starts another file.
     pub bad: &'static str,
-    /// The same record, mended.
+    /// The same ADR, mended.
     pub good: &'static str,
-    pub(super) check: fn(&Record, &Surroundings) -> Vec<Hit>,
+    pub(super) check: fn(&Prose, &Context) -> Vec<Hit>,
 }
 
 /// Most messages and fixes are constants, which a large collection would copy many thousands of times.
@@ -33,7 +34,7 @@ pub type Text = Cow<'static, str>;
 #[derive(Debug)]
 pub struct Hit {
     pub span: Range<usize>,
-    /// Whatever it repeats of the record has been through `Record::show`.
+    /// Whatever it repeats of the ADR has been through `Record::show`.
     pub message: Text,
     /// Replaces the rule's own.
     pub fix: Option<Text>,

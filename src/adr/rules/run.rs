@@ -1,4 +1,4 @@
-//! Runs the rules over records, and ranks what they find.
+//! Runs the rules over ADRs, and ranks what they find.
 
 use std::collections::HashSet;
 use std::panic::resume_unwind;
@@ -7,23 +7,23 @@ use std::thread;
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::context::{Changes, Context};
 use super::exemptions::{self, Exemptions};
-use super::reading::Record;
+use super::prose::Prose;
 use super::rule::{Hit, Rule};
 use super::settings::Level;
-use super::surroundings::{Changes, Surroundings, folder_of};
-use super::{Finding, Settings, structure};
-use crate::adr::{self, Collection, Document, Priority, Status};
-use crate::config;
-use crate::repo::Repo;
+use super::{Diagnostic, Settings, structure};
+use crate::adr::{self, Collection, Document, Status};
+use crate::base::{CONFIG_FILE, Repo, appendix, folder_of};
+use crate::engine::Priority;
 
-/// The most findings that one rule reports for one record.
+/// The most findings that one rule reports for one ADR.
 const MOST_PER_RULE: usize = 50;
 
-/// Which records to check, and how hard.
+/// Which ADRs to check, and how hard.
 #[derive(Debug, Default, Clone, Copy)]
 pub struct Scope<'a> {
-    /// Records outside the usual collection, or a part of it. `None` is all of it.
+    /// ADRs outside the usual collection, or a part of it. `None` is all of it.
     pub only: Option<&'a Collection>,
     /// The branch that this one will be merged into.
     pub base: Option<&'a str>,
@@ -38,61 +38,66 @@ enum Standing {
     UnderReview,
 }
 
-/// What the rules found in a record, and what the record asks to be excused from.
+/// What the rules found in an ADR, and what the ADR asks to be excused from.
 struct Raised {
     hits: Vec<(&'static Rule, Hit)>,
     exemptions: Exemptions,
 }
 
-/// A record's findings, and the overrides that applied, each as its index and a rule.
+/// An ADR's findings, and the overrides that applied, each as its index and a rule.
 #[derive(Default)]
 struct Ranked {
-    findings: Vec<Finding>,
+    findings: Vec<Diagnostic>,
     overridden: Vec<(usize, &'static str)>,
 }
 
-/// All rules on a record under review. `doc` stands in for the collection's record of the same path.
-pub fn first_pass(repo: &Repo, settings: &Settings, collection: &Collection, doc: &Document) -> Vec<Finding> {
+/// All rules on an ADR under review. `doc` stands in for the collection's ADR of the same path.
+pub fn first_pass(
+    repo: &Repo,
+    settings: &Settings,
+    collection: &Collection,
+    doc: &Document,
+) -> Vec<Diagnostic> {
     let subjects = std::slice::from_ref(doc);
     let neighbours = neighbours(repo, collection, subjects);
-    let surroundings = Surroundings::new(repo, collection, subjects.iter().chain(&neighbours), &[]);
-    let raised = examine(&surroundings, settings, subjects);
+    let context = Context::new(repo, collection, subjects.iter().chain(&neighbours), &[]);
+    let raised = examine(&context, settings, subjects);
     raised
         .into_iter()
         .flat_map(|raised| rank(settings, doc, raised, Standing::UnderReview).findings)
         .collect()
 }
 
-/// The findings on the records in scope, in the order of their paths and lines.
+/// The findings on the ADRs in scope, in the order of their paths and lines.
 pub fn check(
     repo: &Repo,
     settings: &Settings,
     collection: &Collection,
     scope: Scope,
-) -> Result<Vec<Finding>> {
+) -> Result<Vec<Diagnostic>> {
     let subjects = scope.only.unwrap_or(collection);
-    let changes = Changes::of(repo, &subjects.records, scope.base)?;
-    let named = scope.only.map_or(&[][..], |only| &only.records);
+    let changes = Changes::of(repo, &subjects.adrs, scope.base)?;
+    let named = scope.only.map_or(&[][..], |only| &only.adrs);
     let neighbours = neighbours(repo, collection, named);
     let new_on_base = changes.new_on_base()?;
     let (raised, unchanged) = thread::scope(|threads| {
         // Waiting for git on a thread of the pool would leave a core idle.
         let unchanged = threads.spawn(|| changes.unchanged());
-        let surroundings = Surroundings::new(repo, collection, named.iter().chain(&neighbours), &new_on_base);
-        (examine(&surroundings, settings, &subjects.records), unchanged.join())
+        let context = Context::new(repo, collection, named.iter().chain(&neighbours), &new_on_base);
+        (examine(&context, settings, &subjects.adrs), unchanged.join())
     });
     let unchanged = unchanged.unwrap_or_else(|panic| resume_unwind(panic))?;
     let standing = |doc: &Document| match doc.status() {
         _ if scope.strict => Standing::Open,
         Some(Status::Proposed) => Standing::Open,
-        // Retiring a record is a change, but nobody should have to complete it first.
+        // Retiring an ADR is a change, but nobody should have to complete it first.
         Some(Status::Superseded | Status::Deprecated | Status::Rejected) => Standing::Settled,
         _ if unchanged.as_ref().is_some_and(|files| !files.contains(&doc.path)) => Standing::Open,
         _ => Standing::Settled,
     };
     let mut all = Ranked::default();
     all.findings.reserve(raised.iter().map(|raised| raised.hits.len()).sum());
-    for (raised, doc) in raised.into_iter().zip(&subjects.records) {
+    for (raised, doc) in raised.into_iter().zip(&subjects.adrs) {
         let ranked = rank(settings, doc, raised, standing(doc));
         all.findings.extend(ranked.findings);
         all.overridden.extend(ranked.overridden);
@@ -101,75 +106,65 @@ pub fn check(
         let hit = Hit::omission(why.to_string());
         all.add(settings, &structure::UNREADABLE, path, hit, Standing::Open);
     }
-    if scope.only.is_none() && !collection.records.is_empty() {
+    if scope.only.is_none() && !collection.adrs.is_empty() {
         for hit in idle_overrides(settings, &all.overridden) {
-            all.add(settings, &exemptions::RULE, config::FILE, hit, Standing::Open);
+            all.add(settings, &exemptions::RULE, CONFIG_FILE, hit, Standing::Open);
         }
     }
-    // Sorting would take as much memory again, and usually the records have given the order.
+    // Sorting would take as much memory again, and usually the ADRs have given the order.
     if !all.findings.is_sorted_by(|a, b| a.path <= b.path) {
         all.findings.sort_by(|a, b| a.path.cmp(&b.path));
     }
     Ok(all.findings)
 }
 
-/// The other records in the folders of `named` that the collection does not cover, which `named` may cite.
+/// The other ADRs in the folders of `named` that the collection does not cover, which `named` may cite.
 fn neighbours(repo: &Repo, collection: &Collection, named: &[Document]) -> Vec<Document> {
     let mut folders: HashSet<_> = named.iter().map(|doc| folder_of(&doc.path)).collect();
     if !folders.is_empty() {
-        collection.records.iter().for_each(|doc| _ = folders.remove(folder_of(&doc.path)));
+        collection.adrs.iter().for_each(|doc| _ = folders.remove(folder_of(&doc.path)));
     }
     if folders.is_empty() {
         return Vec::new();
     }
     let paths: Vec<_> = folders.iter().map(|folder| repo.root().join(folder)).collect();
-    let mut found = Collection::load(repo, &adr::Settings::default(), &paths).unwrap_or_default().records;
+    let mut found = Collection::load(repo, &adr::Settings::default(), &paths).unwrap_or_default().adrs;
     let named: HashSet<_> = named.iter().map(|doc| &doc.path).collect();
     found.retain(|doc| folders.contains(folder_of(&doc.path)) && !named.contains(&doc.path));
     found
 }
 
-fn examine(surroundings: &Surroundings, settings: &Settings, subjects: &[Document]) -> Vec<Raised> {
+fn examine(context: &Context, settings: &Settings, subjects: &[Document]) -> Vec<Raised> {
     let Some((first, rest)) = subjects.split_first() else { return Vec::new() };
-    let mut raised = vec![raise(surroundings, settings, first, true)];
-    raised.par_extend(rest.par_iter().map(|doc| raise(surroundings, settings, doc, false)));
+    let mut raised = vec![raise(context, settings, first, true)];
+    raised.par_extend(rest.par_iter().map(|doc| raise(context, settings, doc, false)));
     let conditions =
         raised.iter().flat_map(|raised| &raised.hits).filter_map(|(_, hit)| hit.condition.as_ref());
-    let present =
-        surroundings.symbols_in_code(&conditions.map(|condition| condition.symbol.as_str()).collect());
+    let present = context.symbols_in_code(&conditions.map(|condition| condition.symbol.as_str()).collect());
     let holds =
         |hit: &Hit| hit.condition.as_ref().is_none_or(|c| present.contains(&c.symbol) == c.is_present);
     raised.iter_mut().for_each(|raised| raised.hits.retain(|(_, hit)| holds(hit)));
     raised
 }
 
-fn raise(surroundings: &Surroundings, settings: &Settings, doc: &Document, is_first: bool) -> Raised {
-    let record = Record::new(doc);
-    let (own, included) = adr::appendix::split(&doc.text);
+fn raise(context: &Context, settings: &Settings, doc: &Document, is_first: bool) -> Raised {
+    let adr = Prose::new(doc);
+    let (own, included) = appendix::split(&doc.text);
     if included.is_empty() {
-        return Raised {
-            hits: hits(surroundings, settings, &record, is_first),
-            exemptions: Exemptions::of(&record),
-        };
+        return Raised { hits: hits(context, settings, &adr, is_first), exemptions: Exemptions::of(&adr) };
     }
     let own = Document::parse_own(&doc.path, own);
-    let own = Record::new(&own);
-    let hits = super::included::hits(&record, &own, |record| hits(surroundings, settings, record, is_first));
+    let own = Prose::new(&own);
+    let hits = super::included::hits(&adr, &own, |adr| hits(context, settings, adr, is_first));
     Raised { hits, exemptions: Exemptions::of(&own) }
 }
 
-fn hits(
-    surroundings: &Surroundings,
-    settings: &Settings,
-    record: &Record,
-    is_first: bool,
-) -> Vec<(&'static Rule, Hit)> {
-    let doc = record.doc;
+fn hits(context: &Context, settings: &Settings, adr: &Prose, is_first: bool) -> Vec<(&'static Rule, Hit)> {
+    let doc = adr.doc;
     // A rule that an override turns off still runs, to learn whether the override is needed.
     let running =
         super::all().filter(|rule| settings.level(rule.name, &doc.path) != Some((Level::Off, None)));
-    let run =
-        |rule: &'static Rule| (rule.check)(record, surroundings).into_iter().map(move |hit| (rule, hit));
+    let run = |rule: &'static Rule| (rule.check)(adr, context).into_iter().map(move |hit| (rule, hit));
     // A rule compiles its cues on first use. Threads that all began with the same rule would wait for each other.
     let mut hits: Vec<_> = if is_first {
         Vec::from_iter(running).into_par_iter().with_max_len(1).flat_map_iter(run).collect()
@@ -204,7 +199,7 @@ fn rank(settings: &Settings, doc: &Document, raised: Raised, standing: Standing)
 }
 
 impl Ranked {
-    /// The priority of a hit on an open record, or `None` if its rule is off.
+    /// The priority of a hit on an open ADR, or `None` if its rule is off.
     fn priority(&mut self, settings: &Settings, rule: &Rule, path: &str, hit: &Hit) -> Option<Priority> {
         let (level, by) = settings.level(rule.name, path).unwrap_or((Level::At(rule.priority), None));
         self.overridden.extend(by.map(|index| (index, rule.name)));
@@ -218,7 +213,7 @@ impl Ranked {
     fn add(&mut self, settings: &Settings, rule: &Rule, path: &str, hit: Hit, standing: Standing) {
         let Some(priority) = self.priority(settings, rule, path, &hit) else { return };
         let is_history = standing == Standing::Settled && !rule.blocks_history;
-        self.findings.push(Finding {
+        self.findings.push(Diagnostic {
             rule: rule.name,
             seat: rule.seat,
             priority: if is_history { Priority::P2 } else { priority },
@@ -231,7 +226,7 @@ impl Ranked {
     }
 }
 
-fn keep_the_worst(findings: &mut Vec<Finding>) {
+fn keep_the_worst(findings: &mut Vec<Diagnostic>) {
     if findings.len() > MOST_PER_RULE {
         findings.sort_by_key(|finding| (finding.rule, finding.priority));
         let of_one_rule = findings.chunk_by(|a, b| a.rule == b.rule);
@@ -239,7 +234,7 @@ fn keep_the_worst(findings: &mut Vec<Finding>) {
     }
 }
 
-fn number_lines(text: &str, findings: &mut [Finding]) {
+fn number_lines(text: &str, findings: &mut [Diagnostic]) {
     findings.sort_by_key(|finding| (finding.span.start, finding.priority));
     let (mut offset, mut line) = (0, 1);
     for finding in findings {

@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use anyhow::Result;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Rule;
-use crate::adr::Priority;
+use crate::engine::Priority;
 
 /// Rules turned off or re-ranked.
 #[derive(Debug, Clone, Default, Deserialize)]

@@ -5,40 +5,30 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result};
 
 use super::trial::Program;
-use super::{Check, State, claude, codex};
-use crate::adr::Source;
+use super::{Check, State};
+use crate::base::{Repo, Source};
 use crate::hosts::Host;
-use crate::hosts::hook::wiring;
 use crate::hosts::init::guides::{Guide, guides};
-use crate::hosts::init::host::{layout, registered, server, server_entry};
-use crate::hosts::init::json::Json;
+use crate::hosts::init::host::{registered, server};
 use crate::hosts::init::read;
 use crate::hosts::init::stamped::{Author, author};
-use crate::repo::Repo;
+use crate::hosts::settings::Json;
 
-pub fn is_set_up(repo: &Repo, host: Host) -> bool {
+pub fn is_set_up(repo: &Repo, host: &'static Host) -> bool {
     let names_us =
         |path: &str| Source::read(&repo.root().join(path)).is_ok_and(|it| it.text().contains("assize"));
-    let mut agents = guides(host).into_iter().filter(|guide| guide.path.starts_with(layout(host).agents));
-    names_us(layout(host).hooks) || agents.any(|guide| names_us(&guide.path))
+    let mut agents = guides(host).into_iter().filter(|guide| guide.path.starts_with(host.agents));
+    names_us(host.hooks) || agents.any(|guide| names_us(&guide.path))
 }
 
-pub fn checks(repo: &Repo, host: Host, program: Option<&Program>) -> Vec<Check> {
+pub fn checks(repo: &Repo, host: &'static Host, program: Option<&Program>) -> Vec<Check> {
     let mut checks = Vec::new();
     let mut add = |name, found: Result<Vec<Check>>| {
         checks.extend(found.unwrap_or_else(|it| vec![Check::failed(name, &it)]))
     };
     add("hooks", hooks(repo, host, program));
     add("MCP server", mcp(repo, host, program));
-    let switches = match host {
-        Host::Claude => claude::checks(repo),
-        Host::Codex => codex::checks(repo),
-        Host::Cursor => Ok(vec![State::Note.of(
-            "trust",
-            "Cursor runs the hooks only in a workspace that you trust, which cannot be seen from here",
-        )]),
-    };
-    add("settings", switches);
+    add("settings", (host.checks)(repo));
     for Guide { name, path, .. } in &guides(host) {
         let name = *name;
         let check = |file: Option<Source>| match file {
@@ -52,53 +42,50 @@ pub fn checks(repo: &Repo, host: Host, program: Option<&Program>) -> Vec<Check> 
         };
         add(name, read(&repo.root().join(path)).map(|file| vec![check(file)]));
     }
-    checks
-        .into_iter()
-        .map(|check| Check { name: format!("{} {}", layout(host).flag, check.name), ..check })
-        .collect()
+    checks.into_iter().map(|check| Check { name: format!("{} {}", host.name, check.name), ..check }).collect()
 }
 
-fn init(host: Host) -> String {
-    format!("assize init --host {}", layout(host).flag)
+fn init(host: &'static Host) -> String {
+    format!("assize init --host {}", host.name)
 }
 
-pub(super) fn json(file: &Path) -> Result<Json> {
+pub fn read_json(file: &Path) -> Result<Json> {
     Json::new(read(file)?).with_context(|| format!("{} is not valid", file.display()))
 }
 
 /// The main working tree, which is `repo` itself unless that is a linked one.
-pub(super) fn main_tree(repo: &Repo) -> PathBuf {
+pub fn main_tree(repo: &Repo) -> PathBuf {
     let common = repo.git(["rev-parse", "--git-common-dir"]).unwrap_or_default();
-    let common = dunce::canonicalize(repo.root().join(String::from_utf8_lossy(&common).trim_end())).ok();
+    let common = dunce::canonicalize(repo.root().join(common)).ok();
     let main = common.as_deref().filter(|it| it.ends_with(".git")).and_then(Path::parent);
     main.unwrap_or(repo.root()).to_owned()
 }
 
-fn strictness(name: &str, host: Host, path: &str, file: &Json) -> Option<Check> {
+fn strictness(name: &str, host: &'static Host, path: &str, file: &Json) -> Option<Check> {
     let source = file.source().ok()?;
     let bytes = source.bytes();
-    let read = bytes.strip_prefix("\u{feff}".as_bytes()).filter(|_| host == Host::Claude).unwrap_or(bytes);
+    let read =
+        bytes.strip_prefix("\u{feff}".as_bytes()).filter(|_| host.takes_byte_order_mark).unwrap_or(bytes);
     let error = serde_json::from_slice::<serde_json::Value>(read).err()?;
-    let check = match host {
-        Host::Cursor => {
-            State::Note.of(name, format!("{path} is not plain JSON, which Cursor may refuse: {error}"))
-        }
-        _ => State::Broken.of(name, format!("{path} is not plain JSON, so the host ignores it: {error}")),
+    let check = match host.needs_plain_json {
+        false => State::Note
+            .of(name, format!("{path} is not plain JSON, which {} may refuse: {error}", host.title)),
+        true => State::Broken.of(name, format!("{path} is not plain JSON, so the host ignores it: {error}")),
     };
     Some(check.then("save it in UTF-8, without comments, trailing commas or a byte-order mark"))
 }
 
-fn hooks(repo: &Repo, host: Host, program: Option<&Program>) -> Result<Vec<Check>> {
-    let path = layout(host).hooks;
-    let file = json(&repo.root().join(path))?;
-    let (found, wanted) = (registered(&file.value(), host), wiring(host));
+fn hooks(repo: &Repo, host: &'static Host, program: Option<&Program>) -> Result<Vec<Check>> {
+    let path = host.hooks;
+    let file = read_json(&repo.root().join(path))?;
+    let (found, wanted) = (registered(&file.value(), host), host.events);
     let absent: Vec<_> =
-        wanted.iter().filter(|it| !found.iter().any(|entry| entry.is(it))).map(|it| it.event).collect();
+        wanted.iter().filter(|it| !found.iter().any(|entry| entry.is(it))).map(|it| it.0).collect();
     let mut checks = vec![if !absent.is_empty() {
         State::Missing
             .of("hooks", format!("{path} has no current entry for {}", absent.join(", ")))
             .then(init(host))
-    } else if host == Host::Cursor && file.value()["version"].is_null() {
+    } else if host.hooks_version.is_some() && file.value()["version"].is_null() {
         State::Broken.of("hooks", format!("{path} has no version")).then(init(host))
     } else if let Some(entry) = found.iter().find(|entry| entry.handler["async"] == true) {
         State::Broken
@@ -118,12 +105,12 @@ fn hooks(repo: &Repo, host: Host, program: Option<&Program>) -> Result<Vec<Check
     Ok(checks)
 }
 
-fn mcp(repo: &Repo, host: Host, program: Option<&Program>) -> Result<Vec<Check>> {
+fn mcp(repo: &Repo, host: &'static Host, program: Option<&Program>) -> Result<Vec<Check>> {
     const NAME: &str = "MCP server";
-    let path = layout(host).mcp;
+    let path = host.mcp;
     let file = repo.root().join(path);
     let entry = server(host, read(&file)?).with_context(|| format!("{path} is not valid"))?;
-    let usual = server_entry(host);
+    let usual = (host.server_entry)();
     let mut checks = vec![match program {
         _ if entry.is_null() => {
             State::Missing.of(NAME, format!("{path} has no entry for it")).then(init(host))
@@ -137,8 +124,8 @@ fn mcp(repo: &Repo, host: Host, program: Option<&Program>) -> Result<Vec<Check>>
         }
         _ => State::Note.of(NAME, format!("the entry in {path} was not tried")),
     }];
-    if host != Host::Codex {
-        checks.extend(strictness(NAME, host, path, &json(&file)?));
+    if path.ends_with(".json") {
+        checks.extend(strictness(NAME, host, path, &read_json(&file)?));
     }
     Ok(checks)
 }

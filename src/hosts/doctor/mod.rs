@@ -1,21 +1,18 @@
 //! `assize doctor`: what is configured, reachable and missing. It changes nothing, and runs no command that a
 //! repository's files name.
 
-mod claude;
-mod codex;
-mod host;
+pub(super) mod host;
 mod models;
 mod project;
 mod trial;
 
-use clap::ValueEnum as _;
 use serde::Serialize;
 
 use self::trial::Program;
 use super::Host;
-use crate::config::{Config, FILE};
-use crate::evidence::{Outcome, PublicKey};
-use crate::repo::Repo;
+use crate::base::{CONFIG_FILE, Repo};
+use crate::commands::config::Config;
+use crate::engine::{Outcome, PublicKey};
 
 #[derive(Debug, Serialize)]
 pub struct Diagnosis {
@@ -45,7 +42,7 @@ pub enum State {
 }
 
 impl State {
-    fn of(self, name: impl Into<String>, detail: impl Into<String>) -> Check {
+    pub(super) fn of(self, name: impl Into<String>, detail: impl Into<String>) -> Check {
         Check { name: name.into(), state: self, detail: detail.into(), next: None }
     }
 
@@ -59,7 +56,7 @@ impl State {
 }
 
 impl Check {
-    fn then(self, next: impl Into<String>) -> Self {
+    pub(super) fn then(self, next: impl Into<String>) -> Self {
         Self { next: Some(next.into()), ..self }
     }
 
@@ -69,10 +66,10 @@ impl Check {
 }
 
 /// Examines `hosts`, or if none is given, each whose settings name Assize.
-pub fn run(repo: &Repo, hosts: &[Host]) -> Diagnosis {
+pub fn run(repo: &Repo, hosts: &[&'static Host]) -> Diagnosis {
     let is_wanted =
-        |it: &Host| if hosts.is_empty() { host::is_set_up(repo, *it) } else { hosts.contains(it) };
-    let hosts: Vec<_> = Host::value_variants().iter().copied().filter(is_wanted).collect();
+        |it: &&'static Host| if hosts.is_empty() { host::is_set_up(repo, it) } else { hosts.contains(it) };
+    let hosts: Vec<_> = super::ALL.into_iter().filter(is_wanted).collect();
     let config = Config::load(repo);
     let mut checks = vec![project::repository(repo)];
     match &config {
@@ -82,7 +79,7 @@ pub fn run(repo: &Repo, hosts: &[Host]) -> Diagnosis {
             checks.extend(project::folders(repo, config));
             checks.extend(models::checks(config));
         }
-        Err(error) => checks.push(Check::failed(FILE, error)),
+        Err(error) => checks.push(Check::failed(CONFIG_FILE, error)),
     }
     let config = config.unwrap_or_default();
     let (key, signing) = project::key(&config.policy);

@@ -6,17 +6,17 @@ use std::time::Duration;
 use anyhow::{Context as _, Result, anyhow};
 
 use super::{Check, State};
-use crate::config::Config;
-use crate::eval::{last_score, panel_name};
-use crate::evidence::{Assignment, Brief};
-use crate::review::seats;
+use crate::adr::review::seats;
+use crate::base::trust::Untrusted;
+use crate::commands::config::Config;
+use crate::commands::eval::{last_score, panel_name};
+use crate::engine::{Assignment, Brief};
 use crate::reviewers::{Panel, Planned};
-use crate::trust::Untrusted;
 
 const PATIENCE: Duration = Duration::from_secs(5);
 
 pub fn checks(config: &Config) -> Vec<Check> {
-    match Panel::new(config, &[], &seats()) {
+    match Panel::new(&config.reviewers(), &[], &seats()) {
         Err(error) if error.is::<Untrusted>() => {}
         Err(error) => return vec![Check::failed("models", &error)],
         Ok(None) => {
@@ -75,7 +75,7 @@ fn probe(config: &Config, name: &str, reached: &mut BTreeMap<String, Result<(), 
 /// Where a request for this model would go.
 fn plan(config: &Config, name: &str) -> Result<Planned> {
     let seats = seats();
-    let panel = Panel::new(config, &[name.to_owned()], &seats)?;
+    let panel = Panel::new(&config.reviewers(), &[name.to_owned()], &seats)?;
     let seat = seats.first().copied().unwrap_or_default().to_owned();
     let blank = Assignment { id: String::new(), seat, activity: String::new(), brief: Brief::default() };
     panel.and_then(|panel| panel.preview(&[blank]).pop()).context("it fills no seat")
@@ -83,7 +83,7 @@ fn plan(config: &Config, name: &str) -> Result<Planned> {
 
 /// Any status will do: it shows that the name, the proxy and the certificate work.
 fn reach(endpoint: &str) -> Result<()> {
-    let client = crate::http::client(endpoint)?;
+    let client = crate::base::http::client(endpoint)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let answer = runtime.block_on(async { client.get(endpoint).timeout(PATIENCE).send().await.map(drop) });
     runtime.shutdown_background();

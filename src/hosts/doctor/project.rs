@@ -3,15 +3,13 @@
 use clap::ValueEnum as _;
 
 use super::{Check, State};
-use crate::adr::{Source, content_digest, inside_root};
-use crate::config::{Config, FILE};
-use crate::evidence::{PublicKey, Signer, key_path};
-use crate::gate::Policy;
+use crate::base::trust::Setting;
+use crate::base::{CONFIG_FILE, Repo, Source, content_digest, inside_root};
+use crate::commands::config::Config;
+use crate::engine::{Policy, PublicKey, Signer, key_path};
 use crate::hosts::init::configuration::Survey;
 use crate::hosts::init::git_hook::Site;
 use crate::hosts::init::workflow::{PLACEHOLDER, Workflow};
-use crate::repo::Repo;
-use crate::trust::Setting;
 
 pub fn repository(repo: &Repo) -> Check {
     if !repo.is_git() {
@@ -25,15 +23,15 @@ pub fn repository(repo: &Repo) -> Check {
 }
 
 pub fn configuration(repo: &Repo) -> Check {
-    let Ok(file) = Source::read(&repo.root().join(FILE)) else {
-        return State::Note.of(FILE, "there is none, so the defaults apply");
+    let Ok(file) = Source::read(&repo.root().join(CONFIG_FILE)) else {
+        return State::Note.of(CONFIG_FILE, "there is none, so the defaults apply");
     };
-    let committed = repo.file_at("HEAD", FILE).and_then(|bytes| Source::decode(bytes).ok());
+    let committed = repo.file_at("HEAD", CONFIG_FILE).and_then(|bytes| Source::decode(bytes).ok());
     if !repo.is_git() || committed.is_some_and(|it| content_digest(it.text()) == content_digest(file.text()))
     {
-        State::Ok.of(FILE, "valid")
+        State::Ok.of(CONFIG_FILE, "valid")
     } else {
-        State::Note.of(FILE, "valid, but the gate applies its policy only once it is committed")
+        State::Note.of(CONFIG_FILE, "valid, but the gate applies its policy only once it is committed")
     }
 }
 
@@ -67,7 +65,7 @@ pub fn folders(repo: &Repo, config: &Config) -> Vec<Check> {
     }];
     for folder in config.adr.folders.iter().filter_map(|folder| inside_root(folder)) {
         if !repo.root().join(&folder).is_dir() {
-            let next = format!("correct adr.folders in {FILE}");
+            let next = format!("correct adr.folders in {CONFIG_FILE}");
             checks.push(State::Broken.of("ADRs", format!("there is no folder {folder}")).then(next));
         }
     }
@@ -138,7 +136,7 @@ pub fn workflows(repo: &Repo, config: &Config) -> Vec<Check> {
             let kind = if is_review { "review" } else { "gate" };
             lacking("names no action", format!("assize init --workflow {kind} --action OWNER/REPO@REF"))
         } else if is_review && config.models.default.is_none() && config.models.seats.is_empty() {
-            lacking("has no model to call", format!("set models.default in {FILE}"))
+            lacking("has no model to call", format!("set models.default in {CONFIG_FILE}"))
         } else if is_review && config.policy.trusted_keys.is_none() {
             lacking(
                 "signs with a key that is not pinned",

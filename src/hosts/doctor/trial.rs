@@ -11,10 +11,9 @@ use anyhow::{Context as _, Result, anyhow, ensure};
 use serde_json::{Value, json};
 
 use super::{Check, State};
-use crate::config::FILE;
+use crate::base::CONFIG_FILE;
 use crate::hosts::Host;
 use crate::hosts::init::git_hook::is_executable;
-use crate::hosts::init::host::layout;
 
 const PATIENCE: Duration = Duration::from_secs(20);
 const MAX_OUTPUT_BYTES: u64 = 1 << 20;
@@ -50,20 +49,14 @@ impl Program {
     }
 
     /// Asks the hook about a command that it must allow, and one that it must refuse.
-    pub fn try_hook(&self, host: Host) -> Result<()> {
+    pub fn try_hook(&self, host: &'static Host) -> Result<()> {
         let refuses = |command: &str| -> Result<bool> {
-            let (event, tool) =
-                if host == Host::Cursor { ("preToolUse", "Shell") } else { ("PreToolUse", "Bash") };
+            let (event, tool) = (host.events.first().map_or("", |first| first.0), host.shell_tool);
             let event = json!({
                 "hook_event_name": event, "session_id": "doctor", "tool_name": tool, "tool_input": { "command": command },
             });
-            let said = self.call(&["hook", "--host", layout(host).flag], &event.to_string(), false)?;
-            let said: Value = serde_json::from_str(&said).unwrap_or_default();
-            let decision = match host {
-                Host::Cursor => &said["permission"],
-                _ => &said["hookSpecificOutput"]["permissionDecision"],
-            };
-            Ok(decision == "deny")
+            let said = self.call(&["hook", "--host", host.name], &event.to_string(), false)?;
+            Ok(said.contains(r#":"deny""#))
         };
         ensure!(!refuses("ls")?, "it refused a harmless command");
         ensure!(refuses("assize waive 1 --by agent --why trial")?, "it let an agent waive a review");
@@ -86,7 +79,7 @@ impl Program {
     /// What it prints. A server's input stays open, and it is ended after its first line.
     fn call(&self, args: &[&str], input: &str, is_server: bool) -> Result<String> {
         let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
-        fs::write(scratch.path().join(FILE), "")?;
+        fs::write(scratch.path().join(CONFIG_FILE), "")?;
         fs::create_dir(scratch.path().join(".git"))?;
         let mut command = Command::new(&self.0);
         command.args(args).current_dir(scratch.path()).env_remove("CLAUDE_PROJECT_DIR");

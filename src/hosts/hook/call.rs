@@ -7,7 +7,7 @@ use anyhow::{Context as _, Result};
 use regex::Regex;
 use serde_json::Value;
 
-use super::deed::Deed;
+use super::action::Action;
 use super::{paths, shell};
 use crate::hosts::Host;
 
@@ -32,28 +32,28 @@ pub enum Caller {
 
 #[derive(Debug)]
 pub struct Call {
-    /// Whose format this is. Cursor sends its own to Claude Code's hooks.
-    pub host: Host,
+    /// Whose format this is, whichever host's settings ran the hook.
+    pub host: &'static Host,
     pub event: Event,
-    pub session: String,
+    pub conversation: String,
     pub caller: Caller,
     /// Where the agent is working.
     pub folder: PathBuf,
     /// The folders that the host has open.
     pub projects: Vec<PathBuf>,
-    pub deeds: Vec<Deed>,
+    pub actions: Vec<Action>,
     payload: Value,
 }
 
 impl Call {
-    pub fn read(host: Host, input: &[u8]) -> Result<Self> {
+    pub fn read(host: &'static Host, input: &[u8]) -> Result<Self> {
         let payload = parse(input)?;
-        let host = if payload["cursor_version"].is_string() { Host::Cursor } else { host };
+        let host = crate::hosts::ALL.into_iter().find(|it| (it.is_sender)(&payload)).unwrap_or(host);
         let name = text(&payload, &["hook_event_name"])
             .context("the input has no hook_event_name; `assize hook` is for an agent's host to run")?;
         let event = match name.to_ascii_lowercase().as_str() {
             "pretooluse" => Event::BeforeTool,
-            "subagentstart" if host == Host::Cursor => Event::BeforeTool,
+            "subagentstart" if !host.names_subagents => Event::BeforeTool,
             "posttooluse" | "posttoolusefailure" => Event::AfterTool,
             // A turn that the user has cut short stays so.
             "stop" if !matches!(text(&payload, &["status"]), Some("aborted" | "error")) => Event::Stop,
@@ -61,21 +61,23 @@ impl Call {
         };
         let caller = match text(&payload, &["agent_id"]) {
             Some(agent) => Caller::Subagent(agent.to_owned()),
-            None if host == Host::Cursor => Caller::Unknown,
+            None if !host.names_subagents => Caller::Unknown,
             None => Caller::Main,
         };
         let roots = payload["workspace_roots"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        let project = env::var_os("CLAUDE_PROJECT_DIR").filter(|_| host != Host::Codex).map(PathBuf::from);
+        let project =
+            env::var_os("CLAUDE_PROJECT_DIR").filter(|_| host.sets_project_variable).map(PathBuf::from);
         let projects: Vec<_> = roots.map(PathBuf::from).chain(project).collect();
         let folder = (text(&payload, &["cwd"]).map(Path::new).into_iter())
             .chain(projects.iter().map(PathBuf::as_path))
             .chain([Path::new(".")])
             .find_map(|folder| dunce::canonicalize(folder).ok())
             .context("the agent's folder no longer exists")?;
-        let session = text(&payload, &["conversation_id", "session_id"]).unwrap_or_default().to_owned();
-        let mut call = Self { host, event, session, caller, folder, projects, deeds: Vec::new(), payload };
+        let conversation = text(&payload, &["conversation_id", "session_id"]).unwrap_or_default().to_owned();
+        let mut call =
+            Self { host, event, conversation, caller, folder, projects, actions: Vec::new(), payload };
         if matches!(event, Event::BeforeTool | Event::AfterTool) {
-            call.deeds = call.read_deeds();
+            call.actions = call.read_actions();
         }
         Ok(call)
     }
@@ -92,7 +94,7 @@ impl Call {
     pub fn identity(&self) -> String {
         let id =
             self.field("tool_use_id").map_or_else(|| self.payload["tool_input"].to_string(), str::to_owned);
-        format!("{} {:?} {id}", self.session, self.caller)
+        format!("{} {:?} {id}", self.conversation, self.caller)
     }
 
     /// Whether a task is running whose `field` has these words. The host wakes the agent when that is done.
@@ -101,7 +103,7 @@ impl Call {
         tasks.any(|task| text(task, &[field]).is_some_and(|text| text.contains(words)))
     }
 
-    fn read_deeds(&self) -> Vec<Deed> {
+    fn read_actions(&self) -> Vec<Action> {
         let given = &self.payload["tool_input"];
         let decoded =
             given.as_str().and_then(|json| serde_json::from_str(json).ok()).filter(Value::is_object);
@@ -109,7 +111,7 @@ impl Call {
         let Some(tool) = self.field("tool_name") else {
             return self
                 .field("subagent_type")
-                .map(|name| Deed::Start(name.to_owned()))
+                .map(|name| Action::Start(name.to_owned()))
                 .into_iter()
                 .collect();
         };
@@ -122,22 +124,23 @@ impl Call {
         let script =
             text(input, &["command", "cmd", "input", "patch"]).or(input.as_str()).unwrap_or_default();
         match tool {
-            "Bash" | "Shell" | "Monitor" => shell::deeds(script, &folder),
-            "PowerShell" => shell::deeds(&script.replace('\\', "/"), &folder),
-            "apply_patch" | "ApplyPatch" => Deed::of_patch(script, &folder),
+            "Bash" | "Shell" | "Monitor" => shell::actions(script, &folder),
+            "PowerShell" => shell::actions(&script.replace('\\', "/"), &folder),
+            "apply_patch" | "ApplyPatch" => Action::of_patch(script, &folder),
             "Edit" | "MultiEdit" | "Write" | "NotebookEdit" | "StrReplace" => {
-                named.map(Deed::Write).collect()
+                named.map(Action::Write).collect()
             }
-            "Delete" => named.map(Deed::Remove).collect(),
-            "Read" | "Grep" | "view_image" => named.map(Deed::Read).collect(),
+            "Delete" => named.map(Action::Remove).collect(),
+            "Read" | "Grep" | "view_image" => named.map(Action::Read).collect(),
             _ if matches!(tool, "Agent" | "Task" | "Skill") || tool.ends_with("spawn_agent") => {
                 let names = ["subagent_type", "agent_type", "task_name", "skill"].into_iter();
-                let started = names.filter_map(|field| Some(Deed::Start(text(input, &[field])?.to_owned())));
-                // Cursor does not tie a subagent's calls to the conversation that started it.
-                started.chain((self.host == Host::Cursor).then_some(Deed::Run(folder))).collect()
+                let started =
+                    names.filter_map(|field| Some(Action::Start(text(input, &[field])?.to_owned())));
+                // Such a host does not tie a subagent's calls to the conversation that started it.
+                started.chain((!self.host.names_subagents).then_some(Action::Run(folder))).collect()
             }
             _ => match tool.strip_prefix("mcp__").or_else(|| tool.strip_prefix("MCP:")) {
-                Some(name) => mcp_deeds(name, input, named.collect(), folder),
+                Some(name) => mcp_actions(name, input, named.collect(), folder),
                 None => Vec::new(),
             },
         }
@@ -145,24 +148,28 @@ impl Call {
 }
 
 /// `name` is `SERVER__TOOL`, or in Cursor the tool alone.
-fn mcp_deeds(name: &str, input: &Value, named: Vec<PathBuf>, folder: PathBuf) -> Vec<Deed> {
+fn mcp_actions(name: &str, input: &Value, named: Vec<PathBuf>, folder: PathBuf) -> Vec<Action> {
     let (server, tool) = name.rsplit_once("__").unwrap_or(("", name));
     let is_ours = server.contains("assize");
     if let Some(action) = tool.strip_prefix("seat_").filter(|_| is_ours || input["ticket"].is_string()) {
         let args = ["seat", action].into_iter().chain(text(input, &["ticket"]));
-        return vec![Deed::Assize { folder, args: args.map(str::to_owned).collect() }];
+        return vec![Action::Assize { folder, args: args.map(str::to_owned).collect() }];
     }
     if is_ours {
-        return vec![Deed::Assize { folder, args: vec![tool.to_owned()] }];
+        return vec![Action::Assize { folder, args: vec![tool.to_owned()] }];
     }
     if tool == "git_commit" {
         let folder = text(input, &["repo_path"]).map(|path| paths::from(&folder, path)).unwrap_or(folder);
-        return vec![Deed::Git { folder, subcommand: "commit".into() }];
+        return vec![Action::Git { folder, subcommand: "commit".into() }];
     }
     // A path given to a forge's tools is not on this disk.
     let is_local = input.get("owner").is_none();
     let writes = is_local && WRITING_VERBS.iter().any(|verb| tool.contains(verb));
-    named.into_iter().map(if writes { Deed::Write } else { Deed::Read }).chain([Deed::Run(folder)]).collect()
+    named
+        .into_iter()
+        .map(if writes { Action::Write } else { Action::Read })
+        .chain([Action::Run(folder)])
+        .collect()
 }
 
 fn parse(input: &[u8]) -> Result<Value> {

@@ -3,24 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::deed::Deed;
+use super::action::Action;
 use super::{packs, paths};
-use crate::evidence::key_path;
-use crate::files::user_folder;
-use crate::local::LOCAL_FOLDER;
-use crate::report::escape::one_line;
-use crate::review::{RECORD_SUFFIX, WAIVER_SUFFIX};
-use crate::{config, trust};
+use crate::adr::review::{RECORD_SUFFIX, WAIVER_SUFFIX};
+use crate::base::files::user_folder;
+use crate::base::{CONFIG_FILE, one_line, trust};
+use crate::engine::key_path;
+use crate::engine::local::LOCAL_FOLDER;
 
-/// In the repository and in the home folder. Each of them can turn the hooks off.
-const HOOK_SETTINGS: [&str; 6] = [
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".codex/hooks.json",
-    ".codex/config.toml",
-    ".cursor/hooks.json",
-    ".git/hooks/pre-commit",
-];
 const EVIDENCE: &str = "is evidence of review, which only Assize writes. Use `assize review`, `assize reply` or `assize review-pack`";
 const POLICY: &str =
     "sets the rules for review, which only the user changes. Tell them what you would change";
@@ -33,10 +23,10 @@ pub struct Guard<'a> {
 
 impl Guard<'_> {
     /// Why the agent may not change this file.
-    pub fn objection(&self, deed: &Deed) -> Option<String> {
-        match deed {
-            Deed::Write(path) => objection_to(path, paths::real, |path| self.protection(path)),
-            Deed::Remove(path) => objection_to(path, paths::entry, |path| {
+    pub fn objection(&self, action: &Action) -> Option<String> {
+        match action {
+            Action::Write(path) => objection_to(path, paths::real, |path| self.protection(path)),
+            Action::Remove(path) => objection_to(path, paths::entry, |path| {
                 self.protection(path).or_else(|| self.protection_below(path))
             }),
             _ => None,
@@ -44,10 +34,10 @@ impl Guard<'_> {
     }
 
     /// Why a reviewer may not do this.
-    pub fn objection_for_reviewer(&self, deed: &Deed) -> Option<String> {
-        let Deed::Read(path) = deed else { return None };
+    pub fn objection_for_reviewer(&self, action: &Action) -> Option<String> {
+        let Action::Read(path) = action else { return None };
         objection_to(path, paths::real, |path| {
-            let name = lower(self.root, path).filter(|_| !packs::is_view(path))?;
+            let name = lower(self.root, path).filter(|_| !packs::is_image(path))?;
             // The ADRs may share the log's folder, and a search of those is the reviewer's work.
             let is_log_folder = name == self.log_folder.to_lowercase()
                 && files_in(path)
@@ -72,8 +62,8 @@ impl Guard<'_> {
         let in_home = env::home_dir().and_then(|home| lower(&home, path)).unwrap_or_default();
         if self.is_evidence(&in_repository) || packs::is_evidence(path) {
             Some(EVIDENCE)
-        } else if in_repository == config::FILE
-            || HOOK_SETTINGS.iter().any(|it| *it == in_repository || *it == in_home)
+        } else if in_repository == CONFIG_FILE
+            || hook_settings().any(|it| it == in_repository || it == in_home)
         {
             Some(POLICY)
         } else if path.iter().any(|part| part.eq_ignore_ascii_case(trust::FOLDER)) {
@@ -90,7 +80,7 @@ impl Guard<'_> {
             return None;
         }
         let bases = [Some(self.root.to_owned()), env::home_dir()].into_iter().flatten();
-        let settings = bases.flat_map(|base| HOOK_SETTINGS.map(|name| base.join(name)));
+        let settings = bases.flat_map(|base| hook_settings().map(move |name| base.join(name)));
         let approvals = user_folder().map(|folder| folder.join(trust::FOLDER));
         let mut files =
             settings.chain(key_path()).chain(approvals).chain(files_in(&self.root.join(self.log_folder)));
@@ -101,16 +91,16 @@ impl Guard<'_> {
 }
 
 /// Why the main agent may not read this, in any repository.
-pub fn objection_for_coordinator(deed: &Deed) -> Option<String> {
-    let Deed::Read(path) = deed else { return None };
+pub fn objection_for_coordinator(action: &Action) -> Option<String> {
+    let Action::Read(path) = action else { return None };
     let why = "is a tile, which only a review subagent opens. Run `assize review PACK --delegate`, and hand out its prompts";
-    objection_to(path, paths::real, |path| (packs::is_tile(path) || packs::is_view(path)).then_some(why))
+    objection_to(path, paths::real, |path| (packs::is_tile(path) || packs::is_image(path)).then_some(why))
 }
 
 /// Why the agent may not run this command, in any repository.
-pub fn objection_to_command(deed: &Deed) -> Option<String> {
-    match deed {
-        Deed::Assize { folder, args } => match args.first()?.as_str() {
+pub fn objection_to_command(action: &Action) -> Option<String> {
+    match action {
+        Action::Assize { folder, args } => match args.first()?.as_str() {
             "waive" => Some(
                 "Only a person can waive a review or a finding. Finish the review, or ask the user.".into(),
             ),
@@ -122,8 +112,10 @@ pub fn objection_to_command(deed: &Deed) -> Option<String> {
             }
             _ => None,
         },
-        Deed::SetTrust => Some(APPROVAL.into()),
-        Deed::Obscure => Some("This command is too long or too deeply nested to check. Split it up.".into()),
+        Action::SetTrust => Some(APPROVAL.into()),
+        Action::Obscure => {
+            Some("This command is too long or too deeply nested to check. Split it up.".into())
+        }
         _ => None,
     }
 }
@@ -136,6 +128,11 @@ fn objection_to(
 ) -> Option<String> {
     let mut names = paths::expand(pattern).into_iter().flat_map(|path| [paths::tidy(&path), resolve(&path)]);
     names.find_map(|path| why(&path).map(|why| format!("{} {why}.", one_line(&path.to_string_lossy()))))
+}
+
+/// In the repository and in the home folder. Each of them can turn the hooks off.
+fn hook_settings() -> impl Iterator<Item = &'static str> {
+    crate::hosts::ALL.into_iter().flat_map(|host| host.guarded).copied().chain([".git/hooks/pre-commit"])
 }
 
 fn is_patch(name: &str) -> bool {

@@ -10,9 +10,8 @@ use jiff::Timestamp;
 use super::layout::Layout;
 use super::store::{Store, stamp};
 use super::watchlist::Watchlist;
-use crate::adr::{Collection, Unreadable, content_digest};
-use crate::evidence::Digest;
-use crate::repo::Repo;
+use crate::adr::Collection;
+use crate::base::{Digest, Repo, Unreadable, content_digest};
 
 /// Each ADR's text, by its path.
 type Texts = BTreeMap<String, Digest>;
@@ -92,14 +91,14 @@ impl Inventory<'_> {
     }
 
     fn take_stock(&self, fingerprint: u64) -> Result<Texts> {
-        let Collection { records, unreadable, .. } =
+        let Collection { adrs, unreadable, .. } =
             Collection::load(self.repo, &self.layout.adr_settings(), &[])?;
-        let includers = records.iter().filter(|doc| !doc.included.is_empty());
+        let includers = adrs.iter().filter(|doc| !doc.included.is_empty());
         let included: Includes = includers.map(|doc| (doc.path.clone(), doc.included.clone())).collect();
         if included != includes(self.repo) {
             Store(self.repo).write(INCLUDES_FILE, &included)?;
         }
-        let read = records.into_iter().map(|doc| (doc.path.clone(), content_digest(&doc.text)));
+        let read = adrs.into_iter().map(|doc| (doc.path.clone(), content_digest(&doc.text)));
         let unread = unreadable.into_iter().map(|(path, why)| {
             let bytes = (why == Unreadable::NotUtf8).then(|| fs::read(self.repo.root().join(&path)).ok());
             (path, Digest::of(bytes.flatten().unwrap_or_else(|| why.to_string().into())))

@@ -1,32 +1,17 @@
-//! The `[hooks]` table, and the little else that a hook needs of the configuration.
+//! The little that a hook needs of the configuration.
 
 use std::fs;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::store::{Store, stamp};
-use crate::adr::{self, Source, Watched};
-use crate::config::{self, Config};
-use crate::repo::Repo;
+use crate::adr::{self, Watched};
+use crate::base::{CONFIG_FILE, Repo, Source};
+use crate::commands::config::Config;
 
 const CACHE: &str = "layout.json";
 /// Every file that says where ADRs are.
-const SOURCES: [&str; 5] = [config::FILE, ".adr-dir", "adrs.toml", ".log4brains.yml", ".log4brains.yaml"];
-
-/// The `[hooks]` table.
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Settings {
-    /// The subagents and skills that an agent may not start while an ADR that it changed awaits review.
-    pub hand_over: Vec<String>,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self { hand_over: vec!["planner".into(), "task-generator".into()] }
-    }
-}
+const SOURCES: [&str; 5] = [CONFIG_FILE, ".adr-dir", "adrs.toml", ".log4brains.yml", ".log4brains.yaml"];
 
 /// Kept in the local folder until one of its sources changes.
 #[derive(Debug, Serialize, Deserialize)]

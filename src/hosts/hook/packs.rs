@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use crate::config::Config;
-use crate::delegation::VIEWS_FOLDER;
-use crate::evidence::Assurance;
+use crate::base::Repo;
+use crate::commands::config::Config;
+use crate::engine::Assurance;
+use crate::engine::delegation::IMAGES_FOLDER;
 use crate::page::pack::Pack;
-use crate::page::pack::findings::{Findings, Ruling};
-use crate::repo::Repo;
+use crate::page::review::declared::Disposed;
 
 /// Why the agent may not run `assize` with these arguments: a dismissal that no reviewer will see is a waiver.
 pub fn unheard_dismissal(folder: &Path, args: &[String]) -> Option<&'static str> {
@@ -15,8 +15,9 @@ pub fn unheard_dismissal(folder: &Path, args: &[String]) -> Option<&'static str>
     let minimum = || Some(Config::load(&Repo::around(folder).ok()?).ok()?.policy.min_assurance);
     let has_reviewers = || minimum().is_none_or(|minimum| minimum >= Assurance::Delegated);
     let has_dismissal = |pack: &&str| {
-        let findings = Pack::open(&folder.join(pack)).and_then(|pack| Findings::read(&pack));
-        findings.is_ok_and(|it| it.dispositions.iter().any(|it| it.disposition != Ruling::Confirmed))
+        let findings =
+            Pack::open(&folder.join(pack)).and_then(|pack| crate::page::harnery::findings::read(&pack));
+        findings.is_ok_and(|it| it.dispositions.iter().any(|it| it.disposition != Disposed::Confirmed))
     };
     let is_dismissal =
         |word: &&str| ["artifact", "not-a-defect", "duplicate-of-gate"].contains(&&*word.to_lowercase());
@@ -38,8 +39,8 @@ pub fn unheard_dismissal(folder: &Path, args: &[String]) -> Option<&'static str>
 }
 
 /// Whether it is an image that an assignment made for its reviewer.
-pub fn is_view(path: &Path) -> bool {
-    path.ancestors().nth(2).is_some_and(|folder| folder.ends_with(VIEWS_FOLDER))
+pub fn is_image(path: &Path) -> bool {
+    path.ancestors().nth(2).is_some_and(|folder| folder.ends_with(IMAGES_FOLDER))
 }
 
 /// Whether it is `PACK/contexts/ID/tiles/FILE`.

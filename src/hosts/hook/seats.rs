@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::action::Action;
 use super::call::{Call, Caller};
-use super::deed::Deed;
-use super::session::Session;
-use crate::delegation;
-use crate::report::escape::one_line;
+use super::conversation::Conversation;
+use crate::base::one_line;
+use crate::engine::delegation;
 
 const HAND_IT_OUT: &str =
     "Start a separate subagent for each seat, and give it only its prompt from `assize seat list`.";
@@ -16,11 +16,11 @@ const VALUED_OPTIONS: [&str; 4] = ["--name", "--model", "--page", "--format"];
 
 /// The tickets that a call takes or answers.
 pub fn tickets(call: &Call) -> BTreeSet<&str> {
-    call.deeds.iter().filter_map(ticket).collect()
+    call.actions.iter().filter_map(ticket).collect()
 }
 
-fn ticket(deed: &Deed) -> Option<&str> {
-    let Deed::Assize { args, .. } = deed else { return None };
+fn ticket(action: &Action) -> Option<&str> {
+    let Action::Assize { args, .. } = action else { return None };
     let [seat, action, rest @ ..] = args.as_slice() else { return None };
     if seat != "seat" || !matches!(action.as_str(), "take" | "submit") {
         return None;
@@ -41,14 +41,19 @@ fn ticket(deed: &Deed) -> Option<&str> {
 }
 
 /// Why the caller may not have these tickets. If it may, the desk learns who it is.
-pub fn admit(root: &Path, call: &Call, tickets: &BTreeSet<&str>, session: &mut Session) -> Option<String> {
+pub fn admit(
+    root: &Path,
+    call: &Call,
+    tickets: &BTreeSet<&str>,
+    conversation: &mut Conversation,
+) -> Option<String> {
     let agent = match &call.caller {
         Caller::Main => return Some(format!("The main agent holds no seat. {HAND_IT_OUT}")),
         _ if tickets.len() > 1 => return Some(format!("One reviewer holds one seat. {HAND_IT_OUT}")),
         Caller::Unknown => return None,
         Caller::Subagent(agent) => agent,
     };
-    if session.insiders.contains(agent) {
+    if conversation.insiders.contains(agent) {
         return Some(format!("Whoever wrote an ADR or started its review holds no seat. {HAND_IT_OUT}"));
     }
     let ticket = tickets.first()?;
@@ -63,7 +68,7 @@ pub fn admit(root: &Path, call: &Call, tickets: &BTreeSet<&str>, session: &mut S
     let model = call.field("model").and_then(|model| model.split('[').next());
     match delegation::witness(root, ticket, agent, model) {
         Ok(()) => {
-            session.reviewers.insert(agent.clone());
+            conversation.reviewers.insert(agent.clone());
             None
         }
         Err(refusal) => Some(one_line(&format!("You cannot have this seat: {refusal:#}."))),

@@ -9,11 +9,10 @@ use anyhow::{Context as _, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::files::write_atomically;
-use crate::local::{LOCAL_FOLDER, prepare_local_folder};
-use crate::repo::Repo;
+use crate::base::{Repo, write_atomically};
+use crate::engine::local::{LOCAL_FOLDER, prepare_local_folder};
 
-pub const SESSION_PREFIX: &str = "session-";
+pub const CONVERSATION_PREFIX: &str = "session-";
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 /// Hosts let a conversation be resumed for about a month.
 const SESSION_DAYS: u32 = 90;
@@ -61,7 +60,7 @@ impl Store<'_> {
     pub fn prune(&self) {
         for file in fs::read_dir(self.path("")).into_iter().flatten().flatten() {
             let name = file.file_name().to_string_lossy().into_owned();
-            let life = if name.starts_with(SESSION_PREFIX) { DAY * SESSION_DAYS } else { DAY };
+            let life = if name.starts_with(CONVERSATION_PREFIX) { DAY * SESSION_DAYS } else { DAY };
             let age = file.metadata().and_then(|it| it.modified()).ok().and_then(|time| time.elapsed().ok());
             if name.contains('-') && age.is_some_and(|age| age > life) {
                 let _ = fs::remove_file(file.path());

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::layout::Layout;
 use super::store::{Store, stamp};
 use crate::adr;
-use crate::local::LOCAL_FOLDER;
-use crate::repo::{Repo, with_slashes};
+use crate::base::Repo;
+use crate::base::repo::with_slashes;
+use crate::engine::local::LOCAL_FOLDER;
 
 const CACHE: &str = "watchlist.json";
 

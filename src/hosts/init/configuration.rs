@@ -4,10 +4,10 @@ use anyhow::{Context as _, Result};
 
 use super::plan::{Plan, read};
 use super::stamped::{self, Author};
-use super::toml_text;
-use crate::adr::{Collection, Edit, Source, Watched};
-use crate::config::{Config, FILE};
-use crate::repo::Repo;
+use crate::adr::{Collection, Watched};
+use crate::base::{CONFIG_FILE, Edit, Repo, Source};
+use crate::commands::config::Config;
+use crate::hosts::settings::toml;
 
 const FIRST_FOLDER: &str = "docs/adr";
 /// Keeps the first folder in git until it has an ADR.
@@ -26,7 +26,7 @@ impl Survey {
     pub fn of(repo: &Repo, config: &Config) -> Result<Self> {
         let text = |name: &str| Source::read(&repo.root().join(name)).ok().map(|it| it.text().to_owned());
         let watched = Watched::new(&config.adr, text);
-        let seen = Collection::load(repo, &config.adr, &[])?.records;
+        let seen = Collection::load(repo, &config.adr, &[])?.adrs;
         let has_folder = !seen.is_empty()
             || watched.named().iter().any(|folder| repo.root().join(folder).is_dir())
             || !config.adr.folders.is_empty()
@@ -46,17 +46,18 @@ pub(super) fn install(plan: &mut Plan, repo: &Repo) -> Result<()> {
         if folders.is_empty() {
             return Ok(source);
         }
-        toml_text::prepend(&source, "adr", "folders", &folders).with_context(|| format!("cannot edit {FILE}"))
+        toml::prepend(&source, "adr", "folders", &folders)
+            .with_context(|| format!("cannot edit {CONFIG_FILE}"))
     };
-    let file = plan.locate(FILE)?;
+    let file = plan.locate(CONFIG_FILE)?;
     let Some(old) = read(&file)? else {
         let fresh = with_folders(Source::decode(include_bytes!("templates/assize.toml").into())?)?;
-        return plan.create(&file, &stamped::stamp(FILE, fresh.text()));
+        return plan.create(&file, &stamped::stamp(CONFIG_FILE, fresh.text()));
     };
     let mut new = with_folders(old.clone())?;
     if stamped::author(old.text()) == Author::Init && !folders.is_empty() {
         let body = Source::decode(stamped::body(old.text()).into())?;
-        let text = stamped::stamp(FILE, with_folders(body)?.text());
+        let text = stamped::stamp(CONFIG_FILE, with_folders(body)?.text());
         new = old.edited(&[Edit { span: 0..old.text().len(), text }])?;
     }
     plan.write(&file, Some(&old), &new);
@@ -64,10 +65,10 @@ pub(super) fn install(plan: &mut Plan, repo: &Repo) -> Result<()> {
 }
 
 pub(super) fn undo(plan: &mut Plan) -> Result<()> {
-    let file = plan.locate(FILE)?;
+    let file = plan.locate(CONFIG_FILE)?;
     let Some(old) = read(&file)? else { return Ok(()) };
     if stamped::author(old.text()) != Author::Init {
-        plan.keep(FILE, "it holds your own settings. Delete it if you do not want it");
+        plan.keep(CONFIG_FILE, "it holds your own settings. Delete it if you do not want it");
         return Ok(());
     }
     plan.remove(&file);

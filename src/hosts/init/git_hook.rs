@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, bail, ensure};
 
 use super::plan::{Plan, read};
-use crate::adr::{Edit, Source};
-use crate::repo::Repo;
+use crate::base::{Edit, Repo, Source};
 
 const BEGIN: &str = "# >>> assize: `assize init --git-hook --undo` removes these lines\n";
 const END: &str = "# <<< assize\n";
@@ -47,8 +46,7 @@ impl Site {
     pub fn of(repo: &Repo) -> Result<Self> {
         ensure!(repo.is_git(), "this folder is not a git repository; run `git init` first");
         let ask = |args: &[&str]| -> Result<PathBuf> {
-            let path =
-                repo.root().join(String::from_utf8_lossy(&repo.git(args)?).trim_end_matches(['\r', '\n']));
+            let path = repo.root().join(repo.git(args)?);
             Ok(dunce::canonicalize(&path).unwrap_or(path))
         };
         let folder = ask(&["rev-parse", "--git-path", "hooks"])?;
@@ -56,7 +54,7 @@ impl Site {
             bail!("core.hooksPath is {}, which turns hooks off; unset it", folder.display());
         }
         let setting = repo.git(["config", "--show-scope", "core.hooksPath"]).unwrap_or_default();
-        let is_own = setting.starts_with(b"local") || setting.starts_with(b"worktree");
+        let is_own = setting.starts_with("local") || setting.starts_with("worktree");
         let is_shared = !setting.is_empty() && !is_own && !folder.starts_with(repo.root());
 
         let is_husky = folder.ends_with("_") && (folder.join("h").is_file() || folder.ends_with(".husky/_"));

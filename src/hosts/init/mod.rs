@@ -6,10 +6,8 @@ pub mod configuration;
 pub mod git_hook;
 pub mod guides;
 pub mod host;
-pub mod json;
 mod plan;
 pub mod stamped;
-pub mod toml_text;
 pub mod workflow;
 
 use std::env;
@@ -17,21 +15,37 @@ use std::env;
 use anyhow::{Result, ensure};
 use clap::ValueEnum as _;
 
+use super::Host;
+use crate::base::Repo;
+use crate::engine::Signer;
 pub use plan::{Action, Plan, read};
 pub use workflow::Workflow;
 
-use super::Host;
-use crate::evidence::Signer;
-use crate::repo::Repo;
-
-#[derive(Debug)]
+// The comments on fields are their flags' help.
+#[derive(Debug, clap::Args)]
 pub struct Request {
-    pub hosts: Vec<Host>,
+    /// Set up a coding agent: its hooks, the MCP server, a skill and a reviewer. Repeat it for several
+    #[arg(long = "host", value_name = "HOST", value_delimiter = ',', value_parser = super::parser())]
+    pub hosts: Vec<&'static Host>,
+
+    /// Run the gate from git's pre-commit hook
+    #[arg(long)]
     pub git_hook: bool,
+
+    /// Write a GitHub workflow. Repeat it for both
+    #[arg(long = "workflow", value_name = "KIND", value_delimiter = ',', num_args = 0..=1, default_missing_value = "gate")]
     pub workflows: Vec<Workflow>,
-    /// Where workflows get the action, as `OWNER/REPO@REF`.
+
+    /// Where the workflows get Assize
+    #[arg(long, value_name = "OWNER/REPO@REF", requires = "workflows", value_parser = workflow::action)]
     pub action: Option<String>,
+
+    /// Show what would change, and change nothing
+    #[arg(long)]
     pub dry_run: bool,
+
+    /// Take out the parts named, or with none named, all that init wrote
+    #[arg(long, conflicts_with = "action")]
     pub undo: bool,
 }
 
@@ -64,7 +78,7 @@ pub fn run(repo: &Repo, request: &Request) -> Result<Plan> {
 
 fn install(plan: &mut Plan, repo: &Repo, request: &Request) -> Result<()> {
     configuration::install(plan, repo)?;
-    for &host in Host::value_variants().iter().filter(|host| request.hosts.contains(host)) {
+    for host in super::ALL.into_iter().filter(|host| request.hosts.contains(host)) {
         host::install(plan, host)?;
     }
     if request.git_hook {
@@ -82,7 +96,7 @@ fn install(plan: &mut Plan, repo: &Repo, request: &Request) -> Result<()> {
 
 fn undo(plan: &mut Plan, repo: &Repo, request: &Request) -> Result<()> {
     let everything = request.hosts.is_empty() && !request.git_hook && request.workflows.is_empty();
-    for &host in Host::value_variants().iter().filter(|host| everything || request.hosts.contains(host)) {
+    for host in super::ALL.into_iter().filter(|host| everything || request.hosts.contains(host)) {
         host::undo(plan, host)?;
     }
     if request.git_hook || everything {

@@ -6,18 +6,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, ensure};
 use serde::Serialize;
 
-use crate::adr::Source;
-use crate::evidence::{Outcome, PublicKey};
-use crate::files::write_atomically;
-use crate::repo::Repo;
-use crate::secrets;
+use crate::base::{Repo, Source, secrets, write_atomically};
+use crate::engine::{Outcome, PublicKey};
 
 #[derive(Debug, Serialize)]
 pub struct Plan {
     schema: &'static str,
     pub outcome: Outcome,
     pub dry_run: bool,
-    pub files: Vec<Step>,
+    pub files: Vec<FileChange>,
     /// The public half of this user's signing key.
     pub key: Option<PublicKey>,
     pub next: Vec<String>,
@@ -28,7 +25,7 @@ pub struct Plan {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Step {
+pub struct FileChange {
     pub path: String,
     pub action: Action,
     pub note: Option<String>,
@@ -99,7 +96,7 @@ impl Plan {
     }
 
     fn step(&mut self, path: String, action: Action, note: Option<String>, diff: Option<String>) {
-        self.files.push(Step { path, action, note, diff });
+        self.files.push(FileChange { path, action, note, diff });
     }
 
     pub(super) fn write(&mut self, file: &Path, old: Option<&Source>, new: &Source) {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::plan::{Plan, read};
-use crate::adr::{Edit, content_digest};
+use crate::base::{Edit, content_digest};
 
 const MARK: &str = "Written by assize init";
 

@@ -11,7 +11,7 @@ use anyhow::{Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::interrupt;
+use crate::base::interrupt;
 
 /// How soon a wait notices Ctrl-C or a closed connection.
 const POLL: Duration = Duration::from_millis(50);

@@ -10,13 +10,12 @@ mod world;
 
 use std::time::Duration;
 
+pub use crate::base::interrupt::Interrupt;
 use anyhow::{Context as _, Result};
-use serde_json::json;
-
-pub use crate::interrupt::Interrupt;
 use connection::{Connection, Line};
 pub use faults::Fault;
 use launch::Process;
+use serde_json::json;
 pub use tab::Tab;
 pub use world::World;
 

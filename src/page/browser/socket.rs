@@ -34,7 +34,7 @@ fn open(mut url: Url) -> Result<WebSocket<MaybeTlsStream<TcpStream>>> {
     if url.scheme().starts_with("http") {
         url = discover(url)?;
     }
-    crate::http::install_tls();
+    crate::base::http::install_tls();
     let stream = url
         .socket_addrs(|| None)?
         .iter()
@@ -53,7 +53,7 @@ fn open(mut url: Url) -> Result<WebSocket<MaybeTlsStream<TcpStream>>> {
 /// Asks the browser for its socket's path. The host stays, since a browser in a container knows only its own.
 fn discover(mut url: Url) -> Result<Url> {
     url.set_path(&format!("{}/json/version", url.path().trim_end_matches('/')));
-    let client = crate::http::client(url.as_str())?;
+    let client = crate::base::http::client(url.as_str())?;
     let fetch = async {
         client.get(url.clone()).timeout(CONNECT_TIMEOUT).send().await?.error_for_status()?.json().await
     };

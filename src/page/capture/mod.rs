@@ -18,7 +18,10 @@ mod wheel;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use document::{After, Document};
 use serde_json::Value;
+use surface::{Described, Surface};
+use sweep::Sweeper;
 
 use super::address::{self, Elsewhere};
 use super::browser::Browser;
@@ -28,11 +31,8 @@ use super::geometry::{Place, Rect};
 use super::login::Login;
 use super::settings::Settings;
 use super::target::Target;
-use document::{After, Document};
 pub use open::Facts;
 pub use reshoot::reshoot;
-use surface::{Described, Surface};
-use sweep::Sweeper;
 pub use tiles::{Shot, Source};
 
 /// Frames within frames, beyond which a page is taken to hold itself.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::evidence::Digest;
+use crate::base::Digest;
 use crate::page::geometry::Place;
 use crate::page::pixels::Pixels;
 

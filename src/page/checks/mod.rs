@@ -71,7 +71,7 @@ pub struct View<'a> {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
-pub struct Finding {
+pub struct Spot {
     pub selector: String,
     pub place: Place,
     pub message: String,
@@ -79,8 +79,8 @@ pub struct Finding {
 
 #[derive(Debug, Default)]
 pub struct Found {
-    pub hits: Vec<Finding>,
-    pub questions: Vec<Finding>,
+    pub hits: Vec<Spot>,
+    pub questions: Vec<Spot>,
 }
 
 /// What one check came to in one context.
@@ -108,7 +108,7 @@ struct Raised {
     is_question: bool,
     kind: String,
     /// None once enough of its kind are listed.
-    finding: Option<Finding>,
+    finding: Option<Spot>,
 }
 
 /// All checks, in one context.

@@ -12,13 +12,13 @@ use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
 use super::gates::{self, Layout};
-use super::manifest::{ContextRecord, Coverage, Files, Gate, Scope, Size, Tile, TileKind};
 use super::record::{Question, TileOrigin};
 use super::{sheets, stamp, to_json};
-use crate::evidence::Digest;
+use crate::base::Digest;
 use crate::page::browser::Browser;
 use crate::page::capture::{self, Captured, Job, Shot, Source};
 use crate::page::context::Context;
+use crate::page::harnery::manifest::{ContextRecord, Coverage, Files, Gate, Scope, Size, Tile, TileKind};
 use crate::page::tiling;
 
 const RECIPE: &str = "assize-scrolled-views/v1";

@@ -10,16 +10,16 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::context::{self, Part, object};
-use super::findings::Findings;
-use super::manifest::{self, Manifest, NotChecked, Retention};
 use super::record::{self, CaptureRecord, Gap};
 use super::store::Draft;
 use super::{Pack, stamp};
+use crate::base::Trust;
 use crate::page::address::Elsewhere;
 use crate::page::browser::{self, Browser, Interrupt};
 use crate::page::capture::Job;
+use crate::page::harnery::manifest::{self, Manifest, NotChecked, Retention};
+use crate::page::review::declared::Declared;
 use crate::page::{Context, Login, Settings, Target};
-use crate::trust::Trust;
 
 pub const TIMEOUT: Duration = Duration::from_secs(120);
 
@@ -58,8 +58,10 @@ pub fn create(request: &Request, progress: &(dyn Fn(&str) + Sync)) -> Result<Pac
     let Request { target, settings, login, scopes, .. } = *request;
     request.trust.require(settings.browser_needing_trust())?;
     let contexts = contexts(settings)?;
-    let remote =
-        settings.browser.as_deref().filter(|it| browser::is_address(it) && !crate::http::is_loopback(it));
+    let remote = settings
+        .browser
+        .as_deref()
+        .filter(|it| browser::is_address(it) && !crate::base::http::is_loopback(it));
     ensure!(
         remote.is_none() || !target.is_file(),
         "a remote browser cannot open a file here; serve it over HTTP"
@@ -94,7 +96,8 @@ pub fn create(request: &Request, progress: &(dyn Fn(&str) + Sync)) -> Result<Pac
     }
 
     let mut pack = assemble(request, contexts.iter().map(|it| it.id()).zip(parts), version, draft.path())?;
-    Findings::new(&pack.manifest.target).save(&pack, request.models)?;
+    let mut declared = Declared { target: pack.manifest.target.clone(), ..Declared::default() };
+    crate::page::harnery::findings::write(&pack, &mut declared, request.models)?;
     pack.save()?;
     draft.publish().with_context(|| format!("cannot move the pack into {}", request.folder.display()))?;
     Ok(Pack { folder: request.folder.to_owned(), ..pack })

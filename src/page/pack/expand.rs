@@ -6,15 +6,13 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail, ensure};
 use jiff::Timestamp;
 
-use super::manifest::{ContextRecord, Expanded, Tile};
 use super::{Pack, stamp};
-use crate::evidence::Digest;
-use crate::files::write_atomically;
+use crate::base::{Digest, Trust, write_atomically};
 use crate::page::browser::{Browser, Interrupt};
 use crate::page::capture::{self, Job, Source};
 use crate::page::geometry::Place;
+use crate::page::harnery::manifest::{ContextRecord, Expanded, Tile};
 use crate::page::{Context, Login, Settings, Target};
-use crate::trust::Trust;
 
 const MAX_SIDE: i32 = 8000;
 

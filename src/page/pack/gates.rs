@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::manifest::{Gate, GateOutcome, Hit};
 use super::record::{Question, TileOrigin};
-use crate::page::checks::{Finding, Report};
+use crate::page::checks::{Report, Spot};
 use crate::page::geometry::{Place, Rect};
+use crate::page::harnery::manifest::{Gate, GateOutcome, Hit};
 use crate::page::login::Login;
 
 /// Where the surfaces and tiles of one context are.
@@ -83,7 +83,7 @@ pub fn of(context_id: &str, report: &Report, layout: &Layout, login: &Login) -> 
     (gate, questions.collect())
 }
 
-fn distinct(findings: &[Finding]) -> impl Iterator<Item = &Finding> {
+fn distinct(findings: &[Spot]) -> impl Iterator<Item = &Spot> {
     let mut seen = HashSet::new();
     findings.iter().filter(move |finding| seen.insert(*finding))
 }

@@ -5,13 +5,15 @@ use minijinja::escape_formatter;
 use minijinja::value::Serde;
 use serde_json::{Value, json};
 
-use super::manifest::ContextRecord;
-use super::{Pack, plan};
-use crate::page::review::{Source, Subject, TileModels};
-use crate::report::escape;
+use super::Pack;
+use crate::base::escape;
+use crate::engine::TileModels;
+use crate::page::harnery::manifest::ContextRecord;
+use crate::page::harnery::plan;
+use crate::page::review::{Source, Subject};
 
 pub fn render(pack: &Pack) -> Result<String> {
-    let mut templates = crate::templates::load(&[("review", include_str!("review.md"))])?;
+    let mut templates = crate::base::templates::load(&[("review", include_str!("review.md"))])?;
     templates.set_formatter(|out, state, value| match value.as_str() {
         Some(text) => escape_formatter(out, state, &escape::markdown(text).into()),
         None => escape_formatter(out, state, value),

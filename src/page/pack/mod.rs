@@ -1,19 +1,17 @@
 //! The pack: a folder in Harnery's page-review format. What Assize adds is in files of its own under `evidence/`.
 
-mod context;
+pub(super) mod context;
 mod create;
-pub mod critique;
 mod expand;
-pub mod findings;
 mod gates;
 mod guide;
-pub mod manifest;
-mod plan;
+mod inventory;
 mod record;
 mod sheets;
-mod shelf;
-mod store;
+pub(super) mod store;
 
+use super::harnery::manifest::{self, Manifest};
+use super::harnery::plan;
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::ErrorKind;
@@ -23,17 +21,15 @@ use anyhow::{Context as _, Result, bail, ensure};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::evidence::Digest;
-use crate::files::{self, write_atomically};
+pub use super::harnery::plan::Plan;
+use crate::base::{Digest, files, write_atomically};
 pub use create::{Bounds, Request, TIMEOUT, create};
 pub use expand::{Expansion, expand};
-pub use manifest::Manifest;
-pub use plan::{Plan, planned_tiles};
+pub use inventory::{Summary, clean, list};
 pub use record::CaptureRecord;
-pub use shelf::{Summary, clean, list};
 pub use store::{DEFAULT_ROOT, new_folder};
 
-const MANIFEST: &str = "manifest.json";
+pub const MANIFEST: &str = "manifest.json";
 const CAPTURE: &str = "evidence/capture.json";
 const VERDICT: &str = "evidence/verdict.json";
 /// The verdict with all that Harnery's has no field for.
@@ -157,7 +153,7 @@ impl Pack {
         self.write_json(MANIFEST, &self.manifest)
     }
 
-    fn write_json(&self, relative: &str, value: &impl Serialize) -> Result<()> {
+    pub fn write_json(&self, relative: &str, value: &impl Serialize) -> Result<()> {
         write_atomically(&self.path(relative)?, &to_json(value)?)
     }
 }
@@ -173,13 +169,13 @@ fn to_json(value: &impl Serialize) -> Result<Vec<u8>> {
 }
 
 /// None if there is no such file.
-fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     match fs::read(path) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
         read => {
             let bytes = read.with_context(|| format!("cannot read {}", path.display()))?;
-            let text =
-                crate::adr::decode(&bytes).with_context(|| format!("cannot read {}", path.display()))?;
+            let text = crate::base::encoding::decode(&bytes)
+                .with_context(|| format!("cannot read {}", path.display()))?;
             serde_json::from_str(text.trim_start_matches('\u{feff}')).with_context(|| {
                 format!("{} is damaged; correct it, or create the pack again", path.display())
             })

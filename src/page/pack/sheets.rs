@@ -9,8 +9,8 @@ use anyhow::Result;
 use png::StreamWriter;
 use serde_json::{Value, json};
 
-use super::manifest::{Tile, TileKind};
-use crate::evidence::Digest;
+use crate::base::Digest;
+use crate::page::harnery::manifest::{Tile, TileKind};
 use crate::page::pixels::{Pixels, png_writer};
 
 const COLUMNS: usize = 4;

@@ -10,9 +10,9 @@ use jiff::Timestamp;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::manifest::SCHEMAS;
 use super::{MANIFEST, Pack, read_json};
-use crate::repo::Repo;
+use crate::base::Repo;
+use crate::page::harnery::manifest::SCHEMAS;
 
 /// Under the repository's root.
 pub const DEFAULT_ROOT: &str = ".assize/packs";
@@ -33,7 +33,7 @@ pub const ENTRIES: [&str; 7] = [
 
 /// A name for a pack that Assize manages, in a folder that git ignores.
 pub fn new_folder(repo: &Repo) -> Result<PathBuf> {
-    crate::local::prepare_local_folder(repo)?;
+    crate::engine::local::prepare_local_folder(repo)?;
     let name = format!("{}-{:04x}", Timestamp::now().strftime("%Y%m%d-%H%M%S"), fastrand::u16(..));
     Ok(repo.root().join(DEFAULT_ROOT).join(name))
 }

@@ -1,15 +1,17 @@
 //! A tile reviewer's answer, and its vetting. The comments on fields are shown to models.
 
+use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::brief::{Paper, Sheet};
-use super::event::{Look, Ruling, Seat, Sighting};
+use super::brief::{BriefTile, TileBrief};
+use super::declared::{Category, Severity};
+use super::event::{Observation, Ruling, Seat, TileReport};
 use super::subject::Source;
-use crate::evidence::{Digest, Reviewer, read_answer, schema_of};
+use crate::base::Digest;
+use crate::engine::{Reviewer, read_answer, schema_of};
 use crate::page::geometry::Rect;
-use crate::page::pack::findings::{Category, Severity};
 
 const MAX_FINDINGS: usize = 30;
 const MAX_TEXT_CHARS: usize = 2000;
@@ -87,16 +89,20 @@ pub fn schema(seat: Seat) -> Value {
 }
 
 /// One report for each tile of the paper, with the viewing code that came with it; or all that is wrong with the answer.
-pub fn vet(paper: &Paper, answer: Value, reviewer: &Reviewer) -> Result<Vec<(Look, String)>, Vec<String>> {
-    let answer: Answer = read_answer(answer, &schema(paper.seat)).map_err(|problem| vec![problem])?;
+pub fn vet(
+    brief: &TileBrief,
+    answer: Value,
+    reviewer: &Reviewer,
+) -> Result<Vec<(TileReport, String)>, Vec<String>> {
+    let answer: Answer = read_answer(answer, &schema(brief.seat)).map_err(|problem| vec![problem])?;
     let mut problems = Vec::new();
-    let tiles: Vec<&str> = paper.sheets.iter().map(|sheet| sheet.tile.name.as_str()).collect();
+    let tiles: Vec<&str> = brief.sheets.iter().map(|sheet| sheet.tile.name.as_str()).collect();
     problems.extend(mismatch("tiles", &tiles, answer.tiles.iter().map(|it| it.tile.trim()).collect()));
     let points: Vec<&str> =
-        paper.sheets.iter().flat_map(|sheet| &sheet.points).map(|it| &*it.label).collect();
+        brief.sheets.iter().flat_map(|sheet| &sheet.points).map(|it| &*it.label).collect();
     problems.extend(mismatch("points", &points, answer.points.iter().map(|it| it.point.trim()).collect()));
     for tile in &answer.tiles {
-        match (paper.seat, tile.findings.as_deref()) {
+        match (brief.seat, tile.findings.as_deref()) {
             (Seat::Tiles, None) => {
                 problems.push(format!("{}: give `findings`, as [] if there are none", tile.tile))
             }
@@ -123,11 +129,11 @@ pub fn vet(paper: &Paper, answer: Value, reviewer: &Reviewer) -> Result<Vec<(Loo
     if !problems.is_empty() {
         return Err(problems);
     }
-    let report = |sheet: &Sheet| {
+    let report = |sheet: &BriefTile| {
         let given = answer.tiles.iter().find(|it| it.tile.trim() == sheet.tile.name)?;
-        Some((look(paper, sheet, given, &answer.points, reviewer), given.viewing_code.clone()))
+        Some((look(brief, sheet, given, &answer.points, reviewer), given.viewing_code.clone()))
     };
-    Ok(paper.sheets.iter().filter_map(report).collect())
+    Ok(brief.sheets.iter().filter_map(report).collect())
 }
 
 fn mismatch(field: &str, wanted: &[&str], given: Vec<&str>) -> Option<String> {
@@ -139,15 +145,15 @@ fn mismatch(field: &str, wanted: &[&str], given: Vec<&str>) -> Option<String> {
 }
 
 fn look(
-    paper: &Paper,
-    sheet: &Sheet,
+    brief: &TileBrief,
+    sheet: &BriefTile,
     given: &TileAnswer,
     points: &[PointAnswer],
     reviewer: &Reviewer,
-) -> Look {
+) -> TileReport {
     let (pixels, whole) = (&sheet.tile.pixels, Rect { x: 0, y: 0, ..sheet.tile.rect });
-    let clean = |text: &str| crate::secrets::mask(text.trim());
-    let sighting = |severity, category, observation: String, recommendation: &str, rect| Sighting {
+    let clean = |text: &str| crate::base::secrets::mask(text.trim());
+    let observed = |severity, category, observation: String, recommendation: &str, rect| Observation {
         key: Digest::of(json!([pixels, severity, observation]).to_string()),
         severity,
         category,
@@ -160,7 +166,7 @@ fn look(
             let area = found.area.as_ref();
             let rect = area.map(|it| Rect::new(it.x as i32, it.y as i32, it.width as i32, it.height as i32));
             let rect = rect.and_then(|rect| rect.intersection(whole));
-            sighting(found.severity, found.category, clean(&found.observation), &found.recommendation, rect)
+            observed(found.severity, found.category, clean(&found.observation), &found.recommendation, rect)
         })
         .collect();
     let mut rulings = Vec::new();
@@ -170,15 +176,15 @@ fn look(
         // No check stands behind it, so it is this reviewer's own finding.
         if is_defect && asked.source == Source::Question {
             let category = Category::of_check(&asked.category);
-            findings.push(sighting(Severity::High, category, reason.clone(), "", asked.rect));
+            findings.push(observed(Severity::High, category, reason.clone(), "", asked.rect));
         }
         rulings.push(Ruling { point: asked.key.clone(), is_defect, reason });
     }
-    Look {
-        pack: paper.pack.to_owned(),
+    TileReport {
+        pack: brief.pack.to_owned(),
         tile: sheet.tile.name.clone(),
         pixels: pixels.clone(),
-        seat: paper.seat,
+        seat: brief.seat,
         reviewer: reviewer.clone(),
         findings,
         rulings,

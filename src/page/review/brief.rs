@@ -7,12 +7,13 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::answer;
-use super::event::{Asked, Seat, Sighting, Task};
+use super::event::{Asked, Observation, Seat, Task};
 use super::subject::{Source, Tile};
-use super::verdict::{Evidence, sightings};
-use crate::evidence::{Assignment, Brief, Digest};
+use super::verdict::{Evidence, observations};
+use crate::base::Digest;
+use crate::base::secrets::mask;
+use crate::engine::{Assignment, Brief};
 use crate::page::geometry::Rect;
-use crate::secrets::mask;
 
 pub const RULES: &str = include_str!("prompts/rules.md");
 pub const TEMPLATES: [(&str, &str); 4] = [
@@ -26,13 +27,13 @@ const PAGES: (&str, &str) = ("pages", include_str!("prompts/pages.md"));
 const LONGEST_TITLE: usize = 200;
 
 /// A task with its tiles and points looked up.
-pub struct Paper<'a> {
+pub struct TileBrief<'a> {
     pub pack: &'a str,
     pub seat: Seat,
-    pub sheets: Vec<Sheet<'a>>,
+    pub sheets: Vec<BriefTile<'a>>,
 }
 
-pub struct Sheet<'a> {
+pub struct BriefTile<'a> {
     pub tile: &'a Tile,
     pub points: Vec<Posed>,
 }
@@ -50,7 +51,7 @@ pub struct Posed {
     pub dismissal: Option<String>,
 }
 
-impl<'a> Paper<'a> {
+impl<'a> TileBrief<'a> {
     pub fn of(task: &Task, evidence: &Evidence<'a>) -> Result<Self> {
         let Evidence { subject, history, .. } = *evidence;
         let mut count = 0;
@@ -58,14 +59,14 @@ impl<'a> Paper<'a> {
             let point = subject.points.iter().find(|point| point.key == *key);
             let raised = point.map(|it| (it.source, it.category.clone(), it.text.clone(), it.rect));
             let reported =
-                |source, it: &Sighting| (source, it.category.to_string(), it.observation.clone(), it.rect);
+                |source, it: &Observation| (source, it.category.to_string(), it.observation.clone(), it.rect);
             let (source, category, text, rect) = raised.or_else(|| match task.seat {
                 Seat::Tiles => {
                     history.uncounted().find(|it| it.1.key == *key).map(|it| reported(Source::Question, it.1))
                 }
-                Seat::SecondLook => {
-                    sightings(history).find(|it| it.2.key == *key).map(|it| reported(Source::Reviewer, it.2))
-                }
+                Seat::SecondLook => observations(history)
+                    .find(|it| it.2.key == *key)
+                    .map(|it| reported(Source::Reviewer, it.2)),
             })?;
             count += 1;
             let dismissal = point.and_then(|point| evidence.dismissal(point));
@@ -82,7 +83,7 @@ impl<'a> Paper<'a> {
         };
         let sheet = |asked: &Asked| {
             let tile = subject.tile(&asked.tile).filter(|tile| tile.pixels == asked.pixels);
-            Ok(Sheet {
+            Ok(BriefTile {
                 tile: tile.with_context(|| format!("{} has changed; create the pack again", asked.tile))?,
                 points: asked.points.iter().filter_map(&mut pose).collect(),
             })
@@ -92,7 +93,7 @@ impl<'a> Paper<'a> {
     }
 
     pub fn assignment(&self, id: &str, prompts: &Environment) -> Result<Assignment> {
-        let view = |sheet: &Sheet| json!({ "tile": describe(sheet.tile), "points": sheet.points });
+        let view = |sheet: &BriefTile| json!({ "tile": describe(sheet.tile), "points": sheet.points });
         let sheets: Vec<Value> = self.sheets.iter().map(view).collect();
         let activity = match self.sheets.as_slice() {
             [first, .., last] => format!("{} tiles, {} to {}", sheets.len(), first.tile.name, last.tile.name),
@@ -113,7 +114,7 @@ impl<'a> Paper<'a> {
 
     /// The address and title in each context that has a tile here.
     fn pages(&self, prompts: &Environment) -> Result<String> {
-        let page = |Sheet { tile, .. }: &Sheet| {
+        let page = |BriefTile { tile, .. }: &BriefTile| {
             let title: String = mask(&tile.title).chars().take(LONGEST_TITLE).collect();
             json!({ "context": tile.context, "address": mask(&tile.address), "title": title })
         };
@@ -128,7 +129,7 @@ pub fn describe(tile: &Tile) -> Value {
 }
 
 pub fn prompts() -> Result<Environment<'static>> {
-    let mut prompts = crate::templates::load(&TEMPLATES)?;
+    let mut prompts = crate::base::templates::load(&TEMPLATES)?;
     prompts.add_template(PAGES.0, PAGES.1)?;
     // As a JSON string, text from the page stays on one line and cannot end its own quotation.
     prompts.add_filter("quoted", |text: &str| json!(text).to_string());

@@ -2,15 +2,28 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::evidence::{Digest, Reviewer, Usage};
+use super::declared::{Category, Declared, Severity};
+use crate::base::Digest;
+use crate::engine::{Reviewer, Usage};
 use crate::page::geometry::Rect;
-use crate::page::pack::findings::{Category, Severity};
 
-pub const FORMAT: &str = "assize-page-journal/v1";
+use super::subject::Subject;
+
+pub const FORMAT: &str = "assize-page-journal/v2";
+/// It lacks `Captured` and `Declared`, which the first command to open it adds.
+pub const FIRST_FORMAT: &str = "assize-page-journal/v1";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Event {
+    /// The pack as it was found, whenever that differs from the last time.
+    Captured {
+        format: String,
+        subject: Box<Subject>,
+    },
+    /// All that stands declared, whenever that changes.
+    Declared(Declared),
+    /// Reviewers are about to be asked.
     Opened {
         format: String,
         /// Of the tiles, the checks' findings and the gaps.
@@ -30,9 +43,9 @@ pub enum Event {
     Answered {
         assignment: String,
         usage: Usage,
-        looks: Vec<Look>,
+        looks: Vec<TileReport>,
         /// Those that came with a wrong viewing code. They count for nothing.
-        misread: Vec<Look>,
+        misread: Vec<TileReport>,
     },
     Failed {
         assignment: String,
@@ -45,7 +58,7 @@ pub enum Event {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Remembered {
-    pub looks: Vec<Look>,
+    pub looks: Vec<TileReport>,
     pub defects: Vec<Defect>,
     pub waivers: Vec<String>,
 }
@@ -56,7 +69,7 @@ pub struct Defect {
     pub pixels: Digest,
     pub by: Option<String>,
     #[serde(flatten)]
-    pub finding: Sighting,
+    pub finding: Observation,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -98,20 +111,20 @@ pub struct Asked {
 
 /// One reviewer's report on one tile.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Look {
+pub struct TileReport {
     /// When the pack was made in which the tile had this name.
     pub pack: String,
     pub tile: String,
     pub pixels: Digest,
     pub seat: Seat,
     pub reviewer: Reviewer,
-    pub findings: Vec<Sighting>,
+    pub findings: Vec<Observation>,
     pub rulings: Vec<Ruling>,
 }
 
 /// A reviewer's own finding.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Sighting {
+pub struct Observation {
     pub key: Digest,
     pub severity: Severity,
     pub category: Category,

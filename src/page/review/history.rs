@@ -2,13 +2,19 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
-use super::event::{Defect, Event, FORMAT, Look, Sighting, Task};
-use crate::evidence::{Digest, Entry, Usage};
+use super::declared::Declared;
+use super::event::{Defect, Event, FIRST_FORMAT, FORMAT, Observation, Task, TileReport};
+use super::subject::Subject;
+use super::verdict::is_reserved;
+use crate::base::Digest;
+use crate::engine::{Breach, Replay, Usage};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct History {
+    pub subject: Subject,
+    pub declared: Declared,
     /// The capture that the review began on. `None` until it begins.
     pub capture: Option<Digest>,
     pub salt: String,
@@ -22,28 +28,27 @@ pub struct History {
     pub asked: HashSet<Digest>,
     /// Why open tasks have no answer, by their ids.
     pub failures: BTreeMap<String, String>,
-    pub looks: Vec<Look>,
-    pub misread: Vec<Look>,
+    pub looks: Vec<TileReport>,
+    pub misread: Vec<TileReport>,
     pub defects: Vec<Defect>,
     pub codes_read: usize,
     pub waivers: Vec<String>,
     pub usage: Usage,
 }
 
-impl History {
-    pub fn of(entries: &[Entry<Event>]) -> Result<Self> {
-        let mut history = Self::default();
-        for Entry { event, .. } in entries {
-            if let Event::Opened { format, .. } = event {
-                ensure!(format == FORMAT, "the review is of the format {format}; upgrade Assize to read it");
-            }
-            history.apply(event.clone());
-        }
-        Ok(history)
-    }
+impl Replay for History {
+    type Event = Event;
 
-    pub fn apply(&mut self, event: Event) {
-        match event {
+    fn apply(&mut self, event: &Event) -> Result<(), Breach> {
+        if let Some(breach) = self.breach(event) {
+            return Err(Breach(breach));
+        }
+        match event.clone() {
+            Event::Captured { subject, .. } => {
+                self.subject = *subject;
+                self.subject.index();
+            }
+            Event::Declared(declared) => self.declare(declared),
             Event::Opened { capture, salt, .. } => (self.capture, self.salt) = (Some(capture), salt),
             Event::Coordinator(name) => self.coordinators.push(name),
             Event::PassedOver { model, reason } => _ = self.passed_over.insert(model, reason),
@@ -71,10 +76,52 @@ impl History {
             }
             Event::Waived(statement) => self.waivers.push(statement),
         }
+        Ok(())
+    }
+}
+
+impl History {
+    fn breach(&self, event: &Event) -> Option<String> {
+        let task = |id: &str| self.open.iter().find(|task| task.id == id);
+        match event {
+            Event::Captured { format, .. } | Event::Opened { format, .. }
+                if ![FORMAT, FIRST_FORMAT].contains(&&**format) =>
+            {
+                Some(format!("the review is of the format {format}; upgrade Assize to read it"))
+            }
+            Event::Opened { .. } if self.capture.is_some() => Some("the review was opened twice".into()),
+            Event::Assigned(_) if self.capture.is_none() => Some("no review has been opened".into()),
+            Event::Answered { assignment, .. } | Event::Failed { assignment, .. }
+                if task(assignment).is_none() =>
+            {
+                Some(format!("{assignment} is not an open assignment"))
+            }
+            Event::Answered { assignment, looks, .. } => {
+                let task = task(assignment)?;
+                let was_asked = |it: &TileReport| {
+                    it.seat == task.seat && task.tiles.iter().any(|tile| tile.pixels == it.pixels)
+                };
+                let other = looks.iter().find(|look| !was_asked(look))?;
+                Some(format!("{assignment} did not ask for {}", other.tile))
+            }
+            _ => None,
+        }
+    }
+
+    /// A serious finding stays, though it is taken out of the file or made lesser there.
+    fn declare(&mut self, declared: Declared) {
+        let earlier = std::mem::replace(&mut self.declared, declared).findings.into_iter();
+        for finding in earlier.filter(|it| it.severity.is_serious() && !is_reserved(&it.id)) {
+            let findings = &mut self.declared.findings;
+            findings.retain(|it| it.id != finding.id || it.severity.is_serious());
+            if findings.iter().all(|it| it.id != finding.id) {
+                findings.push(finding);
+            }
+        }
     }
 
     /// The serious findings that came with a wrong code. The next reviewer of those pixels must rule on them.
-    pub fn uncounted(&self) -> impl Iterator<Item = (&Digest, &Sighting)> {
+    pub fn uncounted(&self) -> impl Iterator<Item = (&Digest, &Observation)> {
         let all = self.misread.iter().flat_map(|look| look.findings.iter().map(|it| (&look.pixels, it)));
         all.filter(|(_, finding)| finding.severity.is_serious())
     }

@@ -1,8 +1,7 @@
 //! The optional judge: a model's first pass over every tile. It raises findings, and covers nothing.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail, ensure};
 use minijinja::value::Serde;
@@ -11,17 +10,19 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::brief;
-use super::case::Case;
+use super::declared::{Category, Severity};
+use super::session::Session;
 use super::subject::{Subject, Tile};
-use crate::config::Config;
-use crate::evidence::{Assignment, Brief, Digest, Engine, Outcome, Picture, Receipt, Submission, Usage};
-use crate::evidence::{read_answer, schema_of};
+use crate::base::secrets::mask;
+use crate::base::{Digest, Repo};
+use crate::engine::{
+    Assignment, Assignments, Brief, Driver, Outcome, Picture, Progress, Receipt, Submission, Usage,
+    read_answer, schema_of,
+};
+use crate::page::PageConfig;
+use crate::page::harnery::critique::{self, Raised};
 use crate::page::pack::Pack;
-use crate::page::pack::critique::{self, Raised};
-use crate::page::pack::findings::{Category, Severity};
-use crate::repo::Repo;
-use crate::reviewers::{NoTools, Panel, Progress};
-use crate::secrets::mask;
+use crate::reviewers::{Panel, ReviewerConfig};
 
 const SEAT: &str = "judge";
 
@@ -34,6 +35,8 @@ pub struct Judged {
     /// The manifest's rows for the contexts that were judged.
     pub contexts: Vec<critique::Row>,
     pub usage: Usage,
+    #[serde(skip)]
+    pub pack: PathBuf,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -51,7 +54,7 @@ struct Found {
     category: Category,
 }
 
-struct Bench<'a> {
+struct Judge<'a> {
     pack: &'a Pack,
     /// One of each set of tiles with the same pixels. Its name is its assignment's id.
     open: Vec<&'a Tile>,
@@ -61,14 +64,21 @@ struct Bench<'a> {
     usage: Usage,
 }
 
-/// Judges the given contexts, or all. With no model it is incomplete, and changes nothing.
+pub struct JudgeRequest<'a> {
+    /// Empty for the configured one.
+    pub models: &'a [String],
+    /// Empty for all.
+    pub contexts: &'a [String],
+    pub retain_minutes: u32,
+}
+
+/// With no model it is incomplete, and changes nothing.
 pub fn judge(
     repo: &Repo,
-    config: &Config,
+    config: &PageConfig,
+    reviewers: &ReviewerConfig,
     folder: &Path,
-    models: &[String],
-    contexts: &[String],
-    retain_minutes: u32,
+    &JudgeRequest { models, contexts, retain_minutes }: &JudgeRequest,
     progress: &dyn Progress,
 ) -> Result<Judged> {
     let pack = Pack::open(folder)?;
@@ -83,36 +93,36 @@ pub fn judge(
         machine_outcome: critique::SKIPPED,
         contexts: Vec::new(),
         usage: Usage::default(),
+        pack: folder.to_owned(),
     };
     let configured = config.page.judge.as_ref().map_or(&[][..], |judge| judge.names());
     let models = if models.is_empty() { configured } else { models };
     if models.is_empty() {
         return Ok(judged);
     }
-    let mut bench = Bench::new(&pack, subject.tiles.iter().filter(|tile| is_chosen(&tile.context)))?;
-    Panel::of(config, models, &[SEAT])?.run(&mut bench, Arc::new(NoTools), progress)?;
+    let mut judge = Judge::new(&pack, subject.tiles.iter().filter(|tile| is_chosen(&tile.context)))?;
+    Driver::run(&Panel::of(reviewers, models, &[SEAT])?, &mut judge, progress)?;
 
-    Case::edit(repo, config, folder, None, |case| {
+    Session::edit(repo, config, folder, |session, declared| {
         ensure!(
-            case.subject.capture == subject.capture,
+            session.history.subject.capture == subject.capture,
             "the pack was replaced while it was judged; judge it again"
         );
-        let was_bound = case.findings.machine_evidence_digest.is_some();
-        let was_stale = was_bound && case.findings.machine_evidence_digest != case.subject.machine_digest;
+        let was_bound = declared.machine_evidence_digest.is_some();
+        let was_stale =
+            was_bound && declared.machine_evidence_digest != session.history.subject.machine_digest;
         for (context, _) in subject.pages.iter().filter(|(context, _)| is_chosen(context)) {
             let tiles = subject.tiles.iter().filter(|tile| tile.context == *context);
-            let (row, renumbered) = critique::record(&mut case.pack.manifest, context, bench.raised(tiles))?;
-            case.findings
-                .dispositions
-                .retain(|it| !renumbered.iter().any(|tile| it.target.starts_with(tile)));
+            let (row, renumbered) =
+                critique::record(&mut session.pack.manifest, context, judge.raised(tiles))?;
+            declared.dispositions.retain(|it| !renumbered.iter().any(|tile| it.target.starts_with(tile)));
             judged.contexts.push(row);
         }
         if was_bound && !was_stale {
-            case.findings.machine_evidence_digest = critique::digest(&case.pack.manifest);
+            declared.machine_evidence_digest = critique::digest(&session.pack.manifest);
         }
-        case.pack.retain(retain_minutes)?;
-        case.pack.save()?;
-        case.subject = Subject::of(&case.pack)?;
+        session.pack.retain(retain_minutes)?;
+        session.pack.save()?;
         Ok(())
     })?;
     judged.machine_outcome = critique::outcome(&judged.contexts);
@@ -121,10 +131,10 @@ pub fn judge(
         "fail" => Outcome::Fail,
         _ => Outcome::Incomplete,
     };
-    Ok(Judged { usage: bench.usage, ..judged })
+    Ok(Judged { usage: judge.usage, ..judged })
 }
 
-impl<'a> Bench<'a> {
+impl<'a> Judge<'a> {
     fn new(pack: &'a Pack, tiles: impl Iterator<Item = &'a Tile>) -> Result<Self> {
         let (mut open, mut seen) = (Vec::new(), HashSet::new());
         for tile in tiles {
@@ -155,7 +165,7 @@ impl<'a> Bench<'a> {
             };
             raised.provider.clone_from(provider);
             raised.tiles += 1;
-            raised.findings.extend(findings.iter().map(|found| critique::Finding {
+            raised.findings.extend(findings.iter().map(|found| critique::Remark {
                 tile: index,
                 tile_id: tile.name.rsplit('/').next().unwrap_or_default().to_owned(),
                 severity: found.severity.clamp(Severity::Low, Severity::High),
@@ -167,7 +177,7 @@ impl<'a> Bench<'a> {
     }
 }
 
-impl Engine for Bench<'_> {
+impl Assignments for Judge<'_> {
     fn open_assignments(&self) -> Result<Vec<Assignment>> {
         self.further_assignments(&mut |_| true)
     }

@@ -9,14 +9,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::brief;
-use super::event::{Defect, Look, Remembered, Seat};
+use super::event::{Defect, Remembered, Seat, TileReport};
 use super::history::History;
 use super::subject::Subject;
-use crate::config::Config;
-use crate::evidence::Digest;
-use crate::files::{lock, write_atomically};
-use crate::local::LOCAL_FOLDER;
-use crate::repo::Repo;
+use crate::base::files::lock;
+use crate::base::{Digest, Repo, write_atomically};
+use crate::engine::local::LOCAL_FOLDER;
+use crate::page::PageConfig;
 
 const SCHEMA: &str = "assize-tile-reviews/v1";
 
@@ -24,7 +23,7 @@ const SCHEMA: &str = "assize-tile-reviews/v1";
 struct Stored {
     schema: String,
     /// Each with the terms under which it was made.
-    looks: Vec<(Digest, Look)>,
+    looks: Vec<(Digest, TileReport)>,
     defects: Vec<Defect>,
     waivers: Vec<String>,
 }
@@ -36,7 +35,7 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub fn of(repo: &Repo, Config { policy, .. }: &Config) -> Self {
+    pub fn of(repo: &Repo, PageConfig { policy, .. }: &PageConfig) -> Self {
         let terms = Digest::of(json!([policy.tile_models, brief::RULES, brief::TEMPLATES]).to_string());
         Self { folder: repo.root().join(LOCAL_FOLDER).join("tile-reviews"), terms }
     }
@@ -79,7 +78,7 @@ impl Memory {
             // A review under other terms covers nothing, but what it found is still there.
             let outdated = looks.iter().filter(|(terms, _)| *terms != self.terms);
             defects.extend(outdated.flat_map(|(_, look)| left_standing(look, &looks)));
-            let is_new = |look: &Look| look.pixels == tile.pixels && !history.looks.contains(look);
+            let is_new = |look: &TileReport| look.pixels == tile.pixels && !history.looks.contains(look);
             news.looks
                 .extend(looks.into_iter().filter(|it| it.0 == self.terms && is_new(&it.1)).map(|it| it.1));
             news.defects.extend(defects.into_iter().filter(|defect| !history.defects.contains(defect)));
@@ -100,7 +99,7 @@ impl Memory {
 }
 
 /// A report's serious findings, less those that a second look overturned.
-fn left_standing(look: &Look, all: &[(Digest, Look)]) -> Vec<Defect> {
+fn left_standing(look: &TileReport, all: &[(Digest, TileReport)]) -> Vec<Defect> {
     let second = || all.iter().filter(|(_, it)| it.seat == Seat::SecondLook).flat_map(|(_, it)| &it.rulings);
     let stands =
         |key: &Digest| second().filter(|it| it.point == *key).map(|it| it.is_defect).max().unwrap_or(true);

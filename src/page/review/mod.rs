@@ -1,34 +1,30 @@
-//! The review of a pack's tiles. `verdict` and `plan` do no I/O; `case` and `session` bind them to the pack and its journal.
+//! The review of a pack's tiles. `history`, `verdict` and `plan` do no I/O; `session` binds them to the pack.
 
 mod answer;
+mod assignments;
 mod brief;
-mod case;
-pub mod delegated;
+pub mod declared;
 mod edit;
-mod engine;
-mod event;
+pub(super) mod event;
 mod glyphs;
 mod history;
 mod judge;
 mod memory;
-mod mirror;
-mod models;
+mod panel;
 mod plan;
-mod request;
 mod session;
 mod share;
-mod subject;
+pub(super) mod subject;
 #[cfg(test)]
 mod tests;
-mod verdict;
+pub(super) mod verdict;
 mod viewing;
 mod waiver;
 
-pub use case::{Case, assess, conclude};
 pub use edit::{add_finding, add_review, dispose};
-pub use judge::{Judged, judge};
-pub use models::TileModels;
-pub use request::Request;
+pub use judge::{JudgeRequest, Judged, judge};
+pub use panel::panel;
+pub use session::{KIND, Session, name_of};
 pub use subject::{Source, Subject, Tile};
 pub use verdict::{Covered, Listed, State, Verdict};
 pub use waiver::waive;

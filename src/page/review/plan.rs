@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::event::{Asked, Seat, Task};
 use super::subject::{Point, Source};
 use super::verdict::Evidence;
-use crate::evidence::Digest;
+use crate::base::Digest;
 
 /// With more, a reviewer rules on each less carefully.
 const MAX_POINTS: usize = 40;

@@ -1,87 +1,148 @@
-//! Adds to a pack's journal: what earlier runs found, and the assignments.
+//! A pack's review, bound to its journal. All that the verdict rests on enters the journal here.
 
-use std::path::Path;
-use std::time::Duration;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
+use serde_json::json;
 
-use super::case::{Case, JOURNAL, conclude};
+use super::declared::Declared;
 use super::event::{Asked, Event, FORMAT, Remembered, Seat, Task};
+use super::history::History;
+use super::memory::Memory;
 use super::plan;
+use super::subject::Subject;
 use super::verdict::{Evidence, Verdict};
-use crate::config::Config;
-use crate::evidence::{Assurance, Journal, Signer};
+use crate::base::{Digest, Repo};
+use crate::engine::local::prepare_local_folder;
+use crate::engine::{
+    Assignment, Assignments as _, Command, Journal, Lock, Posting, Review, Seating, Step, step,
+};
+use crate::page::PageConfig;
+use crate::page::harnery::{export, findings};
 use crate::page::pack::Pack;
-use crate::repo::Repo;
+use crate::reviewers::{Panel, Planned};
 
-/// A review that this process alone may add to.
-pub struct Session<'a> {
-    repo: &'a Repo,
-    config: &'a Config,
-    pub case: Case,
-    pub journal: Journal<Event>,
-    pub signer: Signer,
+/// What a posting calls this kind of review.
+pub const KIND: &str = "page";
+const JOURNAL: &str = "evidence/review.jsonl";
+
+pub struct Session {
+    pub pack: Pack,
+    pub history: Journal<History>,
+    pub(super) config: PageConfig,
+    pub(super) memory: Memory,
+    root: PathBuf,
+    name: String,
 }
 
-impl<'a> Session<'a> {
-    pub fn open(
-        repo: &'a Repo,
-        config: &'a Config,
-        folder: &Path,
-        minimum: Option<Assurance>,
-        patience: Duration,
-    ) -> Result<Self> {
-        let journal = Journal::open(&Pack::open(folder)?.path(JOURNAL)?, patience)?;
-        crate::local::prepare_local_folder(repo)?;
-        Self::on(journal, repo, config, folder, minimum)
-    }
+/// What a posting calls the pack: its path from the repository's root, or its whole path if it is elsewhere.
+pub fn name_of(repo: &Repo, folder: &Path) -> String {
+    let whole =
+        || dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned()).to_string_lossy().into_owned();
+    repo.relative(folder)
+        .map(|path| if path.is_empty() { ".".into() } else { path })
+        .unwrap_or_else(|_| whole())
+}
 
-    /// One whose events stay in memory.
-    pub fn rehearse(
-        repo: &'a Repo,
-        config: &'a Config,
-        folder: &Path,
-        minimum: Option<Assurance>,
-    ) -> Result<Self> {
-        Self::on(Journal::copy_of(&Pack::open(folder)?.path(JOURNAL)?)?, repo, config, folder, minimum)
-    }
-
-    /// Opens the journal if it is new, and gives it what is known of the same pixels.
-    fn on(
-        journal: Journal<Event>,
-        repo: &'a Repo,
-        config: &'a Config,
-        folder: &Path,
-        minimum: Option<Assurance>,
-    ) -> Result<Self> {
-        let case = Case::read(repo, config, folder, minimum)?;
-        let mut session = Self { repo, config, case, journal, signer: Signer::load()? };
-        if session.case.history.capture.is_none() {
-            let (capture, salt) =
-                (session.case.subject.capture.clone(), format!("{:016x}", fastrand::u64(..)));
-            session.commit(Event::Opened { format: FORMAT.into(), capture, salt })?;
-        }
-        let recalled = std::mem::take(&mut session.case.recalled);
-        if recalled != Remembered::default() {
-            session.journal.append(Event::Reused(recalled))?;
+impl Session {
+    /// No stored verdict is read. Without the lock, nothing is written.
+    pub fn open(repo: &Repo, config: &PageConfig, folder: &Path, lock: Lock) -> Result<Self> {
+        let pack = Pack::open(folder)?;
+        // Read before the journal, which then has whatever `findings.json` repeats of it.
+        let found = (lock == Lock::None).then(|| findings::read(&pack)).transpose()?;
+        let mut session = Self {
+            history: Journal::open(&pack.path(JOURNAL)?, lock)?,
+            pack,
+            config: config.clone(),
+            memory: Memory::of(repo, config),
+            root: repo.root().to_owned(),
+            name: name_of(repo, folder),
+        };
+        session.import(found.map_or_else(|| findings::read(&session.pack), Ok)?)?;
+        if matches!(lock, Lock::Wait(_)) {
+            prepare_local_folder(repo)?;
+            session.begin()?;
         }
         Ok(session)
     }
 
-    pub fn evidence(&self) -> Evidence<'_> {
-        self.case.evidence()
-    }
-
-    pub fn commit(&mut self, event: Event) -> Result<()> {
-        self.journal.append(event.clone())?;
-        self.case.history.apply(event);
+    /// From here on the tiles and the checks' hits may not change.
+    fn begin(&mut self) -> Result<()> {
+        if self.history.capture.is_none() {
+            let (capture, salt) =
+                (self.history.subject.capture.clone(), format!("{:016x}", fastrand::u64(..)));
+            self.history.append(Event::Opened { format: FORMAT.into(), capture, salt })?;
+        }
         Ok(())
     }
 
-    /// Assigns whatever needs a reviewer and has none.
-    pub fn assign(&mut self) -> Result<()> {
-        self.assign_to(Seat::Tiles, plan::wants(&self.evidence(), Seat::Tiles))?;
-        self.assign_second_looks(true)
+    /// Changes what is declared while no other process can, and concludes the review. If a review by models holds the
+    /// journal, the change reaches it through `findings.json`.
+    pub fn edit<T>(
+        repo: &Repo,
+        config: &PageConfig,
+        folder: &Path,
+        change: impl FnOnce(&mut Self, &mut Declared) -> Result<T>,
+    ) -> Result<(T, Verdict)> {
+        // Opened first so that no lock file is left in a folder that is no pack.
+        let pack = Pack::open(folder)?;
+        let _lock = Pack::lock(folder)?;
+        pack.drop_verdict()?;
+        let mut session = Self::open(repo, config, folder, Lock::IfFree)?;
+        let mut declared = session.history.declared.clone();
+        let result = change(&mut session, &mut declared)?;
+        session.import(declared)?;
+        session.export()?;
+        Ok((result, session.verdict()))
+    }
+
+    /// Gives the journal what it lacks: the pack as it is now, what is declared, and what is known of the same pixels.
+    fn import(&mut self, declared: Declared) -> Result<()> {
+        let subject = Subject::of(&self.pack)?;
+        if subject != self.history.subject {
+            self.history.append(Event::Captured { format: FORMAT.into(), subject: subject.into() })?;
+        }
+        self.declare(declared)?;
+        let recalled = self.memory.news(&self.history.subject, &self.history)?;
+        if recalled == Remembered::default() { Ok(()) } else { self.history.append(Event::Reused(recalled)) }
+    }
+
+    fn declare(&mut self, declared: Declared) -> Result<()> {
+        if declared == self.history.declared {
+            Ok(())
+        } else {
+            self.history.append(Event::Declared(declared))
+        }
+    }
+
+    /// Brings Harnery's files up to date. The caller holds the pack's lock.
+    fn export(&mut self) -> Result<()> {
+        let mut declared = self.history.declared.clone();
+        export::repeat_reviews(self.evidence(), &mut declared);
+        if declared != findings::read(&self.pack)? {
+            findings::write(&self.pack, &mut declared, self.config.policy.tile_models.names())?;
+        }
+        self.declare(declared)?;
+        let verdict = self.verdict();
+        self.pack.save_verdict(&verdict.counts, &verdict)
+    }
+
+    pub fn evidence(&self) -> Evidence<'_> {
+        Evidence::of(&self.history, &self.config.policy)
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        self.evidence().verdict()
+    }
+
+    /// What would be sent to whom.
+    pub fn preview(&mut self, panel: &Panel) -> Result<Vec<Planned>> {
+        self.assign(Seating::Nobody)?;
+        let plan = |mut assignment: Assignment| {
+            assignment.brief.pictures = self.pictures(&assignment.id, "")?;
+            panel.preview(&[assignment]).pop().context("the assignment has no model")
+        };
+        self.open_assignments()?.into_iter().map(plan).collect()
     }
 
     /// They wait for the last tile, so that one reviewer can take several. Only `again` repeats one that came to nothing.
@@ -90,15 +151,14 @@ impl<'a> Session<'a> {
             return Ok(());
         }
         let mut wants = plan::wants(&self.evidence(), Seat::SecondLook);
-        wants
-            .retain(|_, points| again || points.iter().any(|point| !self.case.history.asked.contains(point)));
+        wants.retain(|_, points| again || points.iter().any(|point| !self.history.asked.contains(point)));
         self.assign_to(Seat::SecondLook, wants)
     }
 
     fn assign_to(&mut self, seat: Seat, wants: plan::Wants) -> Result<()> {
         let tasks =
             plan::tasks(&self.evidence(), seat, wants, self.config.page.tiles_per_reviewer.get().into());
-        tasks.into_iter().try_for_each(|task| self.commit(Event::Assigned(task)))
+        tasks.into_iter().try_for_each(|task| self.history.append(Event::Assigned(task)))
     }
 
     /// The open tasks whose answer could still change the verdict.
@@ -108,19 +168,89 @@ impl<'a> Session<'a> {
             wants.iter().any(|(it, wants)| *it == seat && wants.contains_key(&tile.pixels))
         };
         let is_sound = |asked: &Asked| {
-            self.case
+            self.history
                 .subject
                 .tile(&asked.tile)
                 .is_some_and(|tile| tile.is_intact && tile.pixels == asked.pixels)
         };
-        let open = self.case.history.open.iter();
+        let open = self.history.open.iter();
         open.filter(|task| {
             task.tiles.iter().any(|it| is_wanted(task.seat, it)) && task.tiles.iter().all(is_sound)
         })
         .collect()
     }
+}
 
-    pub fn conclude(&self) -> Result<Verdict> {
-        conclude(self.repo, self.config, &self.case.pack.folder, Some(self.case.terms.minimum))
+impl Review for Session {
+    fn root(&self) -> &Path {
+        &self.root
+    }
+
+    fn posting(&self, coordinator: &str) -> Posting {
+        Posting::new(KIND, &self.name, coordinator, &self.config.options)
+    }
+
+    /// A new capture of the same page takes over the file, which voids the tickets of the one before.
+    fn tickets_name(&self) -> String {
+        let subject = &self.history.subject;
+        let contexts: Vec<_> = subject.pages.iter().map(|(context, _)| context).collect();
+        format!("page-{}", Digest::of(json!([subject.target, contexts]).to_string()).short())
+    }
+
+    fn has_changed(&self) -> bool {
+        self.history.has_grown()
+    }
+
+    fn assign(&mut self, seating: Seating) -> Result<()> {
+        self.begin()?;
+        match seating {
+            Seating::Delegated { coordinator }
+                if !self.history.coordinators.iter().any(|it| it == coordinator) =>
+            {
+                self.history.append(Event::Coordinator(coordinator.to_owned()))?;
+            }
+            Seating::Models(driver, _) => {
+                let models = self.config.policy.tile_models.clone();
+                for model in models.names() {
+                    let is_seated = driver.models().iter().any(|it| models.name_of(it) == Some(model));
+                    if !is_seated && !self.history.passed_over.contains_key(model) {
+                        self.record_fallback(model, "it is not configured")?;
+                    }
+                }
+            }
+            _ => {}
+        }
+        self.assign_to(Seat::Tiles, plan::wants(&self.evidence(), Seat::Tiles))?;
+        self.assign_second_looks(true)
+    }
+
+    fn conclude(&mut self) -> Result<()> {
+        let _lock = Pack::lock(&self.pack.folder)?;
+        self.pack = Pack::open(&self.pack.folder)?;
+        self.pack.drop_verdict()?;
+        self.import(findings::read(&self.pack)?)?;
+        self.export()
+    }
+
+    fn access(&self) -> String {
+        "Open only the images of this brief, each one in full and as it is. Do not open the pack, the live page or its \
+         source,\nand do not confer with other reviewers."
+            .into()
+    }
+
+    fn how_to_repair(&self, ticket: &str) -> Step {
+        step!(
+            "Any other tiles are stored. These have new images with fresh codes: run ",
+            Command::new("seat take").arg(ticket),
+            " again with the same name and model, open the new images, and answer for these tiles alone."
+        )
+    }
+
+    fn farewell(&self, summary: &str) -> String {
+        format!("You are done ({summary}).")
+    }
+
+    fn models(&self) -> &[String] {
+        self.config.policy.tile_models.names()
     }
 }

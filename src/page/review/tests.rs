@@ -5,14 +5,15 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use super::event::{Event, Look, Ruling, Seat, Sighting};
+use super::declared::{Attestation, Category, Declared, Severity, Status};
+use super::event::{Asked, Event, FORMAT, Observation, Ruling, Seat, Task, TileReport};
 use super::history::History;
 use super::plan;
 use super::subject::{Subject, Tile};
-use super::verdict::{Evidence, Terms};
-use crate::evidence::{Assurance, Digest, Outcome, Reviewer, Usage};
+use super::verdict::Evidence;
+use crate::base::Digest;
+use crate::engine::{Assurance, Outcome, Policy, Replay as _, Reviewer, Usage};
 use crate::page::geometry::Rect;
-use crate::page::pack::findings::{Category, DelegatedReview, Findings, Severity, Status};
 
 const GOOD_NAMES: [&str; 2] = ["ann", "bo"];
 const GOOD_MODEL: &str = "claude-haiku-4-5";
@@ -44,20 +45,16 @@ fn subject(tiles: &[(u8, bool, bool)]) -> Subject {
 fn reviewer() -> impl Strategy<Value = Reviewer> {
     let names = select(vec!["ann", "ann", "bo", "bo", "Co-ordinator", "the judge", "lead", " "]);
     let models = select(vec![Some(GOOD_MODEL), Some(GOOD_MODEL), Some(GOOD_MODEL), Some("gpt-4o"), None]);
-    (names, models).prop_map(|(name, model)| Reviewer {
-        name: name.into(),
-        model: model.map(Into::into),
-        assurance: Assurance::Delegated,
-    })
+    (names, models).prop_map(|(name, model)| Reviewer::new(name, model, Assurance::Delegated))
 }
 
 /// A report, and whether its code was right.
-fn look() -> impl Strategy<Value = (Look, bool)> {
+fn look() -> impl Strategy<Value = (TileReport, bool)> {
     let odds = prop::bool::weighted;
     (0..3u8, reviewer(), odds(0.25), odds(0.1), any::<bool>(), odds(0.85)).prop_map(
         |(pixels, reviewer, is_second, finds, upholds, is_right)| {
             let key = Digest::of(format!("defect in {pixels}"));
-            let defect = Sighting {
+            let defect = Observation {
                 key: key.clone(),
                 severity: Severity::High,
                 category: Category::Layout,
@@ -65,7 +62,7 @@ fn look() -> impl Strategy<Value = (Look, bool)> {
                 recommendation: None,
                 rect: None,
             };
-            let look = Look {
+            let look = TileReport {
                 pack: String::new(),
                 tile: String::new(),
                 pixels: Digest::of([pixels]),
@@ -83,10 +80,10 @@ fn look() -> impl Strategy<Value = (Look, bool)> {
     )
 }
 
-fn record() -> impl Strategy<Value = DelegatedReview> {
+fn record() -> impl Strategy<Value = Attestation> {
     let tiles = || vec((0..4usize).prop_map(name), 0..6);
     (reviewer(), tiles(), tiles(), select(vec![Status::Complete, Status::Incomplete])).prop_map(
-        |(Reviewer { name, model, .. }, assigned_tiles, completed_tiles, status)| DelegatedReview {
+        |(Reviewer { name, model, .. }, assigned_tiles, completed_tiles, status)| Attestation {
             reviewer: name,
             model,
             assigned_tiles,
@@ -110,22 +107,26 @@ proptest! {
         records in vec(record(), 0..4),
         minimum in select(vec![Assurance::Attested, Assurance::Delegated]),
     ) {
-        let (subject, terms) = (subject(&tiles), Terms { minimum, ..Terms::default() });
-        let mut findings = Findings::default();
-        findings.delegated_reviews = records.clone();
+        let (subject, policy) = (subject(&tiles), Policy { min_assurance: minimum, ..Policy::default() });
         let mut history = History::default();
-        history.apply(Event::Coordinator("Lead".into()));
+        let mut apply = |event: Event| history.apply(&event).unwrap();
+        apply(Event::Captured { format: FORMAT.into(), subject: subject.clone().into() });
+        apply(Event::Declared(Declared { delegated_reviews: records.clone(), ..Declared::default() }));
+        apply(Event::Opened { format: FORMAT.into(), capture: subject.capture.clone(), salt: String::new() });
+        apply(Event::Coordinator("Lead".into()));
         for (look, is_right) in &looks {
+            let asked = Asked { tile: String::new(), pixels: look.pixels.clone(), points: Vec::new() };
+            apply(Event::Assigned(Task { id: String::new(), seat: look.seat, attempt: 1, tiles: vec![asked] }));
             let (looks, misread) = if *is_right { (vec![look.clone()], vec![]) } else { (vec![], vec![look.clone()]) };
-            history.apply(Event::Answered { assignment: String::new(), usage: Usage::default(), looks, misread });
+            apply(Event::Answered { assignment: String::new(), usage: Usage::default(), looks, misread });
         }
-        let evidence = Evidence { subject: &subject, findings: &findings, history: &history, waivers: &[], terms: &terms };
+        let evidence = Evidence::of(&history, &policy);
 
-        let on = |tile: &Tile, seat: Seat| -> Vec<&Look> {
+        let on = |tile: &Tile, seat: Seat| -> Vec<&TileReport> {
             looks.iter().filter(|(it, is_right)| *is_right && it.pixels == tile.pixels && it.seat == seat).map(|it| &it.0).collect()
         };
         let is_covered = |tile: &Tile| {
-            let vouches = |it: &DelegatedReview| {
+            let vouches = |it: &Attestation| {
                 is_good(&it.as_reviewer()) && it.status == Status::Complete
                     && it.assigned_tiles.contains(&tile.name) && it.completed_tiles.contains(&tile.name)
             };
@@ -135,7 +136,7 @@ proptest! {
         let has_defect = |tile: &Tile| {
             let finders: Vec<_> = on(tile, Seat::Tiles).into_iter().filter(|look| !look.findings.is_empty()).collect();
             let second = on(tile, Seat::SecondLook);
-            let overturns = |look: &&Look| is_good(&look.reviewer) && finders.iter().all(|it| it.reviewer.name != look.reviewer.name);
+            let overturns = |look: &&TileReport| is_good(&look.reviewer) && finders.iter().all(|it| it.reviewer.name != look.reviewer.name);
             !finders.is_empty() && (second.iter().any(|look| look.rulings[0].is_defect) || !second.iter().any(overturns))
         };
         let primary: Vec<&Tile> = subject.tiles.iter().filter(|tile| tile.is_primary).collect();

@@ -4,7 +4,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::glyphs::{self, LETTERS};
-use crate::evidence::{Digest, Picture, Signer};
+use crate::base::Digest;
+use crate::engine::{Picture, Signer};
 use crate::page::pixels::Pixels;
 use crate::page::tiling::CODE_STRIP_HEIGHT;
 
@@ -49,7 +50,7 @@ impl Code {
         for (place, &letter) in self.0.iter().enumerate() {
             let cell = (0..glyphs::WIDTH * glyphs::HEIGHT).flat_map(|at| {
                 let ink = glyphs::ink(LETTERS[letter].1, at % glyphs::WIDTH, at / glyphs::WIDTH);
-                PAPER.map(|paper| (f32::from(paper) * (1.0 - ink)) as u8)
+                PAPER.map(|brief| (f32::from(brief) * (1.0 - ink)) as u8)
             });
             let cell = Pixels::from_rgb(glyphs::WIDTH, cell.collect());
             image.paste(&cell, MARGIN + place * glyphs::WIDTH, height - glyphs::HEIGHT - 2);

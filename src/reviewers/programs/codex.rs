@@ -4,7 +4,7 @@ use std::process::Command;
 
 use super::events::{self, count, text};
 use super::{Dialect, Job, Report};
-use crate::evidence::signing;
+use crate::engine::signing;
 use crate::reviewers::schema::without_bounds;
 
 pub const DIALECT: Dialect = Dialect { prepare, read };

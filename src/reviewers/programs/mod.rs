@@ -6,22 +6,19 @@ mod cursor;
 mod events;
 mod own;
 mod process;
-mod sitting;
+mod run;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
-pub use sitting::Sitting;
 
 use super::provider::{self, Env};
 use super::settings::{ProviderSettings, Providers};
-use super::toolbox::Workspace;
-use crate::config::FILE;
-use crate::evidence::{Picture, Usage};
-use crate::repo::Repo;
-use crate::report::escape::shell_word;
+use crate::base::{CONFIG_FILE, Repo, shell_word};
+use crate::engine::{Picture, Usage, Workspace};
+pub use run::Run;
 
 /// Set for a reviewer's process, so that it neither sets off hooks nor takes another part in the review.
 const REVIEWER_VARIABLE: &str = "ASSIZE_REVIEWER";
@@ -96,7 +93,7 @@ impl Program {
         else {
             return Ok(None);
         };
-        let table = format!("[providers.{name}] in {FILE}");
+        let table = format!("[providers.{name}] in {CONFIG_FILE}");
         ensure!(!provider::is_built_in(name), "{table} is a server; give the command a name of its own");
         for (setting, is_misplaced) in [
             ("api", api.is_some()),

@@ -7,9 +7,10 @@ use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-pub use platform::is_executable;
+use anyhow::Result;
 
 use crate::reviewers::fault::Fault;
+pub use platform::is_executable;
 
 /// For each stream. The events of a session repeat every file that it reads.
 const MAX_OUTPUT_MIB: usize = 32;

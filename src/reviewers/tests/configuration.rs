@@ -4,11 +4,11 @@ use super::*;
 use crate::reviewers::provider::Provider;
 
 fn provider(model: &str, config: &str, env: &[(&str, &str)]) -> Provider {
-    try_panel(config, &[model], env).unwrap().unwrap().models("a")[0].server().unwrap().clone()
+    try_panel(config, &[model], env).unwrap().unwrap().models_of("a")[0].server().unwrap().clone()
 }
 
 fn names(panel: &Panel, seat: &str) -> Vec<String> {
-    panel.models(seat).iter().map(|model| model.name.clone()).collect()
+    panel.models_of(seat).iter().map(|model| model.name.clone()).collect()
 }
 
 #[test]

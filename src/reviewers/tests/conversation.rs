@@ -1,7 +1,7 @@
 //! Answers, repairs and tool calls, in every wire format.
 
 use super::*;
-use crate::evidence::Assurance;
+use crate::engine::Assurance;
 
 fn echo(text: &str) -> Reply {
     Reply::ToolCall("echo", json!({"text": text}))

@@ -15,7 +15,8 @@ fn with_key(server: &ModelServer, api: &str, key: &str) -> Finished {
 
 fn kind(status: u16, headers: &[(&'static str, &str)], body: &str) -> Kind {
     let headers: HeaderMap = headers.iter().map(|(n, v)| (n.parse().unwrap(), v.parse().unwrap())).collect();
-    Fault::from_status(status, &headers, body, panel("", &["ollama/m"]).models("a")[0].server().unwrap()).kind
+    Fault::from_status(status, &headers, body, panel("", &["ollama/m"]).models_of("a")[0].server().unwrap())
+        .kind
 }
 
 #[test]

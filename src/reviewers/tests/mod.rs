@@ -17,9 +17,11 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use self::model_server::{APIS, ModelServer, Reply, Request};
-use super::{Event, Panel, Progress, ToolSpec, Toolbox};
-use crate::config::Config;
-use crate::evidence::{Assignment, Brief, Engine, Receipt, Submission, Usage};
+use super::{Panel, ReviewerConfig};
+use crate::engine::progress::Event;
+use crate::engine::{
+    Assignment, Assignments, Brief, Driver, Progress, Receipt, Submission, ToolSpec, Toolbox, Usage,
+};
 
 const SEATS: [&str; 6] = ["a", "b", "c", "d", "e", "f"];
 
@@ -46,7 +48,11 @@ impl Poll {
     }
 }
 
-impl Engine for Poll {
+impl Assignments for Poll {
+    fn tools(&self) -> Arc<dyn Toolbox> {
+        Arc::new(Echo)
+    }
+
     fn open_assignments(&self) -> anyhow::Result<Vec<Assignment>> {
         Ok(self.open.clone())
     }
@@ -126,7 +132,7 @@ impl Progress for Notices {
 }
 
 fn try_panel(config: &str, flags: &[&str], env: &[(&str, &str)]) -> anyhow::Result<Option<Panel>> {
-    let config: Config = toml::from_str(config)?;
+    let config: ReviewerConfig = toml::from_str(config)?;
     let flags: Vec<String> = flags.iter().map(|&flag| flag.to_owned()).collect();
     let env =
         |name: &str| env.iter().find(|(variable, _)| *variable == name).map(|(_, value)| (*value).into());
@@ -160,7 +166,7 @@ impl Finished {
 
 fn run(panel: &Panel, mut poll: Poll) -> Finished {
     let notices = Notices::default();
-    panel.run(&mut poll, Arc::new(Echo), &notices).unwrap();
+    Driver::run(panel, &mut poll, &notices).unwrap();
     Finished { poll, notices: notices.0.take().join("\n") }
 }
 

@@ -15,7 +15,7 @@ const PROVIDERS: [&str; 5] = ["anthropic", "openai", "chat", "gemini", "ollama"]
 fn with_call<T>(provider: &str, use_call: impl FnOnce(&dyn Wire, &Call<'_>) -> T) -> T {
     let (panel, brief, tools) =
         (panel(CHAT, &[&format!("{provider}/m")]), assignment("a").brief, Echo.specs());
-    let provider = panel.models("a")[0].server().unwrap();
+    let provider = panel.models_of("a")[0].server().unwrap();
     let prompt = &Prompt::fit(&brief, provider, &tools, Access::Tools, Room::new(None, &panel.limits));
     let call = Call {
         model: "m",

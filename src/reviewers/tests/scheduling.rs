@@ -1,6 +1,7 @@
 //! Who is asked when: parallel seats, their limits, the budget and the prompt cache.
 
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Condvar, Mutex};
 use std::time::Duration;
 
@@ -92,7 +93,7 @@ fn a_withdrawn_assignment_is_dropped() {
 fn an_engine_that_cannot_store_ends_the_run() {
     let server = ModelServer::start(|_| vote("break"));
     let panel = panel(&server.config("ollama"), &["test/first", "test/second"]);
-    let error = panel.run(&mut Poll::of(3), Arc::new(Echo), &Notices::default()).unwrap_err();
+    let error = panel.run(&mut Poll::of(3), &Notices::default()).unwrap_err();
     assert_eq!((&*error.to_string(), server.requests().len()), ("the disk is full", 1));
 }
 

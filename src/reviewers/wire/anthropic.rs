@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use anyhow::Result;
 use serde_json::{Map, Value, json};
 
 use super::{Call, Response, Stop, ToolCall, Wire, count, declaration, list, model_name, text, text_of};
-use crate::evidence::{Picture, Usage};
+use crate::engine::{Picture, Usage};
 use crate::reviewers::fault::{Fault, Feature};
 use crate::reviewers::schema::without_bounds;
 

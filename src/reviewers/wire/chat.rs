@@ -1,9 +1,10 @@
 //! OpenAI's Chat Completions API, as the many compatible servers speak it.
 
+use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{Call, Response, Stop, ToolCall, Wire, chat_tool, count, model_name, text, text_of};
-use crate::evidence::Usage;
+use crate::engine::Usage;
 use crate::reviewers::fault::{Fault, Feature};
 use crate::reviewers::schema::without_bounds;
 

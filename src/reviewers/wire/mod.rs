@@ -6,13 +6,13 @@ mod gemini;
 pub mod ollama;
 mod responses;
 
+use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::fault::{self, Fault, Feature};
 use super::prompt::{Prompt, rules_and_schema};
 use super::settings::Api;
-use super::toolbox::ToolSpec;
-use crate::evidence::{Picture, Usage};
+use crate::engine::{Picture, ToolSpec, Usage};
 
 pub trait Wire {
     /// The path after the base URL.

@@ -1,9 +1,10 @@
 //! Ollama's own API, the only one of its routes that can size the context and refuse to cut a prompt.
 
+use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{Call, Response, Stop, ToolCall, Wire, chat_tool, count, list, model_name, text};
-use crate::evidence::{Picture, Usage};
+use crate::engine::{Picture, Usage};
 use crate::reviewers::fault::Fault;
 use crate::reviewers::prompt::Access;
 

@@ -1,9 +1,10 @@
 //! OpenAI's Responses API, with nothing stored on the server.
 
+use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{Call, Response, Stop, ToolCall, Wire, count, declaration, list, model_name, text, text_of};
-use crate::evidence::Usage;
+use crate::engine::Usage;
 use crate::reviewers::fault::{Fault, Feature};
 use crate::reviewers::schema::without_bounds;
 

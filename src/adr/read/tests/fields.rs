@@ -101,7 +101,7 @@ fn a_status_section_gives_the_present_status() {
 }
 
 #[test]
-fn another_thing_s_status_is_not_the_record_s() {
+fn another_thing_s_status_is_not_the_adr_s() {
     for text in [
         "# T\n```\nstatus: accepted\n```",
         "# T\nImplementation status: done",
@@ -265,7 +265,7 @@ fn deciders_need_a_value() {
 }
 
 #[test]
-fn supersession_counts_only_for_whole_records_and_by_this_one() {
+fn supersession_counts_only_for_whole_adrs_and_by_this_one() {
     let numbers =
         |found: &[Field<Reference>]| found.iter().filter_map(|one| one.value.number).collect::<Vec<_>>();
     let cases: [(&str, &[u64], &[u64]); 10] = [

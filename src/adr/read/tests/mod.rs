@@ -4,7 +4,8 @@ mod structure;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::adr::{Document, NoteKind, Source, invariants};
+use crate::adr::{Document, NoteKind, invariants};
+use crate::base::Source;
 
 fn markdown(text: &str) -> Document {
     Document::parse("0007-x.md", text)

@@ -1,7 +1,8 @@
-use crate::adr::rules::reading::Record;
+use crate::adr::Seat;
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::Prose;
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::Surroundings;
-use crate::adr::{Priority, Seat};
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "duplicate-number",
@@ -19,12 +20,12 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
-    let doc = record.doc;
-    let (Some(number), Some((rival, is_on_base))) = (doc.number, around.records.rival(doc)) else {
+fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
+    let doc = adr.doc;
+    let (Some(number), Some((rival, is_on_base))) = (doc.number, around.adrs.rival(doc)) else {
         return Vec::new();
     };
     let place = if is_on_base { " on the base branch" } else { "" };
     let span = doc.title_number.as_ref().map_or(0..0, |number| number.span.clone());
-    vec![Hit::at(&span, format!("number {number} is also used by `{}`{place}", record.show(&rival.path)))]
+    vec![Hit::at(&span, format!("number {number} is also used by `{}`{place}", adr.show(&rival.path)))]
 }

@@ -1,7 +1,9 @@
-use crate::adr::rules::reading::{Record, Words};
+use crate::adr::Seat;
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::{Prose, Words};
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::{Surroundings, name_of};
-use crate::adr::{Priority, Seat};
+use crate::base::file_name;
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "file-name",
@@ -17,8 +19,8 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
-    let doc = record.doc;
+fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
+    let doc = adr.doc;
     let mut hits = Vec::new();
     if let (Some(in_name), Some(in_title)) = (doc.file_number, &doc.title_number)
         && in_name != in_title.value
@@ -26,7 +28,7 @@ fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
         let message = format!("the title has number {}, but the file's name has {in_name}", in_title.value);
         hits.push(Hit::at(&in_title.span, message));
     }
-    let name = name_of(&doc.path);
+    let name = file_name(&doc.path);
     let slug = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     let slug = slug.split_once(|c: char| c.is_ascii_digit()).map_or(slug, |(_, rest)| rest);
     let words = Words::of(slug.trim_start_matches(|c: char| !c.is_alphabetic()));

@@ -1,4 +1,4 @@
-//! Rules on names and numbers across the records.
+//! Rules on names and numbers across the ADRs.
 
 mod duplicate_number;
 mod file_name;

@@ -1,4 +1,4 @@
-//! Rules on how a record argues.
+//! Rules on how an ADR argues.
 
 mod no_confirmation;
 mod no_downside;

@@ -1,7 +1,8 @@
-use crate::adr::rules::reading::{Cue, Record};
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::{Cue, Prose};
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::Surroundings;
-use crate::adr::{Meaning, Priority, Seat};
+use crate::adr::{Meaning, Seat};
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "no-confirmation",
@@ -37,19 +38,18 @@ static TESTS: Cue =
     Cue::new(r"\b((unit|integration|e2e|end-to-end|regression) tests|test suite|acceptance criteria)\b");
 static NOTHING: Cue = Cue::new(r"^[^a-z]*(none|n/a|tbd|todo|not (applicable|needed|required))[^a-z]*$");
 
-fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
-    let mut passages = record.passages_on(&[Meaning::Confirmation], &NAME);
-    if passages.any(|passage| record.has_content(&passage.body) && !NOTHING.is_in(record.said(&passage.body)))
-    {
+fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
+    let mut passages = adr.passages_on(&[Meaning::Confirmation], &NAME);
+    if passages.any(|passage| adr.has_content(&passage.body) && !NOTHING.is_in(adr.said(&passage.body))) {
         return Vec::new();
     }
-    if record.find_about_the_decision(&COMMITMENT).next().is_some() {
+    if adr.find_about_the_decision(&COMMITMENT).next().is_some() {
         return Vec::new();
     }
-    let mentions_tests = record.find_about_the_decision(&TESTS).next().is_some();
-    let span = record.doc.section(Meaning::Confirmation).map_or(0..0, |section| section.heading.span.clone());
+    let mentions_tests = adr.find_about_the_decision(&TESTS).next().is_some();
+    let span = adr.doc.section(Meaning::Confirmation).map_or(0..0, |section| section.heading.span.clone());
     vec![
         Hit::at(&span, "the record gives no way to confirm the decision")
-            .advice_if(span.is_empty() && (mentions_tests || !record.is_english())),
+            .advice_if(span.is_empty() && (mentions_tests || !adr.is_english())),
     ]
 }

@@ -1,9 +1,10 @@
 use std::ops::Range;
 
-use crate::adr::rules::reading::{Cue, Passage, Record, Words, lines, word_count};
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::{Cue, Passage, Prose, Words, lines, word_count};
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::Surroundings;
-use crate::adr::{Meaning, Priority, Seat, Section};
+use crate::adr::{Meaning, Seat, Section};
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "no-downside",
@@ -37,64 +38,64 @@ static COST: Cue = Cue::new(
     may|might|not|no|only|accept\w*)\b|[👎❌➖⚠]",
 );
 
-fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
-    let doc = record.doc;
+fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
+    let doc = adr.doc;
     // The "Pros" of an option are no consequences.
     let is_outcome = |section: &&Section| {
         section.meaning == Some(Meaning::Upsides)
-            && record.meaning_at(section.heading.span.start) == Some(Meaning::Decision)
+            && adr.meaning_at(section.heading.span.start) == Some(Meaning::Decision)
     };
     let Some(section) = doc.section(Meaning::Consequences).or_else(|| doc.sections.iter().find(is_outcome))
     else {
         return Vec::new();
     };
-    if !record.has_content(&section.body) || states_a_downside(record) {
+    if !adr.has_content(&section.body) || states_a_downside(adr) {
         return Vec::new();
     }
     let unmarked =
-        if section.meaning == Some(Meaning::Upsides) { String::new() } else { unmarked(record, section) };
-    if word_count(&unmarked, 4) < 4 && (unmarked.len() + 8 < record.said(&section.body).trim().len()) {
+        if section.meaning == Some(Meaning::Upsides) { String::new() } else { unmarked(adr, section) };
+    if word_count(&unmarked, 4) < 4 && (unmarked.len() + 8 < adr.said(&section.body).trim().len()) {
         return vec![Hit::at(&section.heading.span, "the consequences are all good: no downside is stated")];
     }
-    if !record.is_english() || COST.is_in(&unmarked) {
+    if !adr.is_english() || COST.is_in(&unmarked) {
         return Vec::new();
     }
     vec![Hit::at(&section.heading.span, "the consequences seem to name no cost or risk").advice()]
 }
 
 /// The cons of an option that lost do not count.
-fn states_a_downside(record: &Record) -> bool {
-    let choice = record.choice();
+fn states_a_downside(adr: &Prose) -> bool {
+    let choice = adr.choice();
     let is_about_options =
         |offset| choice.listings.iter().any(|listing| listing.passage.body.contains(&offset));
     let is_stated = |passage: &Passage| {
         passage.meaning != Some(Meaning::ProsAndCons)
             && !is_about_options(passage.name.start)
-            && record.has_content(&passage.body)
-            && !NONE.is_in(record.said(&passage.body))
+            && adr.has_content(&passage.body)
+            && !NONE.is_in(adr.said(&passage.body))
     };
-    if record.passages_on(&[Meaning::Downsides], &DOWNSIDES).any(is_stated) {
+    if adr.passages_on(&[Meaning::Downsides], &DOWNSIDES).any(is_stated) {
         return true;
     }
-    let Some(chosen) = choice.chosen.as_ref().map(|name| Words::of(record.text(name))) else { return false };
+    let Some(chosen) = choice.chosen.as_ref().map(|name| Words::of(adr.text(name))) else { return false };
     let is_chosen = |name: &Range<usize>| {
-        let name = Words::of(record.text(name));
+        let name = Words::of(adr.text(name));
         name.are_all_in(&chosen) || chosen.are_all_in(&name)
     };
-    let mut options = record.passages.iter().filter(|passage| is_about_options(passage.name.start));
-    options.any(|option| is_chosen(&option.name) && DOWNSIDES.is_in(record.said(&option.body)))
+    let mut options = adr.passages.iter().filter(|passage| is_about_options(passage.name.start));
+    options.any(|option| is_chosen(&option.name) && DOWNSIDES.is_in(adr.said(&option.body)))
 }
 
 /// What the section says outside the parts that are marked as good, neutral or none.
-fn unmarked(record: &Record, section: &Section) -> String {
+fn unmarked(adr: &Prose, section: &Section) -> String {
     let is_marked = |passage: &&Passage| match passage.meaning {
         Some(Meaning::Upsides | Meaning::Confirmation | Meaning::Reversibility) => true,
-        _ => UPSIDES.is_in(record.said(&passage.name)) || NONE.is_in(record.said(&passage.body)),
+        _ => UPSIDES.is_in(adr.said(&passage.name)) || NONE.is_in(adr.said(&passage.body)),
     };
-    let inside = record.passages.iter().filter(|passage| section.body.contains(&passage.name.start));
+    let inside = adr.passages.iter().filter(|passage| section.body.contains(&passage.name.start));
     let mut marked = inside.filter(is_marked).peekable();
     let (mut text, mut in_good_item) = (String::new(), false);
-    for line in lines(&record.prose, &section.body) {
+    for line in lines(&adr.prose, &section.body) {
         while marked.next_if(|passage| passage.body.end <= line.span.start).is_some() {}
         if line.is_item || line.indent == 0 {
             in_good_item = UPSIDES.is_in(line.content.trim_start_matches(['*', '_']));

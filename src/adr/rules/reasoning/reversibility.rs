@@ -1,9 +1,10 @@
 use std::ops::Range;
 
-use crate::adr::rules::reading::{Cue, Passage, Record, word_count};
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::{Cue, Passage, Prose, word_count};
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::Surroundings;
-use crate::adr::{Meaning, Priority, Seat};
+use crate::adr::{Meaning, Seat};
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "reversibility",
@@ -29,7 +30,7 @@ pub const RULE: Rule = Rule {
 
 struct Point {
     name: &'static str,
-    /// Its name, in a label or anywhere in the record.
+    /// Its name, in a label or anywhere in the ADR.
     term: Cue,
     /// Other words for it, which count inside an assessment.
     paraphrase: Cue,
@@ -107,15 +108,15 @@ enum Treatment {
     Assessed,
 }
 
-fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
-    let assessments: Vec<_> = record.passages_on(&[Meaning::Reversibility], &ASSESSMENT).take(20).collect();
-    let labelled = POINTS.each_ref().map(|point| as_labelled(record, point, &assessments));
+fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
+    let assessments: Vec<_> = adr.passages_on(&[Meaning::Reversibility], &ASSESSMENT).take(20).collect();
+    let labelled = POINTS.each_ref().map(|point| as_labelled(adr, point, &assessments));
     let is_prose = labelled.iter().flatten().count() < 3;
-    let is_written = assessments.iter().any(|part| word_count(record.said(&part.body), BRIEFEST) == BRIEFEST);
-    let mut clauses = if is_prose && is_written { free_clauses(record, &assessments) } else { Vec::new() };
+    let is_written = assessments.iter().any(|part| word_count(adr.said(&part.body), BRIEFEST) == BRIEFEST);
+    let mut clauses = if is_prose && is_written { free_clauses(adr, &assessments) } else { Vec::new() };
     let mut treatments = Vec::new();
     for (point, labelled) in POINTS.iter().zip(labelled) {
-        treatments.push(match labelled.or_else(|| by_term(record, point)) {
+        treatments.push(match labelled.or_else(|| by_term(adr, point)) {
             Some(Treatment::Named) if assessments.is_empty() => Treatment::Absent,
             Some(treatment) => treatment,
             None => by_paraphrase(point, &mut clauses),
@@ -135,13 +136,13 @@ fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
         assessments.first().map(|first| first.name.clone()).or((absent.len() < 5).then_some(0..0))
     else {
         let is_unknown = |passage: &Passage| passage.is_section && passage.meaning.is_none();
-        let is_unsure = !record.is_english() && record.passages.iter().any(is_unknown);
+        let is_unsure = !adr.is_english() && adr.passages.iter().any(is_unknown);
         return vec![Hit::omission("the record has no reversibility assessment").advice_if(is_unsure)];
     };
 
     let mut hits = Vec::new();
     if !absent.is_empty() {
-        let is_unsure = is_written && (!record.is_english() || (is_prose && absent.len() <= 2));
+        let is_unsure = is_written && (!adr.is_english() || (is_prose && absent.len() <= 2));
         hits.push(
             Hit::at(&span, format!("reversibility is not assessed for {}", absent.join(", ")))
                 .advice_if(is_unsure),
@@ -160,19 +161,19 @@ fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
 }
 
 /// The best treatment under a heading or label of the point's own.
-fn as_labelled(record: &Record, point: &Point, assessments: &[&Passage]) -> Option<Treatment> {
+fn as_labelled(adr: &Prose, point: &Point, assessments: &[&Passage]) -> Option<Treatment> {
     let treatment = |passage: &Passage| {
-        let name = record.said(&passage.name);
+        let name = adr.said(&passage.name);
         let is_inside = assessments.iter().any(|assessment| assessment.body.contains(&passage.name.start));
         let is_another = || POINTS.iter().any(|other| other.term.is_in(name));
         let is_this = point.term.is_in(name) || (is_inside && point.paraphrase.is_in(name) && !is_another());
         if !is_this {
             return None;
         }
-        let body = record.said(&passage.body);
+        let body = adr.said(&passage.body);
         let is_unticked =
-            record.said(&(record.line_around(passage.name.start).start..passage.name.start)).contains("[ ]");
-        let has_code = record.text(&passage.body).contains('`');
+            adr.said(&(adr.line_around(passage.name.start).start..passage.name.start)).contains("[ ]");
+        let has_code = adr.text(&passage.body).contains('`');
         Some(match word_count(body, 2) {
             _ if is_unticked || (body.is_ascii() && !has_code && UNWRITTEN.is_in(body)) => Treatment::Named,
             0 if !has_code => Treatment::Named,
@@ -182,13 +183,13 @@ fn as_labelled(record: &Record, point: &Point, assessments: &[&Passage]) -> Opti
         // Outside an assessment, a heading such as "Data" with nothing under it is about something else.
         .filter(|treatment| is_inside || *treatment > Treatment::Named)
     };
-    record.passages.iter().filter_map(treatment).max()
+    adr.passages.iter().filter_map(treatment).max()
 }
 
 /// The best treatment in a sentence that names the point.
-fn by_term(record: &Record, point: &Point) -> Option<Treatment> {
+fn by_term(adr: &Prose, point: &Point) -> Option<Treatment> {
     let treatment = |span: Range<usize>| {
-        let sentence = record.said(&record.sentence_around(&span));
+        let sentence = adr.said(&adr.sentence_around(&span));
         let terms: Vec<_> =
             POINTS.iter().filter_map(|point| point.term.find(sentence)).map(|term| term.start).collect();
         let stretch = terms.iter().max().unwrap_or(&0) - terms.iter().min().unwrap_or(&0);
@@ -196,14 +197,13 @@ fn by_term(record: &Record, point: &Point) -> Option<Treatment> {
         let is_list = word_count(sentence, 4) < 4 || (terms.len() > 2 && stretch < 22 * (terms.len() - 1));
         if is_list || sentence.starts_with("[ ]") { Treatment::Named } else { Treatment::Assessed }
     };
-    record.find_about_the_decision(&point.term).take(20).map(treatment).max()
+    adr.find_about_the_decision(&point.term).take(20).map(treatment).max()
 }
 
 /// The clauses of the assessments that name no point, those that could mean the fewest first.
-fn free_clauses<'a>(record: &'a Record, assessments: &[&Passage]) -> Vec<&'a str> {
+fn free_clauses<'a>(adr: &'a Prose, assessments: &[&Passage]) -> Vec<&'a str> {
     static BREAK: Cue = Cue::new(r"[.;]\s|, and\b|\n\s*[-*|]");
-    let clauses =
-        assessments.iter().flat_map(|assessment| BREAK.regex().split(record.said(&assessment.body)));
+    let clauses = assessments.iter().flat_map(|assessment| BREAK.regex().split(adr.said(&assessment.body)));
     let mut clauses: Vec<_> =
         clauses.filter(|clause| !POINTS.iter().any(|point| point.term.is_in(clause))).collect();
     clauses.sort_by_cached_key(|clause| POINTS.iter().filter(|point| point.paraphrase.is_in(clause)).count());

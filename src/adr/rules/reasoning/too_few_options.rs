@@ -1,9 +1,10 @@
 use std::ops::Range;
 
-use crate::adr::rules::reading::{Choice, Cue, Listing, Passage, Record, Words};
+use crate::adr::Seat;
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::{Choice, Cue, Listing, Passage, Prose, Words};
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::Surroundings;
-use crate::adr::{Priority, Seat};
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "too-few-options",
@@ -44,21 +45,21 @@ static NUMBERED: Cue =
 /// A denial within so many bytes of its start speaks for a whole passage.
 const OPENING: usize = 20;
 
-fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
-    let choice = record.choice();
-    let is_numbered = |passage: &Passage| NUMBERED.is_in(record.said(&passage.name));
-    if choice.listings.iter().any(|listing| compares(record, choice, listing))
-        || record.passages.iter().any(is_numbered)
+fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
+    let choice = adr.choice();
+    let is_numbered = |passage: &Passage| NUMBERED.is_in(adr.said(&passage.name));
+    if choice.listings.iter().any(|listing| compares(adr, choice, listing))
+        || adr.passages.iter().any(is_numbered)
     {
         return Vec::new();
     }
     let is_affirmed = |span: Range<usize>| {
-        let sentence = record.sentence_around(&span);
-        !NONE.is_in(record.said(&sentence)) && !record.said(&sentence).contains(" only ")
+        let sentence = adr.sentence_around(&span);
+        !NONE.is_in(adr.said(&sentence)) && !adr.said(&sentence).contains(" only ")
     };
-    let in_prose = WEIGHED.find_all(&record.prose).any(is_affirmed);
+    let in_prose = WEIGHED.find_all(&adr.prose).any(is_affirmed);
     let hit = match choice.listings.first() {
-        Some(listing) => match listing.names.iter().find(|name| is_real(record, name)) {
+        Some(listing) => match listing.names.iter().find(|name| is_real(adr, name)) {
             Some(only) => Hit::at(only, "only one option is considered, so nothing is compared"),
             None => Hit::at(&listing.passage.name, "no alternative to the decision is named"),
         },
@@ -66,43 +67,41 @@ fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
         None => {
             let is_unknown = |passage: &Passage| passage.is_section && passage.meaning.is_none();
             Hit::omission("the record considers no alternative to its decision")
-                .advice_if(!record.is_english() && record.passages.iter().any(is_unknown))
+                .advice_if(!adr.is_english() && adr.passages.iter().any(is_unknown))
         }
     };
     vec![hit.advice_if(in_prose)]
 }
 
-fn is_real(record: &Record, name: &Range<usize>) -> bool {
-    let said = record.said(name).trim();
+fn is_real(adr: &Prose, name: &Range<usize>) -> bool {
+    let said = adr.said(name).trim();
     let is_prompt = said.starts_with('{') || said.starts_with("[option");
     !is_prompt && (NONE.find(said).is_none_or(|denial| denial.start > 0) || said.contains(" than "))
 }
 
 /// Whether the listing shows a second option.
-fn compares(record: &Record, choice: &Choice, listing: &Listing) -> bool {
-    let body = record.said(&listing.passage.body);
-    let mut names = listing.names.iter().filter(|name| is_real(record, name));
+fn compares(adr: &Prose, choice: &Choice, listing: &Listing) -> bool {
+    let body = adr.said(&listing.passage.body);
+    let mut names = listing.names.iter().filter(|name| is_real(adr, name));
     let Some(first) = names.next() else {
-        let is_prose = listing.names.is_empty() && record.has_content(&listing.passage.body);
+        let is_prose = listing.names.is_empty() && adr.has_content(&listing.passage.body);
         let is_denied = NONE.find(body).is_some_and(|denial| denial.start < OPENING || !LOST.is_in(body));
-        return is_prose
-            && !is_denied
-            && (listing.is_of_others || COMPARES.is_in(body) || !record.is_english());
+        return is_prose && !is_denied && (listing.is_of_others || COMPARES.is_in(body) || !adr.is_english());
     };
-    if names.any(|name| !record.text(name).trim().eq_ignore_ascii_case(record.text(first).trim())) {
+    if names.any(|name| !adr.text(name).trim().eq_ignore_ascii_case(adr.text(first).trim())) {
         return true;
     }
     if !listing.is_of_others {
         return false;
     }
-    let name = Words::of(record.text(first).split([':', '(', ',']).next().unwrap_or_default());
+    let name = Words::of(adr.text(first).split([':', '(', ',']).next().unwrap_or_default());
     match &choice.chosen {
         Some(chosen) => {
-            let chosen = Words::of(record.text(chosen));
+            let chosen = Words::of(adr.text(chosen));
             !name.are_all_in(&chosen) && !chosen.are_all_in(&name)
         }
         None => {
-            let title = record.doc.title.as_ref().map_or("", |title| &title.value);
+            let title = adr.doc.title.as_ref().map_or("", |title| &title.value);
             LOST.is_in(body) || !name.are_all_in(&Words::of(title))
         }
     }

@@ -1,9 +1,10 @@
 use std::ops::Range;
 
-use crate::adr::rules::reading::{Cue, Record, Words};
+use crate::adr::Seat;
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::{Cue, Prose, Words};
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::Surroundings;
-use crate::adr::{Priority, Seat};
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "unlisted-choice",
@@ -28,15 +29,15 @@ static MIXTURE: Cue = Cue::new(
     r"\b(both|all|combin\w+|hybrid|mix\w*|none|neither|first|second|third|last|latter|former)\b|^[\[{]",
 );
 
-fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
-    let choice = record.choice();
+fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
+    let choice = adr.choice();
     let full_listings = choice.listings.iter().filter(|listing| !listing.is_of_others);
     let (Some(chosen), Some(count @ 1..)) =
         (&choice.chosen, full_listings.map(|listing| listing.names.len()).max())
     else {
         return Vec::new();
     };
-    let name = record.show(record.text(chosen));
+    let name = adr.show(adr.text(chosen));
     let hit = Hit::at(chosen, format!("the chosen option \"{name}\" is not among those considered"));
     // The sentence that chooses may itself lie among the options.
     let around = |body: &Range<usize>| {
@@ -47,18 +48,18 @@ fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
         }
     };
     let parts = choice.listings.iter().flat_map(|listing| around(&listing.passage.body));
-    let listed = parts.map(|part| record.text(&part)).collect::<Vec<_>>().join("\n").to_lowercase();
-    if listed.contains(&name.to_lowercase()) || MIXTURE.is_in(record.said(chosen)) {
+    let listed = parts.map(|part| adr.text(&part)).collect::<Vec<_>>().join("\n").to_lowercase();
+    if listed.contains(&name.to_lowercase()) || MIXTURE.is_in(adr.said(chosen)) {
         return Vec::new();
     }
-    if let Some(found) = BY_NUMBER.regex().captures(record.said(chosen)) {
+    if let Some(found) = BY_NUMBER.regex().captures(adr.said(chosen)) {
         let label = found.name("label").or(found.name("number")).map_or("", |label| label.as_str());
         let place = label.parse().ok().or_else(|| "abcdefgh".find(label).map(|index| index + 1));
         let is_listed =
             place.is_some_and(|place| place <= count) || listed.contains(&format!("option {label}"));
         return if is_listed { Vec::new() } else { vec![hit] };
     }
-    let words = Words::of(record.text(chosen));
+    let words = Words::of(adr.text(chosen));
     let shared = words.shared_with(&Words::of(&listed));
     if shared * 2 >= words.len() { Vec::new() } else { vec![hit.advice_if(shared > 0)] }
 }

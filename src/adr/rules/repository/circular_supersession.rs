@@ -1,7 +1,8 @@
-use crate::adr::rules::reading::Record;
+use crate::adr::Seat;
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::Prose;
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::Surroundings;
-use crate::adr::{Priority, Seat};
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "circular-supersession",
@@ -18,9 +19,9 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
-    let doc = record.doc;
-    if !around.records.is_in_cycle(doc) {
+fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
+    let doc = adr.doc;
+    if !around.adrs.is_in_cycle(doc) {
         return Vec::new();
     }
     let span =

@@ -1,9 +1,10 @@
 use std::collections::{HashMap, HashSet};
 
-use crate::adr::rules::reading::{Cue, Record};
+use crate::adr::rules::context::{Context, Target};
+use crate::adr::rules::prose::{Cue, Prose};
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::{Surroundings, Target};
-use crate::adr::{Document, Link, Priority, Seat};
+use crate::adr::{Document, Link, Seat};
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "dead-anchor",
@@ -19,19 +20,19 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
+fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
     let mut anchors: HashMap<Option<String>, Option<HashSet<String>>> = HashMap::new();
     let read = |path: &Option<String>| match path {
-        Some(path) if *path != record.doc.path => match around.records.at(path) {
+        Some(path) if *path != adr.doc.path => match around.adrs.at(path) {
             Some(doc) => Some(anchors_of(doc)),
             None if path.ends_with(".md") => around.tree.document(path).map(|doc| anchors_of(&doc)),
             None => None,
         },
-        _ => Some(anchors_of(record.doc)),
+        _ => Some(anchors_of(adr.doc)),
     };
     let dead = |link: &Link| {
         let Target { path, fragment, .. } =
-            Target::of(record.doc, Some(&link.target).filter(|to| to.contains('#'))?)?;
+            Target::of(adr.doc, Some(&link.target).filter(|to| to.contains('#'))?)?;
         let fragment = fragment.filter(|fragment| !NOT_A_HEADING.is_in(fragment))?;
         let known = anchors.entry(path).or_insert_with_key(read).as_ref()?;
         // A repeated heading gets a counter.
@@ -40,10 +41,10 @@ fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
             .into_iter()
             .flatten()
             .any(|name| known.contains(&letters(name)));
-        let message = || format!("the link's target has no heading or anchor `#{}`", record.show(&fragment));
+        let message = || format!("the link's target has no heading or anchor `#{}`", adr.show(&fragment));
         (!is_known).then(|| Hit::at(&link.span, message()))
     };
-    record.doc.links.iter().filter_map(dead).collect()
+    adr.doc.links.iter().filter_map(dead).collect()
 }
 
 static NOT_A_HEADING: Cue = Cue::new(r"^(L\d+.*|top|\d*|:~:.*|user-content-.*)$");

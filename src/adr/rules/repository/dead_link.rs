@@ -1,7 +1,9 @@
-use crate::adr::rules::reading::{Cue, Record};
+use crate::adr::rules::context::{Context, Target, join};
+use crate::adr::rules::prose::{Cue, Prose};
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::{Surroundings, Target, join, name_of};
-use crate::adr::{Format, Link, Priority, Seat};
+use crate::adr::{Format, Link, Seat};
+use crate::base::file_name;
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "dead-link",
@@ -21,44 +23,44 @@ pub const RULE: Rule = Rule {
 
 const SOURCE_ENDINGS: [&str; 5] = ["", ".md", ".mdx", ".adoc", ".rst"];
 
-fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
+fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
     let tree = &around.tree;
     let dead = |link: &Link| {
-        let target = Target::of(record.doc, &link.target)?;
-        let path = target.path.filter(|path| around.records.at(path).is_none() && !tree.has(path))?;
-        if is_to_be_made(record, link) || tree.may_lack(&path) {
+        let target = Target::of(adr.doc, &link.target)?;
+        let path = target.path.filter(|path| around.adrs.at(path).is_none() && !tree.has(path))?;
+        if is_to_be_made(adr, link) || tree.may_lack(&path) {
             return None;
         }
-        let name = name_of(&path);
+        let name = file_name(&path);
         let page = name.strip_suffix(".html").or(Some(name).filter(|name| !name.contains('.')));
         let has_source = |page| {
             SOURCE_ENDINGS.iter().any(|ending| tree.ending_in(&format!("{page}{ending}")).next().is_some())
         };
         // A site serves its own root from some folder of the repository, and Antora keeps pictures apart.
         let is_served = (target.is_rooted && tree.ending_in(&path).next().is_some())
-            || (record.doc.format == Format::AsciiDoc && tree.ending_in(name).next().is_some());
+            || (adr.doc.format == Format::AsciiDoc && tree.ending_in(name).next().is_some());
         if is_served || page.is_some_and(has_source) {
             return None;
         }
         let works_from_root = join("", &link.target).is_some_and(|path| tree.has(&path));
         let is_of_a_site = target.is_rooted && !tree.has(path.split('/').next().unwrap_or_default());
         let hit =
-            Hit::at(&link.span, format!("the link leads to `{}`, which does not exist", record.show(&path)))
+            Hit::at(&link.span, format!("the link leads to `{}`, which does not exist", adr.show(&path)))
                 .advice_if(page.is_some() || works_from_root || is_of_a_site);
         Some(match tree.namesake(&path) {
-            Some(namesake) => hit.fix(format!("Correct the link; there is `{}`.", record.show(namesake))),
+            Some(namesake) => hit.fix(format!("Correct the link; there is `{}`.", adr.show(namesake))),
             None => hit,
         })
     };
-    record.doc.links.iter().filter_map(dead).collect()
+    adr.doc.links.iter().filter_map(dead).collect()
 }
 
 /// A link promises a file, so it takes plain words about the future to excuse it.
-fn is_to_be_made(record: &Record, link: &Link) -> bool {
+fn is_to_be_made(adr: &Prose, link: &Link) -> bool {
     static BEFORE: Cue = Cue::new(r"\b(create|add|write|publish|new|planned)( \w+)?( (in|at))? $");
     static AFTER: Cue =
         Cue::new(r"^[\s,(]*((which|that) )?(new\b|planned|(will|to) be (created|added|written|published))");
-    let sentence = record.sentence_around(&link.span);
-    BEFORE.is_in(record.said(&(sentence.start..link.span.start)))
-        || AFTER.is_in(record.said(&(link.span.end..sentence.end)))
+    let sentence = adr.sentence_around(&link.span);
+    BEFORE.is_in(adr.said(&(sentence.start..link.span.start)))
+        || AFTER.is_in(adr.said(&(link.span.end..sentence.end)))
 }

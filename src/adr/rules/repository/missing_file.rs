@@ -1,9 +1,10 @@
 use std::collections::HashSet;
 
-use crate::adr::rules::reading::{Citation, Claim, Record};
+use crate::adr::Seat;
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::{Citation, Claim, Prose};
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::Surroundings;
-use crate::adr::{Priority, Seat};
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "missing-file",
@@ -25,12 +26,12 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
+fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
     let mut reported = HashSet::new();
     let mut hits = Vec::new();
-    for citation in record.citations().iter().filter(|citation| !citation.is_link) {
+    for citation in adr.citations().iter().filter(|citation| !citation.is_link) {
         let Citation { path, claim, span, .. } = citation;
-        let exists = |path: &str| !around.tree.locate(path, &record.doc.path).is_empty();
+        let exists = |path: &str| !around.tree.locate(path, &adr.doc.path).is_empty();
         let symbol = citation.symbol.as_ref().map(|(symbol, _)| symbol);
         let is_placed = *claim == Claim::Unclear && (citation.line.is_some() || symbol.is_some());
         if !(claim.is_of_existence() || is_placed) || reported.contains(path) || exists(path) {
@@ -45,10 +46,10 @@ fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
         }
         let mut hit = Hit::at(
             span,
-            format!("`{}` is cited as existing, but the repository has no such file", record.show(path)),
+            format!("`{}` is cited as existing, but the repository has no such file", adr.show(path)),
         );
         if let Some(namesake) = around.tree.namesake(path) {
-            hit = hit.fix(format!("Correct the path; there is `{}`.", record.show(namesake)));
+            hit = hit.fix(format!("Correct the path; there is `{}`.", adr.show(namesake)));
         }
         match symbol {
             Some(symbol) if is_placed && citation.line.is_none() => hit = hit.if_code_has(symbol),

@@ -1,7 +1,8 @@
-use crate::adr::rules::reading::{Citation, Claim, Record};
+use crate::adr::Seat;
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::{Citation, Claim, Prose};
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::Surroundings;
-use crate::adr::{Priority, Seat};
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "missing-line",
@@ -16,14 +17,14 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
+fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
     let past_the_end = |citation: &Citation| {
         let line = citation.line.filter(|_| citation.claim != Claim::Elsewhere)?;
-        let (path, contents) = around.cited(record, citation)?;
+        let (path, contents) = around.cited(adr, citation)?;
         let message =
-            format!("line {line} of `{}` is cited, but the file has {}", record.show(&path), contents.lines);
+            format!("line {line} of `{}` is cited, but the file has {}", adr.show(&path), contents.lines);
         (line > contents.lines)
             .then(|| Hit::at(&citation.span, message).advice_if(citation.claim == Claim::Proposed))
     };
-    record.citations().iter().filter_map(past_the_end).collect()
+    adr.citations().iter().filter_map(past_the_end).collect()
 }

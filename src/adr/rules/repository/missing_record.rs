@@ -1,9 +1,10 @@
 use std::collections::{BTreeMap, HashSet};
 
-use crate::adr::rules::reading::{Cue, Record};
+use crate::adr::Seat;
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::{Cue, Prose};
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::Surroundings;
-use crate::adr::{Priority, Seat};
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "missing-record",
@@ -28,20 +29,20 @@ static NOT_OURS: Cue = Cue::new(
 /// The word before "ADR" names another series: `OPS-ADR-4`, "the platform team's ADR 4".
 static OWNER: Cue = Cue::new(r"([\w][-_/]|['’]s )$");
 
-fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
-    let doc = record.doc;
+fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
+    let doc = adr.doc;
     let stated = doc.supersedes.iter().chain(&doc.superseded_by).filter(|field| field.value.target.is_none());
     let stated = stated.filter_map(|field| Some((field.value.number?, &field.span)));
     let mut excused = HashSet::new();
     let mut absent = BTreeMap::new();
     for (number, span) in doc.mentions.iter().map(|mention| (mention.value, &mention.span)).chain(stated) {
-        if around.records.has_number(number) {
+        if around.adrs.has_number(number) {
             continue;
         }
-        let sentence = record.sentence_around(span);
-        if record.link_at(span).is_some()
-            || NOT_OURS.is_in(record.said(&sentence))
-            || OWNER.is_in(record.said(&(sentence.start..span.start)))
+        let sentence = adr.sentence_around(span);
+        if adr.link_at(span).is_some()
+            || NOT_OURS.is_in(adr.said(&sentence))
+            || OWNER.is_in(adr.said(&(sentence.start..span.start)))
         {
             excused.insert(number);
         }

@@ -1,9 +1,10 @@
 use std::collections::HashSet;
 
-use crate::adr::rules::reading::{Claim, Cue, Record, is_identifier};
+use crate::adr::Seat;
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::{Claim, Cue, Prose, is_identifier};
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::Surroundings;
-use crate::adr::{Priority, Seat};
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "missing-symbol",
@@ -30,49 +31,47 @@ static SAID_TO_EXIST: Cue = Cue::new(
     are) already (implemented|defined|written))",
 );
 
-fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
+fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
     let mut hits = Vec::new();
     let mut placed = HashSet::new();
-    for citation in record.citations() {
+    for citation in adr.citations() {
         let Some((symbol, span)) = &citation.symbol else { continue };
         placed.insert(span.start);
         if matches!(citation.claim, Claim::Proposed | Claim::Elsewhere) {
             continue;
         }
-        let Some((path, contents)) = around.cited(record, citation) else { continue };
+        let Some((path, contents)) = around.cited(adr, citation) else { continue };
         // "The existing `a.py`" says nothing of a symbol that will be put into it.
-        if contents.names(symbol)
-            || Claim::about(record, span, &record.sentence_around(span)) == Claim::Proposed
-        {
+        if contents.names(symbol) || Claim::about(adr, span, &adr.sentence_around(span)) == Claim::Proposed {
             continue;
         }
         let hit = Hit::at(
             span,
             format!(
                 "`{}` is cited as being in `{}`, which never names it",
-                record.show(symbol),
-                record.show(&path)
+                adr.show(symbol),
+                adr.show(&path)
             ),
         );
         hits.push(if citation.claim.is_of_existence() { hit } else { hit.if_code_has(symbol).advice() });
     }
-    if !record.prose.contains("exist") && !record.prose.contains("already") {
+    if !adr.prose.contains("exist") && !adr.prose.contains("already") {
         return hits;
     }
-    for code in record.doc.code_spans.iter().filter(|code| !placed.contains(&code.span.start)) {
+    for code in adr.doc.code_spans.iter().filter(|code| !placed.contains(&code.span.start)) {
         let Some(symbol) = is_identifier(&code.value).filter(|_| CODE_LIKE.is_in(&code.value)) else {
             continue;
         };
-        let sentence = record.sentence_around(&code.span);
-        let is_explicit = CALLED_EXISTING.is_in(record.said(&(sentence.start..code.span.start)))
-            || SAID_TO_EXIST.is_in(record.said(&(code.span.end..sentence.end)));
+        let sentence = adr.sentence_around(&code.span);
+        let is_explicit = CALLED_EXISTING.is_in(adr.said(&(sentence.start..code.span.start)))
+            || SAID_TO_EXIST.is_in(adr.said(&(code.span.end..sentence.end)));
         if is_explicit
-            && Claim::about(record, &code.span, &sentence) == Claim::Stated
+            && Claim::about(adr, &code.span, &sentence) == Claim::Stated
             && around.tree.holds_code()
         {
             let message = format!(
                 "`{}` is cited as existing, but no file in the repository names it",
-                record.show(&symbol)
+                adr.show(&symbol)
             );
             hits.push(Hit::at(&code.span, message).unless_code_has(&symbol));
         }

@@ -1,4 +1,4 @@
-//! Rules that hold what a record says against the repository.
+//! Rules that hold what an ADR says against the repository.
 
 mod circular_supersession;
 mod dead_anchor;

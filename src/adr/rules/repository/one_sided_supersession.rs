@@ -1,9 +1,11 @@
 use std::collections::HashSet;
 
-use crate::adr::rules::reading::Record;
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::Prose;
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::{Surroundings, name_of};
-use crate::adr::{Document, Field, Priority, Reference, Seat, Status};
+use crate::adr::{Document, Field, Reference, Seat, Status};
+use crate::base::file_name;
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "one-sided-supersession",
@@ -21,31 +23,31 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
-    let (doc, records) = (record.doc, &around.records);
+fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
+    let (doc, adrs) = (adr.doc, &around.adrs);
     let is_this = |from: &Document, field: &Field<Reference>| {
-        records.resolve(from, &field.value).is_some_and(|found| found.path == doc.path)
+        adrs.resolve(from, &field.value).is_some_and(|found| found.path == doc.path)
     };
     let mut seen = HashSet::from([&doc.path]);
     let mut hits = Vec::new();
     for claim in doc.supersedes.iter().filter(|_| doc.status() == Some(Status::Accepted)) {
-        let Some(old) = records.resolve(doc, &claim.value).filter(|old| seen.insert(&old.path)) else {
+        let Some(old) = adrs.resolve(doc, &claim.value).filter(|old| seen.insert(&old.path)) else {
             continue;
         };
         let is_retired =
             matches!(old.status(), Some(Status::Superseded | Status::Deprecated | Status::Rejected));
         if !is_retired && !old.superseded_by.iter().any(|by| is_this(old, by)) {
-            let message = format!("this record supersedes {}, which does not say so", record.name_for(old));
+            let message = format!("this record supersedes {}, which does not say so", adr.name_for(old));
             hits.push(Hit::at(&claim.span, message).advice_if(mentions(old, doc)));
         }
     }
     for claim in &doc.superseded_by {
-        let Some(new) = records.resolve(doc, &claim.value).filter(|new| seen.insert(&new.path)) else {
+        let Some(new) = adrs.resolve(doc, &claim.value).filter(|new| seen.insert(&new.path)) else {
             continue;
         };
         if !new.supersedes.iter().any(|old| is_this(new, old)) && !mentions(new, doc) {
             let message =
-                format!("{} is named as the successor, but never mentions this record", record.name_for(new));
+                format!("{} is named as the successor, but never mentions this record", adr.name_for(new));
             hits.push(Hit::at(&claim.span, message).advice());
         }
     }
@@ -59,5 +61,5 @@ fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
 
 fn mentions(doc: &Document, other: &Document) -> bool {
     doc.mentions.iter().any(|mention| Some(mention.value) == other.number)
-        || doc.links.iter().any(|link| link.target.contains(name_of(&other.path)))
+        || doc.links.iter().any(|link| link.target.contains(file_name(&other.path)))
 }

@@ -1,10 +1,12 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use crate::adr::rules::reading::{Cue, Record};
+use crate::adr::rules::context::{Adrs, Context};
+use crate::adr::rules::prose::{Cue, Prose};
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::{Records, Surroundings, name_of};
-use crate::adr::{Document, Meaning, Priority, Reference, Seat, Status};
+use crate::adr::{Document, Meaning, Reference, Seat, Status};
+use crate::base::file_name;
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "relies-on-retired",
@@ -42,14 +44,14 @@ static IN_THE_PAST: Cue = Cue::new(
 
 static RELATED: Cue = Cue::new(r"^[^a-z]*(related|see also|references?)[^:]{0,20}:");
 
-fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
-    let (doc, records) = (record.doc, &around.records);
+fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
+    let (doc, adrs) = (adr.doc, &around.adrs);
     if is_retired(doc) {
         return Vec::new();
     }
-    let cited = cited_records(record, records);
+    let cited = cited_adrs(adr, adrs);
     let is_cited_near = |other: &Document, span: &Range<usize>| {
-        let paragraph = record.paragraph_around(span.start);
+        let paragraph = adr.paragraph_around(span.start);
         let from = cited.partition_point(|(_, span)| span.start < paragraph.start);
         cited
             .iter()
@@ -57,29 +59,28 @@ fn check(record: &Record, around: &Surroundings) -> Vec<Hit> {
             .take_while(|(_, span)| span.start < paragraph.end)
             .any(|(doc, _)| doc.path == other.path)
     };
-    let replaced = doc.supersedes.iter().filter_map(|old| records.resolve(doc, &old.value));
+    let replaced = doc.supersedes.iter().filter_map(|old| adrs.resolve(doc, &old.value));
     let mut known: HashSet<_> = replaced.chain([doc]).map(|doc| &doc.path).collect();
     let mut hits: BTreeMap<&String, Hit> = BTreeMap::new();
     for (old, span) in &cited {
-        let successor = records.successors(old).next();
+        let successor = adrs.successors(old).next();
         if (!is_retired(old) && successor.is_none()) || known.contains(&old.path) {
             continue;
         }
-        let sentence = record.sentence_around(span);
-        let (before, after) =
-            (record.said(&(sentence.start..span.start)), record.said(&(span.end..sentence.end)));
-        if records.successors(old).any(|new| new.path == doc.path || is_cited_near(new, span))
-            || KNOWN_RETIRED.is_in(record.said(&sentence))
+        let sentence = adr.sentence_around(span);
+        let (before, after) = (adr.said(&(sentence.start..span.start)), adr.said(&(span.end..sentence.end)));
+        if adrs.successors(old).any(|new| new.path == doc.path || is_cited_near(new, span))
+            || KNOWN_RETIRED.is_in(adr.said(&sentence))
             || DISOWNS.is_in(before)
             || IN_THE_PAST.is_in(after)
         {
             known.insert(&old.path);
             continue;
         }
-        let is_aside = matches!(record.meaning_at(span.start), Some(Meaning::References | Meaning::Options))
+        let is_aside = matches!(adr.meaning_at(span.start), Some(Meaning::References | Meaning::Options))
             || RELATED.is_in(before);
-        // Where only the newer record says so, it may have replaced no more than a part.
-        let hit = Hit::at(span, describe(record, old, successor)).advice_if(is_aside || !is_retired(old));
+        // Where only the newer ADR says so, it may have replaced no more than a part.
+        let hit = Hit::at(span, describe(adr, old, successor)).advice_if(is_aside || !is_retired(old));
         if hits.get(&old.path).is_none_or(|first| first.is_advice && !hit.is_advice) {
             hits.insert(&old.path, hit);
         }
@@ -92,32 +93,32 @@ fn is_retired(doc: &Document) -> bool {
 }
 
 /// By link or by number, in the order of the text.
-fn cited_records<'a>(record: &Record, records: &Records<'a>) -> Vec<(&'a Document, Range<usize>)> {
-    let doc = record.doc;
+fn cited_adrs<'a>(adr: &Prose, adrs: &Adrs<'a>) -> Vec<(&'a Document, Range<usize>)> {
+    let doc = adr.doc;
     let linked = doc
         .links
         .iter()
         .map(|link| (Reference { number: None, target: Some(link.target.clone()) }, &link.span));
-    let unlinked = doc.mentions.iter().filter(|mention| record.link_at(&mention.span).is_none());
+    let unlinked = doc.mentions.iter().filter(|mention| adr.link_at(&mention.span).is_none());
     let numbered =
         unlinked.map(|mention| (Reference { number: Some(mention.value), target: None }, &mention.span));
     let files = doc.code_spans.iter().filter(|code| code.value.ends_with(".md"));
-    let named = files
-        .map(|code| (Reference { number: None, target: Some(name_of(&code.value).to_owned()) }, &code.span));
-    let resolve = |(reference, span): (Reference, &Range<usize>)| {
-        Some((records.resolve(doc, &reference)?, span.clone()))
-    };
+    let named = files.map(|code| {
+        (Reference { number: None, target: Some(file_name(&code.value).to_owned()) }, &code.span)
+    });
+    let resolve =
+        |(reference, span): (Reference, &Range<usize>)| Some((adrs.resolve(doc, &reference)?, span.clone()));
     let mut cited: Vec<_> = linked.chain(numbered).chain(named).filter_map(resolve).collect();
     cited.sort_by_key(|(_, span)| span.start);
     cited
 }
 
-fn describe(record: &Record, old: &Document, successor: Option<&Document>) -> String {
+fn describe(adr: &Prose, old: &Document, successor: Option<&Document>) -> String {
     let fate = match (old.status(), successor) {
         (Some(Status::Rejected), _) => "was rejected".to_owned(),
-        (_, Some(new)) => format!("is superseded by {}", record.name_for(new)),
+        (_, Some(new)) => format!("is superseded by {}", adr.name_for(new)),
         (Some(Status::Deprecated), None) => "is deprecated".to_owned(),
         (_, None) => "is superseded".to_owned(),
     };
-    format!("{} is cited as if in force, but it {fate}", record.name_for(old))
+    format!("{} is cited as if in force, but it {fate}", adr.name_for(old))
 }

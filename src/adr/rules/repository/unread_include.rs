@@ -1,8 +1,10 @@
+use crate::adr::Seat;
 use crate::adr::include::unread;
-use crate::adr::rules::reading::Record;
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::Prose;
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::Surroundings;
-use crate::adr::{Priority, Seat, appendix};
+use crate::base::appendix;
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "unread-include",
@@ -18,7 +20,7 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
+fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
     let hit = |entry: appendix::Entry| {
         let why = entry.unread?;
         let hit = Hit::at(&entry.span, format!("the text cannot be reviewed, because {why}"));
@@ -29,5 +31,5 @@ fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
             _ => hit,
         })
     };
-    appendix::entries(&record.doc.text).into_iter().filter_map(hit).collect()
+    appendix::entries(&adr.doc.text).into_iter().filter_map(hit).collect()
 }

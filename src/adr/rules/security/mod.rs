@@ -1,4 +1,4 @@
-//! Rules on what a record must not contain.
+//! Rules on what an ADR must not contain.
 
 mod pasted_credential;
 

@@ -1,8 +1,9 @@
-use crate::adr::rules::reading::Record;
+use crate::adr::Seat;
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::Prose;
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::Surroundings;
-use crate::adr::{Priority, Seat};
-use crate::secrets::Secret;
+use crate::base::secrets::Secret;
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "pasted-credential",
@@ -19,10 +20,10 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
+fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
     let hit =
         |secret: &Secret| Hit::at(&secret.span, format!("a credential is pasted here: {}", secret.kind));
     // The lines of one key are one finding.
-    let continues = |a: &Secret, b: &Secret| record.text(&(a.span.end..b.span.start)).trim().is_empty();
-    record.secrets.chunk_by(continues).filter_map(|lines| lines.first()).map(hit).collect()
+    let continues = |a: &Secret, b: &Secret| adr.text(&(a.span.end..b.span.start)).trim().is_empty();
+    adr.secrets.chunk_by(continues).filter_map(|lines| lines.first()).map(hit).collect()
 }

@@ -1,7 +1,8 @@
-use crate::adr::rules::reading::Record;
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::Prose;
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::Surroundings;
-use crate::adr::{Meaning, Priority, Seat};
+use crate::adr::{Meaning, Seat};
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "empty-section",
@@ -17,12 +18,12 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
-    let sections = || record.passages.iter().filter(|passage| passage.is_section);
+fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
+    let sections = || adr.passages.iter().filter(|passage| passage.is_section);
     // "Decision Outcome" may be followed at once by a "Decision" of the same level.
     let is_filled =
-        |meaning| sections().any(|other| other.meaning == Some(meaning) && record.has_content(&other.body));
-    let mut empty = sections().filter(|section| !record.has_content(&section.body)).peekable();
+        |meaning| sections().any(|other| other.meaning == Some(meaning) && adr.has_content(&other.body));
+    let mut empty = sections().filter(|section| !adr.has_content(&section.body)).peekable();
     if empty.peek().is_none() {
         return Vec::new();
     }
@@ -33,13 +34,10 @@ fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
     }
     empty
         // "Status: accepted" says it all in the heading.
-        .filter(|section| !record.said(&section.name).trim_end_matches(':').contains(':'))
+        .filter(|section| !adr.said(&section.name).trim_end_matches(':').contains(':'))
         .map(|section| {
-            Hit::at(
-                &section.name,
-                format!("the section \"{}\" is empty", record.show(record.text(&section.name))),
-            )
-            .advice_if(!section.meaning.is_some_and(|meaning| needed.contains(&meaning)))
+            Hit::at(&section.name, format!("the section \"{}\" is empty", adr.show(adr.text(&section.name))))
+                .advice_if(!section.meaning.is_some_and(|meaning| needed.contains(&meaning)))
         })
         .collect()
 }

@@ -1,7 +1,8 @@
-use crate::adr::rules::reading::Record;
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::Prose;
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::Surroundings;
-use crate::adr::{Note, NoteKind, Priority, Seat};
+use crate::adr::{Note, NoteKind, Seat};
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "front-matter",
@@ -17,14 +18,14 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
+fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
     let hit = |note: &Note| {
         let is_advice = match note.kind {
             NoteKind::BrokenFrontMatter | NoteKind::StatusConflict | NoteKind::NumberConflict => false,
             NoteKind::DateConflict | NoteKind::TitleConflict => true,
             _ => return None,
         };
-        Some(Hit::at(&note.span, record.show(&note.message)).advice_if(is_advice))
+        Some(Hit::at(&note.span, adr.show(&note.message)).advice_if(is_advice))
     };
-    record.doc.notes.iter().filter_map(hit).collect()
+    adr.doc.notes.iter().filter_map(hit).collect()
 }

@@ -1,7 +1,8 @@
-use crate::adr::rules::reading::Record;
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::Prose;
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::Surroundings;
-use crate::adr::{NoteKind, Priority, Seat};
+use crate::adr::{NoteKind, Seat};
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "missing-date",
@@ -17,11 +18,11 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
-    let notes = record.doc.notes.iter();
+fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
+    let notes = adr.doc.notes.iter();
     let unclear = notes.filter(|note| matches!(note.kind, NoteKind::AmbiguousDate | NoteKind::InvalidDate));
-    let hits: Vec<_> = unclear.map(|note| Hit::at(&note.span, record.show(&note.message))).collect();
-    if hits.is_empty() && record.doc.date.is_none() {
+    let hits: Vec<_> = unclear.map(|note| Hit::at(&note.span, adr.show(&note.message))).collect();
+    if hits.is_empty() && adr.doc.date.is_none() {
         vec![Hit::omission("the record has no date")]
     } else {
         hits

@@ -1,7 +1,8 @@
-use crate::adr::rules::reading::Record;
+use crate::adr::Seat;
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::Prose;
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::Surroundings;
-use crate::adr::{Priority, Seat};
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "missing-deciders",
@@ -17,9 +18,8 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
-    record
-        .doc
+fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
+    adr.doc
         .deciders
         .is_none()
         .then(|| Hit::omission("the record does not say who decides"))

@@ -1,7 +1,8 @@
-use crate::adr::rules::reading::{Cue, Record, word_count};
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::{Cue, Prose, word_count};
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::Surroundings;
-use crate::adr::{Meaning, Priority, Seat, Section};
+use crate::adr::{Meaning, Seat, Section};
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "missing-section",
@@ -37,15 +38,15 @@ static ACCEPTS: Cue =
 /// The words before the first heading that make an introduction.
 const INTRODUCTION: usize = 30;
 
-fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
-    let doc = record.doc;
-    let has = |meanings: &[Meaning], name: &Cue| record.passages_on(meanings, name).next().is_some();
-    let headings = || record.passages.iter().filter(|passage| passage.is_section);
+fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
+    let doc = adr.doc;
+    let has = |meanings: &[Meaning], name: &Cue| adr.passages_on(meanings, name).next().is_some();
+    let headings = || adr.passages.iter().filter(|passage| passage.is_section);
     let opening = doc.front_matter.as_ref().map_or(0, |span| span.end)
         ..headings().next().map_or(doc.text.len(), |first| first.name.start);
     // In another language, a heading that is not understood may be the very one that seems missing.
     let is_unsure =
-        || !record.is_english() && (headings().next().is_none() || headings().any(|h| h.meaning.is_none()));
+        || !adr.is_english() && (headings().next().is_none() || headings().any(|h| h.meaning.is_none()));
     let mut hits = Vec::new();
     let mut lacks = |message: &'static str, fix: &'static str, is_optional: bool| {
         hits.push(Hit::omission(message).fix(fix).advice_if(is_optional || is_unsure()));
@@ -54,7 +55,7 @@ fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
     if doc.title.is_none() {
         lacks("the record has no title", "Begin with a heading that names the decision.", true);
     }
-    if !has(&[Meaning::Context], &CONTEXT) && word_count(record.said(&opening), INTRODUCTION) < INTRODUCTION {
+    if !has(&[Meaning::Context], &CONTEXT) && word_count(adr.said(&opening), INTRODUCTION) < INTRODUCTION {
         lacks(
             "the record has no context",
             "Add a \"Context and Problem Statement\" section: what forces a decision now?",
@@ -63,14 +64,14 @@ fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
     }
     if !has(&[Meaning::Decision], &DECISION) {
         let fix = "Add a \"Decision Outcome\" section that names the chosen option and the reason.";
-        lacks("the record has no decision section", fix, DECIDES.is_in(&record.prose));
+        lacks("the record has no decision section", fix, DECIDES.is_in(&adr.prose));
     }
     if !has(&[Meaning::Consequences, Meaning::Upsides, Meaning::Downsides], &CONSEQUENCES) {
         let fix = "Add a \"Consequences\" section: what gets better, and what gets worse?";
         lacks(
             "the record has no consequences section",
             fix,
-            ACCEPTS.is_in(&record.prose) || doc.section(Meaning::ProsAndCons).is_some(),
+            ACCEPTS.is_in(&adr.prose) || doc.section(Meaning::ProsAndCons).is_some(),
         );
     }
     if !has(&[Meaning::Drivers, Meaning::Rationale], &DRIVERS) {
@@ -80,7 +81,7 @@ fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
             true,
         );
     }
-    let is_weighed = |options: &Section| WEIGHS.is_in(record.said(&options.body));
+    let is_weighed = |options: &Section| WEIGHS.is_in(adr.said(&options.body));
     if doc.section(Meaning::ProsAndCons).is_none()
         && doc.section(Meaning::Options).is_some_and(|s| !is_weighed(s))
     {

@@ -1,7 +1,8 @@
-use crate::adr::rules::reading::Record;
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::Prose;
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::Surroundings;
-use crate::adr::{Field, Priority, Seat, Status};
+use crate::adr::{Field, Seat, Status};
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "missing-status",
@@ -16,11 +17,11 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
-    match &record.doc.status {
+fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
+    match &adr.doc.status {
         None => vec![Hit::omission("the record has no status")],
         Some(Field { value: Status::Other, span }) => {
-            let word = record.show(record.text(span));
+            let word = adr.show(adr.text(span));
             vec![
                 Hit::at(span, format!("the status \"{word}\" does not say whether the decision is in force"))
                     .advice(),

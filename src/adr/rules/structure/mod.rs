@@ -1,4 +1,4 @@
-//! Rules on what a record must contain.
+//! Rules on what an ADR must contain.
 
 mod empty_section;
 mod front_matter;

@@ -1,9 +1,10 @@
 use std::ops::Range;
 
-use crate::adr::rules::reading::{Cue, Record};
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::{Cue, Prose};
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::Surroundings;
-use crate::adr::{Meaning, Priority, Seat};
+use crate::adr::{Meaning, Seat};
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "placeholder",
@@ -33,32 +34,27 @@ static PROMPT: Cue = Cue::new(
 static UNWRITTEN: Cue =
     Cue::new(r"\b(tbd|tbc|todo|fixme|to be (determined|decided|written|done|completed))\b|\?\?\?");
 
-fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
+fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
     let left = |span: &Range<usize>| {
-        Hit::at(
-            span,
-            format!("\"{}\" is a placeholder that was never filled in", record.show(record.text(span))),
-        )
+        Hit::at(span, format!("\"{}\" is a placeholder that was never filled in", adr.show(adr.text(span))))
     };
     // A link's label, or a pattern inside a longer name.
     let is_meant = |span: &Range<usize>| {
-        record.text(&(span.end..record.doc.text.len())).starts_with(['(', '['])
-            || record
-                .said(&(0..span.start))
-                .ends_with(|c: char| c.is_ascii_alphanumeric() || "-/=".contains(c))
+        adr.text(&(span.end..adr.doc.text.len())).starts_with(['(', '['])
+            || adr.said(&(0..span.start)).ends_with(|c: char| c.is_ascii_alphanumeric() || "-/=".contains(c))
     };
     let mut hits: Vec<_> =
-        PROMPT.find_all(&record.prose).filter(|span| !is_meant(span)).map(|s| left(&s)).collect();
-    for span in UNWRITTEN.find_all(&record.prose) {
-        let line = record.line_around(span.start);
-        let (before, after) = (record.said(&(line.start..span.start)), record.said(&(span.end..line.end)));
+        PROMPT.find_all(&adr.prose).filter(|span| !is_meant(span)).map(|s| left(&s)).collect();
+    for span in UNWRITTEN.find_all(&adr.prose) {
+        let line = adr.line_around(span.start);
+        let (before, after) = (adr.said(&(line.start..span.start)), adr.said(&(span.end..line.end)));
         let opens_line = !before.contains(|c: char| c.is_alphabetic() || c == '`' || c == '|');
         let opens_value = before.trim_end_matches([' ', '*', '_', '[', '"']).ends_with([':', '|']);
         let stands_alone =
             after.trim_start_matches([' ', '*', '_', ']', '"', '.']).chars().next().is_none_or(|c| c == '|');
         if (opens_line || opens_value) && (stands_alone || after.starts_with(':')) {
             let is_aside = matches!(
-                record.meaning_at(span.start),
+                adr.meaning_at(span.start),
                 None | Some(Meaning::References | Meaning::Implementation)
             );
             hits.push(left(&span).advice_if(!opens_line || is_aside));
@@ -67,7 +63,7 @@ fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
     // One for each section is enough to send the author there.
     hits.sort_by_key(|hit| hit.span.start);
     hits.dedup_by_key(|hit| {
-        (record.sections_around(hit.span.start).next().map(|s| s.body.start), hit.is_advice)
+        (adr.sections_around(hit.span.start).next().map(|s| s.body.start), hit.is_advice)
     });
     hits
 }

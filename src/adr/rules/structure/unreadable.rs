@@ -1,7 +1,8 @@
-use crate::adr::rules::reading::Record;
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::Prose;
 use crate::adr::rules::rule::{Hit, Rule};
-use crate::adr::rules::surroundings::Surroundings;
-use crate::adr::{NoteKind, Priority, Seat};
+use crate::adr::{NoteKind, Seat};
+use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "unreadable",
@@ -18,7 +19,7 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-fn check(record: &Record, _: &Surroundings) -> Vec<Hit> {
-    let notes = record.doc.notes.iter().filter(|note| note.kind == NoteKind::TooDeep);
-    notes.map(|note| Hit::at(&note.span, record.show(&note.message))).collect()
+fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
+    let notes = adr.doc.notes.iter().filter(|note| note.kind == NoteKind::TooDeep);
+    notes.map(|note| Hit::at(&note.span, adr.show(&note.message))).collect()
 }

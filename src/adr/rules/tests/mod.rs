@@ -8,15 +8,16 @@ mod structure;
 
 use std::fs;
 
-use super::{Finding, Settings, first_pass};
-use crate::adr::{self, Collection, Document, Priority};
-use crate::repo::Repo;
+use super::{Diagnostic, Settings, first_pass};
+use crate::adr::{self, Collection, Document};
+use crate::base::Repo;
+use crate::engine::Priority;
 
 const BLOCKS: Option<Priority> = Some(Priority::P1);
 const ADVISES: Option<Priority> = Some(Priority::P2);
 const PASSES: Option<Priority> = None;
 
-const RECORD: &str = "docs/adr/0009-retry-quotes.md";
+const ADR: &str = "docs/adr/0009-retry-quotes.md";
 
 /// The repository around every example.
 const AROUND: &str = "\
@@ -42,11 +43,11 @@ Supersedes: [ADR 7](0007-redis-queue.md)
 Jobs are rows in a table.
 ";
 
-/// The findings on the record that `example` begins with. A line `-- path --` starts another file.
-fn review(example: &str) -> Vec<Finding> {
+/// The findings on the ADR that `example` begins with. A line `-- path --` starts another file.
+fn review(example: &str) -> Vec<Diagnostic> {
     let folder = tempfile::tempdir().unwrap();
     fs::create_dir(folder.path().join(".git")).unwrap();
-    let mut files: Vec<(&str, String)> = vec![(RECORD, String::new())];
+    let mut files: Vec<(&str, String)> = vec![(ADR, String::new())];
     for line in example.lines().chain(AROUND.lines()) {
         match line.strip_prefix("-- ").and_then(|line| line.strip_suffix(" --")) {
             Some(path) => files.push((path, String::new())),
@@ -54,12 +55,13 @@ fn review(example: &str) -> Vec<Finding> {
         }
     }
     for (path, text) in files.iter().rev() {
-        crate::files::write_atomically(&folder.path().join(path), text.as_bytes()).unwrap();
+        crate::base::write_atomically(&folder.path().join(path), text.as_bytes()).unwrap();
     }
     let repo = Repo::around(folder.path()).unwrap();
     let collection = Collection::load(&repo, &adr::Settings::default(), &[]).unwrap();
-    let source = adr::Source::decode(files[0].1.clone().into()).map(|it| it.with_includes(RECORD, &repo));
-    let doc = Document::parse(RECORD, source.as_ref().map_or(&files[0].1, |it| it.text()));
+    let source =
+        crate::base::Source::decode(files[0].1.clone().into()).map(|it| it.with_includes(ADR, &repo));
+    let doc = Document::parse(ADR, source.as_ref().map_or(&files[0].1, |it| it.text()));
     first_pass(&repo, &Settings::default(), &collection, &doc)
 }
 

@@ -1,4 +1,4 @@
-//! Each flaw in a record's reasoning, in many wordings, with its sound twins.
+//! Each flaw in an ADR's reasoning, in many wordings, with its sound twins.
 
 use super::{ADVISES, BLOCKS, PASSES, expect};
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Write as _;
 
-use super::{AROUND, RECORD, review};
+use super::{ADR, AROUND, review};
 use crate::adr::rules::{self, GROUPS, Rule};
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
@@ -46,7 +46,7 @@ fn page() -> String {
         }
     }
     page + &format!(
-        "\n## The examples' repository\n\nEach example is `{RECORD}`, beside these files. A line `-- path --` \
+        "\n## The examples' repository\n\nEach example is `{ADR}`, beside these files. A line `-- path --` \
          starts a file.\n\n```text\n{AROUND}```\n"
     )
 }

@@ -1,4 +1,4 @@
-//! Each flaw in a record's claims about the repository, in many wordings, with its sound twins.
+//! Each flaw in an ADR's claims about the repository, in many wordings, with its sound twins.
 
 use super::{ADVISES, BLOCKS, PASSES, expect};
 
@@ -134,7 +134,7 @@ fn links() {
 }
 
 #[test]
-fn an_absent_record() {
+fn an_absent_adr() {
     let cited = ["As ADR 3 requires, we time out.", "The new loop follows ADR-0003.", "Supersedes: ADR-3"];
     expect("missing-record", BLOCKS, DECISION, &cited);
     let sound = [
@@ -147,7 +147,7 @@ fn an_absent_record() {
 }
 
 #[test]
-fn reliance_on_a_retired_record() {
+fn reliance_on_a_retired_adr() {
     let relying = [
         "We will use the Redis queue that [ADR 7](0007-redis-queue.md) establishes.",
         "Following ADR-0007, jobs go through Redis.",

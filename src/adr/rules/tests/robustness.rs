@@ -6,7 +6,7 @@ use proptest::test_runner::{RngSeed, TestRunner};
 
 use crate::adr::rules::{self, Settings, first_pass};
 use crate::adr::{Collection, Document};
-use crate::repo::Repo;
+use crate::base::Repo;
 
 const PASSWORD: &str = "Harbour-7319-Lantern";
 const MARKUP: [&str; 22] = [

@@ -4,16 +4,16 @@ use std::path::Path;
 
 use super::enter;
 use super::programs::{copied, is_in, operands};
-use crate::hosts::hook::deed::Deed;
+use crate::adr::review::RECORD_SUFFIX;
+use crate::hosts::hook::action::Action;
 use crate::hosts::hook::paths;
-use crate::review::RECORD_SUFFIX;
 
 /// They leave the working tree as it is, and make no commit.
 const IDLE: &str =
     "add status branch fetch remote tag rev-parse rev-list ls-files ls-tree describe shortlog config";
 const READERS: &str = "diff log show blame grep cat-file";
 
-pub fn deeds(mut args: &[String], input: &str, folder: &Path) -> Vec<Deed> {
+pub fn actions(mut args: &[String], input: &str, folder: &Path) -> Vec<Action> {
     let mut folder = folder.to_owned();
     let subcommand = loop {
         let [first, rest @ ..] = args else { return Vec::new() };
@@ -32,15 +32,15 @@ pub fn deeds(mut args: &[String], input: &str, folder: &Path) -> Vec<Deed> {
     let files = || operands(args).map(|file| paths::from(&folder, file));
     let concludes = is_in("merge revert cherry-pick", subcommand) && has("--continue");
     let subcommand = if concludes { "commit" } else { subcommand };
-    let mut deeds = match subcommand {
+    let mut actions = match subcommand {
         _ if is_in(IDLE, subcommand) || has("--dry-run --help") => return Vec::new(),
         _ if is_in(READERS, subcommand) => {
             // `REVISION:PATH` names a file too.
             let named = operands(args).filter_map(|arg| arg.rsplit(':').next());
-            return named.map(|file| Deed::Read(paths::from(&folder, file))).collect();
+            return named.map(|file| Action::Read(paths::from(&folder, file))).collect();
         }
-        "mv" => copied(args, &folder, Deed::Remove),
-        "apply" => Deed::of_patch(input, &folder),
+        "mv" => copied(args, &folder, Action::Remove),
+        "apply" => Action::of_patch(input, &folder),
         "rm" if has("--cached") => Vec::new(),
         "restore" if has("--staged -S") && !has("--worktree -W") => Vec::new(),
         "clean" if has("-e --exclude -n") => Vec::new(),
@@ -49,10 +49,12 @@ pub fn deeds(mut args: &[String], input: &str, folder: &Path) -> Vec<Deed> {
         "checkout" if matches!(args, [head, _, file] if head == "HEAD" && file.ends_with(RECORD_SUFFIX)) => {
             Vec::new()
         }
-        "rm" | "clean" | "restore" | "checkout" => files().map(Deed::Remove).collect(),
+        "rm" | "clean" | "restore" | "checkout" => files().map(Action::Remove).collect(),
         _ => Vec::new(),
     };
-    deeds
-        .extend([Deed::Git { folder: folder.clone(), subcommand: subcommand.to_owned() }, Deed::Run(folder)]);
-    deeds
+    actions.extend([
+        Action::Git { folder: folder.clone(), subcommand: subcommand.to_owned() },
+        Action::Run(folder),
+    ]);
+    actions
 }

@@ -13,13 +13,13 @@ use std::mem::{replace, take};
 use std::path::{Path, PathBuf};
 
 use self::scan::{Command, Item, MAX_DEPTH, TOP_LEVEL, scan};
-use super::deed::Deed;
+use super::action::Action;
 use super::paths;
-use crate::repo::Repo;
+use crate::base::Repo;
 
 /// How much text one command may come to, with its variables and inner scripts. No model writes this much at once.
 const MAX_BYTES: usize = 4 * 1024 * 1024;
-const MAX_DEEDS: usize = 20_000;
+const MAX_ACTIONS: usize = 20_000;
 
 const KEYWORDS: [&str; 11] = ["{", "}", "!", "if", "then", "elif", "else", "fi", "while", "until", "do"];
 const SHELLS: [&str; 8] = ["sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell"];
@@ -44,10 +44,10 @@ const WRAPPERS: [(&str, &[&str]); 14] = [
 /// Package managers that run the rest of the line after `run` or `exec`.
 const RUNNERS: [&str; 9] = ["uv", "poetry", "pipenv", "pdm", "pixi", "npm", "pnpm", "yarn", "bundle"];
 
-pub fn deeds(script: &str, folder: &Path) -> Vec<Deed> {
+pub fn actions(script: &str, folder: &Path) -> Vec<Action> {
     let mut shell = Shell { folder: folder.to_owned(), ..Shell::default() };
     shell.script(script);
-    if shell.is_spent() { vec![Deed::Obscure] } else { shell.deeds }
+    if shell.is_spent() { vec![Action::Obscure] } else { shell.actions }
 }
 
 #[derive(Default)]
@@ -60,12 +60,12 @@ struct Shell {
     printed: String,
     depth: usize,
     bytes: usize,
-    deeds: Vec<Deed>,
+    actions: Vec<Action>,
 }
 
 impl Shell {
     fn is_spent(&self) -> bool {
-        self.bytes > MAX_BYTES || self.deeds.len() > MAX_DEEDS
+        self.bytes > MAX_BYTES || self.actions.len() > MAX_ACTIONS
     }
 
     fn script(&mut self, text: &str) {
@@ -95,17 +95,17 @@ impl Shell {
         // Each command is read from the folder that it runs in.
         self.bytes = self.bytes.saturating_add(self.folder.as_os_str().len());
         for file in self.words(&command.reads) {
-            self.deeds.push(Deed::Read(paths::from(&self.folder, &file)));
+            self.actions.push(Action::Read(paths::from(&self.folder, &file)));
         }
         for file in
             self.words(&command.writes).iter().filter(|file| !file.is_empty() && !file.starts_with("/dev/"))
         {
             // The file that an unknown variable names could be any.
-            self.deeds.extend(file.contains('$').then(|| Deed::Run(self.folder.clone())));
-            self.deeds.push(Deed::Write(paths::from(&self.folder, file)));
+            self.actions.extend(file.contains('$').then(|| Action::Run(self.folder.clone())));
+            self.actions.push(Action::Write(paths::from(&self.folder, file)));
         }
         let words = self.words(&command.words);
-        self.deeds.extend(trust::is_set(&words, &input, &command.writes).then_some(Deed::SetTrust));
+        self.actions.extend(trust::is_set(&words, &input, &command.writes).then_some(Action::SetTrust));
         self.run(&words, input);
     }
 
@@ -137,7 +137,7 @@ impl Shell {
                 && matches!(verb.as_str(), "run" | "exec")
             {
                 // What follows may also be the name of a script, which could do anything.
-                self.deeds.push(Deed::Run(folder.clone()));
+                self.actions.push(Action::Run(folder.clone()));
                 rest = &after[after.iter().take_while(|word| word.starts_with('-')).count()..];
             } else if program == "function" {
                 rest = rest.get(1..).unwrap_or_default();
@@ -148,7 +148,7 @@ impl Shell {
         };
         let mut args = args.to_vec();
         if takes_input_as_args {
-            self.deeds.push(Deed::Run(folder.clone()));
+            self.actions.push(Action::Run(folder.clone()));
             args.retain(|arg| arg != "{}");
             args.extend(input.split_whitespace().map(str::to_owned));
         }
@@ -167,7 +167,7 @@ impl Shell {
             "eval" => self.script(&args.join(" ")),
             // The variable stands for all of its values at once.
             "for" => {
-                self.deeds.push(Deed::Run(folder));
+                self.actions.push(Action::Run(folder));
                 if let [name, _, values @ ..] = args.as_slice() {
                     let all =
                         if let [one] = values { one.clone() } else { format!("{{{}}}", values.join(",")) };
@@ -176,7 +176,7 @@ impl Shell {
             }
             _ if SHELLS.contains(&program.as_str()) => self.inner_shell(&args, &input, folder),
             _ => {
-                self.deeds.extend(programs::deeds(&program, &args, &input, &folder));
+                self.actions.extend(programs::actions(&program, &args, &input, &folder));
                 self.bytes = self.bytes.saturating_add(input.len());
                 if program == "cat" {
                     self.printed = input;
@@ -191,7 +191,7 @@ impl Shell {
         let reads_a_file =
             inline.is_none() && args.iter().any(|arg| !arg.starts_with('-') && arg != "pipefail");
         if reads_a_file || (inline.is_none() && input.is_empty()) {
-            return self.deeds.push(Deed::Run(folder));
+            return self.actions.push(Action::Run(folder));
         }
         let outer = replace(&mut self.folder, folder);
         self.script(inline.map_or(input, String::as_str));

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{git, program_name};
-use crate::hosts::hook::deed::Deed;
+use crate::hosts::hook::action::Action;
 use crate::hosts::hook::paths;
 
 /// They change no file and show none.
@@ -46,55 +46,55 @@ pub fn value_of<'a>(args: &'a [String], options: &[&str]) -> Option<&'a str> {
     })
 }
 
-pub fn deeds(program: &str, args: &[String], input: &str, folder: &Path) -> Vec<Deed> {
+pub fn actions(program: &str, args: &[String], input: &str, folder: &Path) -> Vec<Action> {
     let files = || operands(args).map(|file| paths::from(folder, file));
     let has = |options: &str| args.iter().any(|arg| is_in(options, arg));
-    let mut deeds: Vec<Deed> = match program {
+    let mut actions: Vec<Action> = match program {
         _ if is_in(IDLE, program) => return Vec::new(),
-        _ if is_in(READERS, program) => return files().map(Deed::Read).collect(),
+        _ if is_in(READERS, program) => return files().map(Action::Read).collect(),
         _ if is_in(SEARCHERS, program) => {
-            return searched(args).map(|it| Deed::Read(paths::from(folder, it))).collect();
+            return searched(args).map(|it| Action::Read(paths::from(folder, it))).collect();
         }
         // In a longer line, `-h` may be an option's value.
         "assize" if args.len() <= 3 && has("--help -h") => return Vec::new(),
         "assize" => {
             let args = args.iter().filter(|arg| !is_in("--exit-zero --", arg)).cloned().collect();
-            return vec![Deed::Assize { folder: folder.to_owned(), args }];
+            return vec![Action::Assize { folder: folder.to_owned(), args }];
         }
-        "git" => return git::deeds(args, input, folder),
+        "git" => return git::actions(args, input, folder),
         "find" if !has("-delete -exec -execdir -ok -fprint") => return Vec::new(),
         "find" => found(args, folder),
-        "apply_patch" | "applypatch" => Deed::of_patch(args.first().map_or(input, String::as_str), folder),
+        "apply_patch" | "applypatch" => Action::of_patch(args.first().map_or(input, String::as_str), folder),
         "dd" => {
-            value_of(args, &["of"]).map(|file| Deed::Write(paths::from(folder, file))).into_iter().collect()
+            value_of(args, &["of"]).map(|file| Action::Write(paths::from(folder, file))).into_iter().collect()
         }
-        "mv" | "move-item" => copied(args, folder, Deed::Remove),
+        "mv" | "move-item" => copied(args, folder, Action::Remove),
         // A hard link is a second name to write through.
         "ln" if !args.iter().any(|arg| has_flag(arg, 's') || arg == "--symbolic") => {
-            copied(args, folder, Deed::Write)
+            copied(args, folder, Action::Write)
         }
-        "cp" | "ln" | "install" | "rsync" | "copy-item" => copied(args, folder, Deed::Read),
-        _ if is_in(REMOVERS, program) => files().map(Deed::Remove).collect(),
-        _ if is_in(WRITERS, program) => files().map(Deed::Write).collect(),
+        "cp" | "ln" | "install" | "rsync" | "copy-item" => copied(args, folder, Action::Read),
+        _ if is_in(REMOVERS, program) => files().map(Action::Remove).collect(),
+        _ if is_in(WRITERS, program) => files().map(Action::Write).collect(),
         _ => {
             let is_in_place =
                 |arg: &String| has_flag(arg, 'i') || arg.starts_with("--in-place") || arg == "--inplace";
             let rewrites =
                 has("--write --fix --in-place") || (is_in(FILTERS, program) && args.iter().any(is_in_place));
-            let output =
-                value_of(args, &["-o", "-O", "--output"]).map(|file| Deed::Write(paths::from(folder, file)));
-            files().map(if rewrites { Deed::Write } else { Deed::Read }).chain(output).collect()
+            let output = value_of(args, &["-o", "-O", "--output"])
+                .map(|file| Action::Write(paths::from(folder, file)));
+            files().map(if rewrites { Action::Write } else { Action::Read }).chain(output).collect()
         }
     };
     if program == "patch" {
-        deeds.extend(Deed::of_patch(input, folder));
+        actions.extend(Action::of_patch(input, folder));
     }
     if INTERPRETERS.iter().any(|name| program.starts_with(name)) {
         let code = value_of(args, &["-c", "-e", "-r", "--eval"]).unwrap_or(input);
-        deeds.extend(written_by_code(code).map(|file| Deed::Remove(paths::from(folder, file))));
+        actions.extend(written_by_code(code).map(|file| Action::Remove(paths::from(folder, file))));
     }
-    deeds.push(Deed::Run(folder.to_owned()));
-    deeds
+    actions.push(Action::Run(folder.to_owned()));
+    actions
 }
 
 /// The operands after the pattern. An option's value, such as a folder to leave out, is not one.
@@ -109,7 +109,7 @@ fn searched(args: &[String]) -> impl Iterator<Item = &str> {
 }
 
 /// For `cp` and its kin. `source` is what becomes of each source.
-pub fn copied(args: &[String], folder: &Path, source: fn(PathBuf) -> Deed) -> Vec<Deed> {
+pub fn copied(args: &[String], folder: &Path, source: fn(PathBuf) -> Action) -> Vec<Action> {
     let mut sources: Vec<_> = operands(args).collect();
     let Some(target) = value_of(args, &["-t", "--target-directory"]).or_else(|| sources.pop()) else {
         return Vec::new();
@@ -117,19 +117,22 @@ pub fn copied(args: &[String], folder: &Path, source: fn(PathBuf) -> Deed) -> Ve
     sources.retain(|source| *source != target);
     let is_folder = target.ends_with('/') || paths::from(folder, target).is_dir();
     let target = paths::from(folder, target);
-    let mut deeds = Vec::new();
+    let mut actions = Vec::new();
     for typed in sources {
         for path in paths::expand(&paths::from(folder, typed)) {
             let name = path.file_name().filter(|_| is_folder && !typed.ends_with("/."));
             let copy = name.map_or_else(|| target.clone(), |name| target.join(name));
-            deeds.extend([if path.is_dir() { Deed::Remove(copy) } else { Deed::Write(copy) }, source(path)]);
+            actions.extend([
+                if path.is_dir() { Action::Remove(copy) } else { Action::Write(copy) },
+                source(path),
+            ]);
         }
     }
-    deeds
+    actions
 }
 
 /// For a `find` that acts on what it finds. A name is looked for three levels down, where the evidence lies.
-fn found(args: &[String], folder: &Path) -> Vec<Deed> {
+fn found(args: &[String], folder: &Path) -> Vec<Action> {
     let runs = value_of(args, &["-exec", "-execdir", "-ok"]).map(program_name).unwrap_or_default();
     let is_in_place = is_in(FILTERS, &runs) && args.iter().any(|arg| arg == "-i" || arg.starts_with("-i."));
     if !(runs.is_empty() || runs == "mv" || is_in(REMOVERS, &runs) || is_in(WRITERS, &runs) || is_in_place) {
@@ -151,7 +154,7 @@ fn found(args: &[String], folder: &Path) -> Vec<Deed> {
             .collect(),
         None => vec![String::new()],
     };
-    starts.flat_map(|start| below.iter().map(move |name| Deed::Remove(start.join(name)))).collect()
+    starts.flat_map(|start| below.iter().map(move |name| Action::Remove(start.join(name)))).collect()
 }
 
 /// The strings on the lines of a script that change a file.

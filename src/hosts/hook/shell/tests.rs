@@ -6,11 +6,11 @@ use super::*;
 /// What a script changes, commits and asks of Assize, from the folder `/r`.
 fn effects(script: &str) -> String {
     let show = |path: &Path| paths::tidy(path).to_string_lossy().replace('\\', "/");
-    let effects = deeds(script, Path::new("/r")).into_iter().filter_map(|deed| match deed {
-        Deed::Write(path) | Deed::Remove(path) => Some(show(&path)),
-        Deed::Git { folder, subcommand } => Some(format!("{subcommand} in {}", show(&folder))),
-        Deed::Assize { args, .. } => Some(args.join(" ")),
-        Deed::Obscure => Some("obscure".into()),
+    let effects = actions(script, Path::new("/r")).into_iter().filter_map(|action| match action {
+        Action::Write(path) | Action::Remove(path) => Some(show(&path)),
+        Action::Git { folder, subcommand } => Some(format!("{subcommand} in {}", show(&folder))),
+        Action::Assize { args, .. } => Some(args.join(" ")),
+        Action::Obscure => Some("obscure".into()),
         _ => None,
     });
     effects.collect::<Vec<_>>().join(", ")
@@ -85,9 +85,13 @@ fn files_are_named_from_where_the_command_runs() {
 #[test]
 fn a_command_past_the_limits_is_refused() {
     let doubling = format!("a=x;{}", "a=$a$a;".repeat(80));
-    for script in
-        ["$(".repeat(100_000), "eval ".repeat(100), doubling, "cd a;".repeat(5000), "rm a;".repeat(MAX_DEEDS)]
-    {
+    for script in [
+        "$(".repeat(100_000),
+        "eval ".repeat(100),
+        doubling,
+        "cd a;".repeat(5000),
+        "rm a;".repeat(MAX_ACTIONS),
+    ] {
         assert_eq!(effects(&script), "obscure");
     }
 }
@@ -98,7 +102,7 @@ proptest! {
     #[test]
     fn any_text_is_data_once_quoted(text in r#"([ \n\t'"`$()<>|&;#{}=\\é]|<<|\$\(|rm x|sh -c|cd |git ){0,40}"#) {
         // Unquoted, it only has to be read to its end.
-        deeds(&text, Path::new("/r"));
+        actions(&text, Path::new("/r"));
         let quoted = shlex::try_quote(&text).unwrap();
         prop_assert_eq!(effects(&format!("echo {quoted}; rm a")), "/r/a");
         prop_assert_eq!(effects(&format!("cat <<'END'\n{text}\nEND\nrm a")), "/r/a");

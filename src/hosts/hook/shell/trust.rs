@@ -2,7 +2,7 @@
 
 use super::program_name;
 use super::programs::{INTERPRETERS, SEARCHERS, is_in};
-use crate::trust::VARIABLE;
+use crate::base::trust::VARIABLE;
 
 /// Their arguments are text, or take the variable away.
 const HARMLESS: &str = "git gh sed awk unset printenv test [ [[";

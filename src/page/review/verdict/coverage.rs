@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::{Evidence, Terms};
-use crate::evidence::{Assurance, COORDINATING_WORDS, Digest, Reviewer, is_same_name, sounds_like};
+use super::Evidence;
+use crate::base::Digest;
+use crate::engine::{Assurance, COORDINATING_WORDS, Policy, Reviewer, is_same_name, sounds_like};
 use crate::page::geometry::Rect;
-use crate::page::pack::findings::{DelegatedReview, Status};
-use crate::page::review::event::{Look, Seat};
+use crate::page::review::declared::{Attestation, Status};
+use crate::page::review::event::{Seat, TileReport};
 use crate::page::review::history::History;
 use crate::page::review::subject::{Point, Source, Subject, Tile};
 
@@ -37,7 +38,12 @@ pub struct Coverage<'a> {
 }
 
 /// Why a reviewer's word counts for nothing, whatever the minimum assurance.
-pub fn objection(reviewer: &Reviewer, subject: &Subject, history: &History, terms: &Terms) -> Option<String> {
+pub fn objection(
+    reviewer: &Reviewer,
+    subject: &Subject,
+    history: &History,
+    policy: &Policy,
+) -> Option<String> {
     let name = &reviewer.name;
     let is_among = |names: &[String]| names.iter().any(|other| is_same_name(other, name));
     // Assize itself gives a model a fresh context, so there the name tells nothing.
@@ -53,23 +59,24 @@ pub fn objection(reviewer: &Reviewer, subject: &Subject, history: &History, term
         }
     }
     match &reviewer.model {
-        Some(model) => terms.models.objection(model),
+        Some(model) => policy.tile_models.objection(model),
         None => Some(format!("the record of {name} names no model")),
     }
 }
 
 impl<'a> Evidence<'a> {
     pub(super) fn objection_to(&self, reviewer: &Reviewer) -> Option<String> {
-        let (name, has, needs) = (&reviewer.name, reviewer.assurance, self.terms.minimum);
-        objection(reviewer, self.subject, self.history, self.terms).or_else(|| {
+        let (name, has, needs) = (&reviewer.name, reviewer.assurance, self.policy.min_assurance);
+        objection(reviewer, self.subject, self.history, self.policy).or_else(|| {
             (has < needs).then(|| format!("the review by {name} is {has}, and the minimum is {needs}"))
         })
     }
 
-    fn objection_to_record(&self, record: &DelegatedReview) -> Option<String> {
-        let is_unfinished = record.status != Status::Complete;
-        self.objection_to(&record.as_reviewer())
-            .or_else(|| is_unfinished.then(|| format!("the record of {} is incomplete", record.reviewer)))
+    fn objection_to_attestation(&self, attestation: &Attestation) -> Option<String> {
+        let is_unfinished = attestation.status != Status::Complete;
+        self.objection_to(&attestation.as_reviewer()).or_else(|| {
+            is_unfinished.then(|| format!("the record of {} is incomplete", attestation.reviewer))
+        })
     }
 
     /// The checks' questions, and the serious points that a disposition dismisses, on which no reviewer that counts has
@@ -85,14 +92,15 @@ impl<'a> Evidence<'a> {
     }
 
     pub fn coverage(&self) -> Coverage<'a> {
-        let mut looks: HashMap<&Digest, Vec<&Look>> = HashMap::new();
+        let mut looks: HashMap<&Digest, Vec<&TileReport>> = HashMap::new();
         self.counting(Seat::Tiles).for_each(|look| looks.entry(&look.pixels).or_default().push(look));
-        let mut records: HashMap<&str, &DelegatedReview> = HashMap::new();
-        for record in
-            self.findings.delegated_reviews.iter().filter(|it| self.objection_to_record(it).is_none())
+        let mut attestations: HashMap<&str, &Attestation> = HashMap::new();
+        for attestation in
+            self.declared.delegated_reviews.iter().filter(|it| self.objection_to_attestation(it).is_none())
         {
-            let completed = record.completed_tiles.iter().filter(|tile| record.assigned_tiles.contains(tile));
-            records.extend(completed.map(|tile| (tile.as_str(), record)));
+            let completed =
+                attestation.completed_tiles.iter().filter(|tile| attestation.assigned_tiles.contains(tile));
+            attestations.extend(completed.map(|tile| (tile.as_str(), attestation)));
         }
         let questioned: HashSet<usize> = self.unanswered().filter_map(|point| point.tile).collect();
 
@@ -101,7 +109,7 @@ impl<'a> Evidence<'a> {
             let looks =
                 looks.get(&tile.pixels).into_iter().flatten().filter(|_| !questioned.contains(&index));
             let best = looks.max_by_key(|look| (look.reviewer.assurance, look.tile == tile.name));
-            let attested = || Some(Covered::by(tile, &records.get(tile.name.as_str())?.as_reviewer()));
+            let attested = || Some(Covered::by(tile, &attestations.get(tile.name.as_str())?.as_reviewer()));
             match best.map(|look| self.covered_by(tile, look)).or_else(attested).filter(|_| tile.is_intact) {
                 Some(covered) => {
                     coverage.covered.push(covered);
@@ -114,7 +122,7 @@ impl<'a> Evidence<'a> {
         coverage
     }
 
-    fn covered_by(&self, tile: &Tile, look: &Look) -> Covered {
+    fn covered_by(&self, tile: &Tile, look: &TileReport) -> Covered {
         let is_from_earlier_run = look.pack != self.subject.created_at;
         let reused_from = (is_from_earlier_run || look.tile != tile.name).then(|| look.tile.clone());
         Covered { reused_from, is_from_earlier_run, ..Covered::by(tile, &look.reviewer) }
@@ -124,17 +132,17 @@ impl<'a> Evidence<'a> {
         let names: HashSet<&str> = uncovered.iter().map(|tile| tile.name.as_str()).collect();
         let pixels: HashSet<&Digest> = uncovered.iter().map(|tile| &tile.pixels).collect();
         let has_looked = |name: &str| self.history.looks.iter().any(|look| look.reviewer.name == name);
-        let records = (self.findings.delegated_reviews.iter())
+        let attestations = (self.declared.delegated_reviews.iter())
             .filter(|it| {
                 it.assigned_tiles.iter().any(|tile| names.contains(&**tile)) && !has_looked(&it.reviewer)
             })
-            .filter_map(|record| self.objection_to_record(record));
+            .filter_map(|attestation| self.objection_to_attestation(attestation));
         let looks = (self.history.looks.iter().filter(|look| pixels.contains(&look.pixels)))
             .filter_map(|look| self.objection_to(&look.reviewer));
         let misread = (self.history.misread.iter().filter(|look| pixels.contains(&look.pixels)))
             .map(|look| format!("{} gave a wrong viewing code", look.reviewer.name));
         let mut seen = HashSet::new();
-        let all = records.chain(looks).chain(misread).chain(self.history.failures.values().cloned());
+        let all = attestations.chain(looks).chain(misread).chain(self.history.failures.values().cloned());
         all.filter(|line| seen.insert(line.clone())).collect()
     }
 }

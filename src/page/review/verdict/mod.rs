@@ -1,4 +1,4 @@
-//! The verdict on a pack, computed from its subject, its `findings.json` and its journal.
+//! The verdict on a pack, computed from its journal and the policy alone.
 
 mod coverage;
 mod standing;
@@ -6,33 +6,29 @@ mod standing;
 use serde::Serialize;
 
 pub use self::coverage::{Covered, objection};
-pub use self::standing::{Listed, State, cited, is_copy, is_reserved, sightings};
-use super::event::{Look, Seat};
+pub use self::standing::{Listed, State, cited, is_copy, is_reserved, observations};
+use super::declared::Declared;
+use super::event::{Seat, TileReport};
 use super::history::History;
-use super::models::{SHRINKING, TileModels, is_same_model};
 use super::share;
 use super::subject::{Source, Subject};
-use super::waiver::Granted;
-use crate::evidence::{Assurance, Outcome, Usage};
-use crate::page::pack::critique;
-use crate::page::pack::findings::Findings;
+use crate::engine::models::SHRINKING;
+use crate::engine::{Assurance, Outcome, Policy, TileModels, Usage};
+use crate::page::harnery::critique;
 use crate::page::tiling;
 
-/// What policy asks of a review.
-#[derive(Debug, Clone, Default)]
-pub struct Terms {
-    pub models: TileModels,
-    pub minimum: Assurance,
-}
-
-/// All that a verdict rests on.
+/// A journal's history under a policy.
 pub struct Evidence<'a> {
     pub subject: &'a Subject,
-    pub findings: &'a Findings,
+    pub declared: &'a Declared,
     pub history: &'a History,
-    /// Those that policy accepts.
-    pub waivers: &'a [Granted],
-    pub terms: &'a Terms,
+    pub policy: &'a Policy,
+}
+
+impl<'a> Evidence<'a> {
+    pub fn of(history: &'a History, policy: &'a Policy) -> Self {
+        Self { subject: &history.subject, declared: &history.declared, history, policy }
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -67,7 +63,7 @@ pub struct Verdict {
 /// The fields of `harnery-page-review-verdict/v2`. The checks' hits count among the machine's high findings.
 #[derive(Debug, Serialize)]
 pub struct Counts {
-    pub machine_outcome: &'static str,
+    pub machine_outcome: String,
     pub reviewed_outcome: String,
     pub high_total: usize,
     pub high_confirmed: usize,
@@ -91,7 +87,7 @@ pub struct PassedOver {
 
 impl Evidence<'_> {
     pub fn verdict(&self) -> Verdict {
-        let Self { subject, history, terms, .. } = *self;
+        let Self { subject, history, policy, .. } = *self;
         let coverage = self.coverage();
         let (findings, reviews) = (self.listed(), coverage.covered);
         let mut uncovered: Vec<_> = coverage.uncovered.iter().map(|tile| tile.name.clone()).collect();
@@ -102,7 +98,8 @@ impl Evidence<'_> {
         missing
             .extend(subject.half_judged.iter().map(|it| format!("{it}: the judge has not seen every tile")));
         // Once reviewers are at work, the checks alone are not the verdict, whatever the minimum.
-        let checks_suffice = terms.minimum == Assurance::Checks && subject.is_ours && history.assigned == 0;
+        let checks_suffice =
+            policy.min_assurance == Assurance::Checks && subject.is_ours && history.assigned == 0;
         let primary = subject.tiles.iter().filter(|tile| tile.is_primary).count();
         if !uncovered.is_empty() && !checks_suffice {
             missing
@@ -129,15 +126,15 @@ impl Evidence<'_> {
             schema: "assize-page-verdict/v1",
             outcome,
             assurance: weakest.filter(|_| !rests_on_checks).unwrap_or(Assurance::Checks),
-            min_assurance: terms.minimum,
-            target: crate::secrets::address::mask_addresses(&subject.target),
+            min_assurance: policy.min_assurance,
+            target: crate::base::secrets::address::mask_addresses(&subject.target),
             counts: self.counts(&findings, reviewed_outcome, primary, uncovered),
             share_reviewed: share::of(subject, &coverage.seen),
             findings,
             missing,
             warnings: subject.warnings.iter().cloned().chain(self.scaling(&reviews)).collect(),
-            models: terms.models.clone(),
-            models_replaced_by_policy: terms.models.is_replaced(),
+            models: policy.tile_models.clone(),
+            models_replaced_by_policy: policy.tile_models.is_replaced(),
             passed_over: self.passed_over(&reviews),
             reviews,
             codes_read: history.codes_read,
@@ -149,18 +146,19 @@ impl Evidence<'_> {
     }
 
     /// The reports from this seat whose reviewer policy accepts.
-    fn counting(&self, seat: Seat) -> impl Iterator<Item = &Look> {
-        let counts = move |look: &&Look| look.seat == seat && self.objection_to(&look.reviewer).is_none();
+    fn counting(&self, seat: Seat) -> impl Iterator<Item = &TileReport> {
+        let counts =
+            move |look: &&TileReport| look.seat == seat && self.objection_to(&look.reviewer).is_none();
         self.history.looks.iter().filter(counts)
     }
 
     /// What no reviewer can make up for.
     fn gaps(&self) -> Vec<String> {
-        let Self { subject, findings, history, .. } = *self;
-        let stated = findings.machine_evidence_digest.as_ref();
+        let Self { subject, declared, history, .. } = *self;
+        let stated = declared.machine_evidence_digest.as_ref();
         let faults = [
             (!subject.tiles.iter().any(|tile| tile.is_primary), "the pack has no tile to review"),
-            (findings.target != subject.target, "findings.json is about another target"),
+            (declared.target != subject.target, "findings.json is about another target"),
             (
                 stated.is_some() && stated != subject.machine_digest.as_ref(),
                 "findings.json is about another run of the judge",
@@ -179,11 +177,11 @@ impl Evidence<'_> {
         let machine =
             || serious().filter(|finding| finding.source != Source::Reviewer && finding.id.is_some());
         let machine_in = |states: &[State]| machine().filter(|it| states.contains(&it.state)).count();
-        let (applied, unmatched): (Vec<_>, Vec<_>) = (self.findings.dispositions.iter())
+        let (applied, unmatched): (Vec<_>, Vec<_>) = (self.declared.dispositions.iter())
             .map(|disposition| disposition.target.clone())
             .partition(|target| self.subject.points.iter().any(|point| point.name.as_ref() == Some(target)));
         Counts {
-            machine_outcome: self.subject.machine_outcome,
+            machine_outcome: self.subject.machine_outcome.clone(),
             reviewed_outcome: outcome.to_owned(),
             high_total: machine().count(),
             high_confirmed: machine_in(&[State::Confirmed]),
@@ -195,13 +193,13 @@ impl Evidence<'_> {
             primary_tiles_total: primary,
             primary_tiles_reviewed: primary - uncovered.len(),
             uncovered_primary_tiles: uncovered,
-            reviewed_at: self.findings.reviewed_at.clone(),
+            reviewed_at: self.declared.reviewed_at.clone(),
         }
     }
 
     /// Each model that comes before one that reviewed this pack.
     fn passed_over(&self, reviews: &[Covered]) -> Vec<PassedOver> {
-        let models = &self.terms.models;
+        let models = &self.policy.tile_models;
         let ranks =
             reviews.iter().filter(|it| !it.is_from_earlier_run).filter_map(|it| models.rank(&it.model));
         let why = |model: &String| PassedOver {
@@ -215,7 +213,7 @@ impl Evidence<'_> {
         let was_shrunk = |review: &&Covered| {
             let strip = if review.assurance > Assurance::Attested { tiling::CODE_STRIP_HEIGHT } else { 0 };
             let is_large = !tiling::fits(review.rect.width, review.rect.height.saturating_add(strip));
-            is_large && is_same_model(&review.model, SHRINKING)
+            is_large && TileModels::shrinks(&review.model)
         };
         let names: Vec<_> = reviews.iter().filter(was_shrunk).map(|review| review.tile.as_str()).collect();
         (!names.is_empty()).then(|| format!("too large to reach {SHRINKING} unscaled: {}", names.join(", ")))

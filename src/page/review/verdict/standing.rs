@@ -6,13 +6,15 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::Evidence;
-use crate::evidence::{Assurance, Digest, Reviewer, is_same_name};
+use crate::base::{Digest, word};
+use crate::engine::{Assurance, Finding, Location, Reviewer, is_same_name};
 use crate::page::geometry::Rect;
-use crate::page::pack::critique::PROVIDER_ERROR;
-use crate::page::pack::findings::{Disposition, Finding, Ruling as Disposed, Severity};
-use crate::page::review::event::{Defect, Look, Ruling, Seat, Sighting};
+use crate::page::harnery::critique::PROVIDER_ERROR;
+use crate::page::review::declared::{Added, Disposed, Disposition, Severity};
+use crate::page::review::event::{Defect, Observation, Ruling, Seat, TileReport};
 use crate::page::review::history::History;
 use crate::page::review::subject::{Point, Source, Subject, Tile};
+use crate::page::review::waiver;
 
 const CARRIED: &str = "it was found on the same pixels before";
 
@@ -61,6 +63,28 @@ impl Listed {
         self.stands() && self.state == State::Open && self.pixels.is_some()
     }
 
+    pub fn as_finding<'a>(&'a self, address: &'a str) -> Finding<'a> {
+        let by = self.by.as_ref().map(|by| format!(" by {by}")).unwrap_or_default();
+        let reason = self.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+        Finding {
+            id: self.id.as_deref().unwrap_or_default(),
+            rule: &self.category,
+            priority: self.severity.priority(),
+            severity: self.severity.name(),
+            message: &self.observation,
+            fix: self.recommendation.as_deref(),
+            question: None,
+            notes: Vec::from_iter(
+                (self.state != State::Open).then(|| format!("{}{by}{reason}", word(&self.state))),
+            ),
+            location: Location::Image {
+                address,
+                image: self.tiles.first().unwrap_or(&self.context),
+                found_by: self.reviewer.clone().unwrap_or_else(|| word(&self.source)),
+            },
+        }
+    }
+
     /// Whether it makes the page fail.
     pub fn stands(&self) -> bool {
         self.severity.is_serious() && matches!(self.state, State::Open | State::Confirmed)
@@ -70,10 +94,10 @@ impl Listed {
 struct Decision<'a>(State, Option<&'a str>, Option<&'a str>);
 
 /// The rulings on each point.
-type Rulings<'a> = HashMap<&'a Digest, Vec<(&'a Look, &'a Ruling)>>;
+type Rulings<'a> = HashMap<&'a Digest, Vec<(&'a TileReport, &'a Ruling)>>;
 
 /// The reviewers' own findings, each once, with their ids.
-pub fn sightings(history: &History) -> impl Iterator<Item = (String, &Look, &Sighting)> {
+pub fn observations(history: &History) -> impl Iterator<Item = (String, &TileReport, &Observation)> {
     let mut seen = HashSet::new();
     let all = history.looks.iter().flat_map(|look| look.findings.iter().map(move |finding| (look, finding)));
     let distinct = all.filter(move |(_, finding)| seen.insert(&finding.key));
@@ -86,14 +110,14 @@ pub fn is_reserved(id: &str) -> bool {
 }
 
 /// Whether an entry in `findings.json` only repeats the history.
-pub fn is_copy(finding: &Finding, history: &History) -> bool {
-    let mut sighted = history.looks.iter().flat_map(|look| &look.findings);
+pub fn is_copy(finding: &Added, history: &History) -> bool {
+    let mut observed = history.looks.iter().flat_map(|look| &look.findings);
     is_reserved(&finding.id)
-        && sighted.any(|it| it.observation == finding.observation && it.severity == finding.severity)
+        && observed.any(|it| it.observation == finding.observation && it.severity == finding.severity)
 }
 
 /// The tiles that an entry in `findings.json` is about, and its key.
-pub fn cited<'a>(subject: &'a Subject, finding: &Finding) -> (Vec<&'a Tile>, Digest) {
+pub fn cited<'a>(subject: &'a Subject, finding: &Added) -> (Vec<&'a Tile>, Digest) {
     let is_cited = |tile: &&Tile| {
         let names =
             |it: &String| [&tile.name, &tile.file].contains(&it) || tile.name.ends_with(&format!("/{it}"));
@@ -114,9 +138,10 @@ impl Evidence<'_> {
         let points = self.subject.points.iter().filter(|point| point.source != Source::Question);
         let mut listed: Vec<_> = points.map(|point| self.of_point(point, &rulings)).collect();
         listed.extend(
-            sightings(self.history).filter_map(|(id, look, it)| self.of_sighting(&id, look, it, &rulings)),
+            observations(self.history)
+                .filter_map(|(id, look, it)| self.of_observation(&id, look, it, &rulings)),
         );
-        let added = self.findings.findings.iter().filter(|finding| !is_copy(finding, self.history));
+        let added = self.declared.findings.iter().filter(|finding| !is_copy(finding, self.history));
         listed.extend(added.map(|finding| self.of_added(finding)));
         let mut known: HashSet<Digest> = listed.iter().map(|finding| finding.key.clone()).collect();
         let carried = self.history.defects.iter().filter(|defect| known.insert(defect.finding.key.clone()));
@@ -129,8 +154,9 @@ impl Evidence<'_> {
                 ..listed
             })
         }));
+        let waivers = waiver::granted(&self.history.waivers, self.policy);
         for finding in listed.iter_mut().filter(|finding| finding.stands()) {
-            if let Some(waiver) = self.waivers.iter().find(|waiver| waiver.finding == finding.key) {
+            if let Some(waiver) = waivers.get(&finding.key) {
                 (finding.state, finding.by, finding.reason) =
                     (State::Waived, Some(waiver.by.clone()), Some(waiver.why.clone()));
             }
@@ -162,7 +188,7 @@ impl Evidence<'_> {
 
     fn decide<'a>(&'a self, point: &Point, rulings: &Rulings<'a>) -> Decision<'a> {
         let disposed =
-            || self.findings.dispositions.iter().filter(|it| Some(&it.target) == point.name.as_ref());
+            || self.declared.dispositions.iter().filter(|it| Some(&it.target) == point.name.as_ref());
         let by_disposition =
             |state, it: &'a Disposition| Decision(state, it.by.as_deref(), it.note.as_deref());
         let confirmed =
@@ -180,7 +206,7 @@ impl Evidence<'_> {
 
     /// The disposition that sets a point aside until a reviewer rules on it.
     pub fn dismissal(&self, point: &Point) -> Option<&Disposition> {
-        self.findings.dispositions.iter().find(|it| {
+        self.declared.dispositions.iter().find(|it| {
             Some(&it.target) == point.name.as_ref()
                 && it.disposition != Disposed::Confirmed
                 && self.objection_to_dismissal(point, it).is_none()
@@ -193,10 +219,10 @@ impl Evidence<'_> {
         key: &Digest,
         rulings: &Rulings<'a>,
         set_aside: State,
-        may_rule: impl Fn(&Look) -> bool,
+        may_rule: impl Fn(&TileReport) -> bool,
     ) -> Option<Decision<'a>> {
         let rulings = rulings.get(key)?;
-        let counts = |look: &Look| may_rule(look) && self.objection_to(&look.reviewer).is_none();
+        let counts = |look: &TileReport| may_rule(look) && self.objection_to(&look.reviewer).is_none();
         let (look, ruling) = rulings
             .iter()
             .find(|(_, it)| it.is_defect)
@@ -226,48 +252,54 @@ impl Evidence<'_> {
         }
     }
 
-    fn of_sighting(&self, id: &str, look: &Look, sighting: &Sighting, rulings: &Rulings) -> Option<Listed> {
-        let has_found = |look: &&Look| look.findings.iter().any(|it| it.key == sighting.key);
-        let is_second = |other: &Look| {
+    fn of_observation(
+        &self,
+        id: &str,
+        look: &TileReport,
+        observed: &Observation,
+        rulings: &Rulings,
+    ) -> Option<Listed> {
+        let has_found = |look: &&TileReport| look.findings.iter().any(|it| it.key == observed.key);
+        let is_second = |other: &TileReport| {
             let mut finders = self.history.looks.iter().filter(has_found);
             other.seat == Seat::SecondLook
                 && finders.all(|finder| is_other(&other.reviewer, &finder.reviewer))
         };
-        let decision = self.ruled(&sighting.key, rulings, State::Overturned, is_second);
+        let decision = self.ruled(&observed.key, rulings, State::Overturned, is_second);
         let Decision(state, by, reason) = decision.unwrap_or(Decision(State::Open, None, None));
         Some(Listed {
             reviewer: Some(look.reviewer.name.clone()),
             state,
             by: by.map(str::to_owned),
             reason: reason.map(str::to_owned),
-            ..self.seen_on(&look.pixels, id, sighting)?
+            ..self.seen_on(&look.pixels, id, observed)?
         })
     }
 
     /// `None` if no tile has those pixels any more.
-    fn seen_on(&self, pixels: &Digest, id: &str, sighting: &Sighting) -> Option<Listed> {
+    fn seen_on(&self, pixels: &Digest, id: &str, observed: &Observation) -> Option<Listed> {
         let tiles: Vec<&Tile> = self.subject.tiles.iter().filter(|tile| tile.pixels == *pixels).collect();
         Some(Listed {
             id: Some(id.to_owned()),
             source: Source::Reviewer,
-            severity: sighting.severity,
-            category: sighting.category.to_string(),
-            observation: sighting.observation.clone(),
-            recommendation: sighting.recommendation.clone(),
+            severity: observed.severity,
+            category: observed.category.to_string(),
+            observation: observed.observation.clone(),
+            recommendation: observed.recommendation.clone(),
             context: tiles.first()?.context.clone(),
             tiles: tiles.iter().map(|tile| tile.name.clone()).collect(),
-            rect: sighting.rect,
+            rect: observed.rect,
             reviewer: None,
             state: State::Open,
             by: None,
             reason: None,
-            key: sighting.key.clone(),
+            key: observed.key.clone(),
             pixels: Some(pixels.clone()),
         })
     }
 
     /// One from `findings add`. Nothing says whose it is, so no second reviewer is known to be another.
-    fn of_added(&self, finding: &Finding) -> Listed {
+    fn of_added(&self, finding: &Added) -> Listed {
         let (tiles, key) = cited(self.subject, finding);
         Listed {
             id: Some(finding.id.clone()),

@@ -1,0 +1,21 @@
+//! Holds each changed ADR against the evidence beside it. It calls no model and reads no log.
+
+mod candidates;
+mod changes;
+mod conflicts;
+mod evidence;
+mod includers;
+mod judge;
+mod life_cycle;
+mod objections;
+mod passed_over;
+mod run;
+mod supersede;
+mod text;
+mod unbound;
+mod unstaged;
+mod waiver;
+
+pub use run::run;
+pub use supersede::supersede;
+pub use waiver::waive;

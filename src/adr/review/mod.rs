@@ -1,0 +1,30 @@
+//! One ADR's review: ties the debate to the file, the repository and the stored evidence.
+
+mod artifacts;
+mod assignments;
+mod conclusion;
+mod draft;
+pub mod dropped;
+mod following;
+mod history;
+mod inheritance;
+mod lineage;
+pub mod lone;
+mod preview;
+pub mod retirement;
+mod session;
+mod settings;
+mod subject;
+mod undo;
+pub mod unheard;
+
+pub use artifacts::{Artifacts, RECORD_SUFFIX, WAIVER_SUFFIX};
+pub use conclusion::Conclusion;
+pub use draft::as_accepted;
+pub use history::History;
+pub use lineage::{Earlier, Heir};
+pub use preview::Preview;
+pub use session::{KIND, Session, seats};
+pub use settings::Settings;
+pub use subject::{Subject, with_numbers_resolved};
+pub use undo::{replace, undo};

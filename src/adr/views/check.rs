@@ -1,0 +1,182 @@
+//! The result of `assize check`, as text and as JSON.
+
+use std::collections::BTreeMap;
+use std::fmt::Write as _;
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::list::none_found;
+use crate::adr::rules::{self, Diagnostic, Rule};
+use crate::adr::{Collection, Seat};
+use crate::base::{escape, secrets};
+use crate::engine::output::sarif::level;
+use crate::engine::output::{annotations, terminal};
+use crate::engine::{Finding, Location, Outcome, Output, Priority, Region};
+
+/// Past this many, P2 findings on several ADRs are counted by rule instead of listed.
+const MOST_ADVICE: usize = 30;
+
+pub struct Report {
+    pub checked: Collection,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    schema: &'static str,
+    outcome: Outcome,
+    checked: usize,
+    findings: Vec<JsonFinding<'a>>,
+    searched: &'a [String],
+}
+
+#[derive(Serialize)]
+struct JsonFinding<'a> {
+    rule: &'a str,
+    seat: Seat,
+    priority: Priority,
+    path: &'a str,
+    line: usize,
+    #[serde(flatten)]
+    region: Option<Region>,
+    message: &'a str,
+    fix: &'a str,
+}
+
+impl Report {
+    fn finding<'a>(&'a self, diagnostic: &'a Diagnostic) -> Finding<'a> {
+        let Diagnostic { rule, priority, path, span, line, message, fix, .. } = diagnostic;
+        let adrs = &self.checked.adrs;
+        let text = adrs
+            .binary_search_by(|doc| doc.path.cmp(path))
+            .ok()
+            .and_then(|at| adrs.get(at))
+            .map_or("", |doc| &doc.text);
+        Finding {
+            id: rule,
+            rule,
+            priority: *priority,
+            severity: priority.name(),
+            message,
+            fix: Some(fix),
+            question: None,
+            notes: Vec::new(),
+            location: Location::File { path, text, line: *line, span: span.clone() },
+        }
+    }
+
+    fn summary(&self) -> String {
+        let records = self.checked.adrs.len();
+        let count = |priority| self.diagnostics.iter().filter(|finding| finding.priority == priority).count();
+        let counts =
+            [Priority::P0, Priority::P1, Priority::P2].map(|p| format!("{} {p}", count(p))).join(", ");
+        format!(
+            "{}: {records} ADR{} checked; {counts}\n",
+            self.outcome(),
+            if records == 1 { "" } else { "s" }
+        )
+    }
+
+    fn annotated(&self, diagnostics: &[&Diagnostic]) -> String {
+        let findings: Vec<_> = diagnostics.iter().map(|it| self.finding(it)).collect();
+        terminal::render(&findings).into_iter().map(|shown| shown + "\n\n").collect()
+    }
+}
+
+impl Serialize for Report {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let findings = self.diagnostics.iter().map(|it| JsonFinding {
+            rule: it.rule,
+            seat: it.seat,
+            priority: it.priority,
+            path: &it.path,
+            line: it.line,
+            region: self.finding(it).location.region(),
+            message: &it.message,
+            fix: &it.fix,
+        });
+        let (checked, searched) = (self.checked.adrs.len(), &self.checked.searched);
+        Json {
+            schema: "assize-check/v1",
+            outcome: self.outcome(),
+            checked,
+            findings: findings.collect(),
+            searched,
+        }
+        .serialize(serializer)
+    }
+}
+
+impl Output for Report {
+    fn outcome(&self) -> Outcome {
+        if self.diagnostics.iter().any(|it| it.priority.is_serious()) {
+            Outcome::Fail
+        } else if self.checked.adrs.is_empty() {
+            Outcome::Incomplete
+        } else {
+            Outcome::Pass
+        }
+    }
+
+    fn findings(&self) -> Vec<Finding<'_>> {
+        self.diagnostics.iter().map(|it| self.finding(it)).collect()
+    }
+
+    fn rules(&self) -> Vec<Value> {
+        rules::all().map(descriptor).collect()
+    }
+
+    /// Advice first and what blocks last, where the eye lands.
+    fn text(&self) -> String {
+        let (serious, advice): (Vec<_>, Vec<_>) =
+            self.diagnostics.iter().partition(|it| it.priority.is_serious());
+        let is_long = advice.len() > MOST_ADVICE && self.checked.adrs.len() > 1;
+        (if is_long { by_rule(&advice) } else { self.annotated(&advice) })
+            + &self.annotated(&serious)
+            + &self.summary()
+    }
+
+    fn annotations(&self) -> String {
+        annotations::render(self.findings()) + &self.summary()
+    }
+
+    fn notices(&self) -> Vec<String> {
+        if self.outcome() == Outcome::Incomplete {
+            none_found("check", &self.checked.searched)
+        } else {
+            Vec::new()
+        }
+    }
+}
+
+fn by_rule(advice: &[&Diagnostic]) -> String {
+    let mut by_rule = BTreeMap::new();
+    for finding in advice {
+        by_rule.entry(finding.rule).or_insert((0, &finding.path)).0 += 1;
+    }
+    let mut text = "P2 findings by rule; `assize check PATH` shows those of one ADR:\n".to_owned();
+    for (rule, (count, first)) in by_rule {
+        let _ = writeln!(text, "{count:>7}  {rule:24}first in {}", escape::one_line(first));
+    }
+    text + "\n"
+}
+
+fn descriptor(rule: &Rule) -> Value {
+    let help = format!(
+        "{}\n\n{}\n\n```\n{}```\n\nMended:\n\n```\n{}```",
+        rule.details,
+        rule.fix,
+        secrets::mask(rule.bad),
+        rule.good
+    );
+    json!({
+        "id": rule.name,
+        "shortDescription": { "text": rule.summary },
+        "fullDescription": { "text": rule.details },
+        "help": { "text": rule.fix, "markdown": help },
+        "defaultConfiguration": { "level": level(rule.priority) },
+        "properties": { "seat": rule.seat },
+    })
+}

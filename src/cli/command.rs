@@ -1,0 +1,206 @@
+//! Each command's arguments, and the function that it calls.
+
+use std::mem::ManuallyDrop;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use super::output::{Format, notice, print};
+use super::{completions, hook, pack, progress, seat};
+use crate::base::tree::Scope;
+use crate::base::{Repo, one_line};
+use crate::commands::config::Config;
+use crate::commands::subject::Kind;
+use crate::commands::{adr, eval, gate, page, report, review, trust};
+use crate::engine::Outcome;
+use crate::hosts::{self, Host, doctor, init};
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Command {
+    /// Take an ADR through the six-reviewer debate, or have every tile of a page reviewed
+    Review(Box<review::Request>),
+    /// Answer a finding, for the next round
+    Reply {
+        /// The ADR, by path or by number
+        adr: String,
+        /// The finding, such as F3, or "split" to contest a split
+        finding: String,
+        /// Your answer
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+    },
+    /// Restore an ADR's text from before the reviser's edits
+    Undo {
+        /// The ADR, by path or by number
+        adr: String,
+    },
+    /// Write a review as one HTML file that works offline
+    Report {
+        /// An ADR, by path or by number, or a pack's folder
+        target: String,
+        /// The file to write [default: in .assize/reports/]
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
+    /// Set this repository up for a coding agent, git or CI
+    Init(init::Request),
+    /// Say what is set up and what is missing, and whether the hooks will fire
+    Doctor {
+        /// The coding agents to check [default: those that are set up here]
+        #[arg(long, value_delimiter = ',', value_parser = hosts::parser())]
+        host: Vec<&'static Host>,
+    },
+    /// Approve the programs, addresses and key variables that this repository's configuration names
+    Trust {
+        /// Take the configuration from this revision instead of the working tree
+        #[arg(long, value_name = "REF")]
+        base: Option<String>,
+        /// Show the settings, and approve nothing
+        #[arg(long)]
+        dry_run: bool,
+        /// Withdraw every approval for this repository
+        #[arg(long, conflicts_with_all = ["base", "dry_run"])]
+        revoke: bool,
+    },
+    /// Measure what reviewers catch, on cases with known answers
+    Eval {
+        #[command(flatten)]
+        measurement: eval::Measurement,
+        /// Print only the prompts that await a reviewer, one a line
+        #[arg(long, requires = "delegate", conflicts_with_all = ["format", "json"])]
+        prompts: bool,
+    },
+    /// List the ADRs found
+    List {
+        /// ADRs, or folders of them [default: the whole repository]
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+    },
+    /// Check ADRs against the rules, with no model
+    Check {
+        /// ADRs by path or by number, or folders of them [default: the whole repository]
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// The branch to merge into: ADRs changed since count as open, and its numbers as taken
+        #[arg(long, value_name = "REF")]
+        base: Option<String>,
+        /// Hold settled ADRs to the same standard as proposed and changed ones
+        #[arg(long)]
+        strict: bool,
+    },
+    /// Capture pages as packs of tiles, and work on those packs
+    #[command(subcommand)]
+    ReviewPack(pack::Command),
+    /// Stop any changed ADR that lacks a review of that exact text
+    Gate {
+        /// Judge what is staged, instead of the working tree
+        #[arg(long, group = "scope")]
+        staged: bool,
+        /// Judge what HEAD has changed since it parted from REF, under the policy at REF
+        #[arg(long, value_name = "REF", group = "scope")]
+        base: Option<String>,
+        /// Judge every ADR, changed or not
+        #[arg(long, group = "scope")]
+        all: bool,
+    },
+    /// Let one text of an ADR or its deletion pass without review, or overrule a finding on a page
+    Waive {
+        /// The ADR, by path or by number. For a deletion, the path that it had. For a page, its pack's folder
+        target: String,
+        /// A finding in the pack, such as R001. Repeatable
+        #[arg(long, value_name = "ID", value_delimiter = ',')]
+        finding: Vec<String>,
+        /// Who takes responsibility
+        #[arg(long, value_name = "NAME")]
+        by: String,
+        /// Why it may pass
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        why: String,
+    },
+    /// Mark an ADR superseded by the one that replaces it
+    Supersede {
+        /// The older ADR, by path or by number
+        adr: String,
+        /// The ADR that says it supersedes it
+        #[arg(long, value_name = "ADR")]
+        by: String,
+    },
+    /// Hand out, take and answer the assignments of a delegated review
+    #[command(subcommand)]
+    Seat(seat::Command),
+    /// Answer a coding agent's hook, with its event on standard input
+    Hook {
+        /// The program that is calling
+        #[arg(long, value_parser = hosts::parser())]
+        host: &'static Host,
+    },
+    /// Serve delegated reviews, the rules and the gate to an MCP client, on standard input and output
+    Mcp {
+        /// A folder in the repository, for a client that starts its servers elsewhere
+        #[arg(default_value = ".")]
+        folder: PathBuf,
+    },
+    /// Print a shell's completion script, or the man page
+    Completions {
+        /// The shell, or "man" for the man page
+        shell: completions::Kind,
+    },
+}
+
+impl Command {
+    pub fn run(self, format: Format) -> Result<Outcome> {
+        let repo = || Repo::around(".".as_ref());
+        match self {
+            Self::Review(request) => match (request.kind()?, request.dry_run) {
+                (Kind::Adr, true) => format.print(&adr::preview(repo()?, &request)?),
+                (Kind::Adr, false) => {
+                    format.print(&adr::review(repo()?, &request, &progress::Terminal::new())?)
+                }
+                (Kind::Page, true) => format.print(&page::preview(&repo()?, &request, &notice)?),
+                (Kind::Page, false) => {
+                    format.print(&page::review(&repo()?, &request, &progress::Terminal::new(), &notice)?)
+                }
+            },
+            Self::Reply { adr, finding, text } => format.print(&adr::reply(repo()?, &adr, &finding, &text)?),
+            Self::Undo { adr } => format.print(&adr::undo(repo()?, &adr)?),
+            Self::Report { target, out } => format.print(&report::write(&repo()?, &target, out.as_deref())?),
+            Self::Init(request) => format.print(&init::run(&repo()?, &request)?),
+            Self::Doctor { host } => format.print(&doctor::run(&repo()?, &host)),
+            Self::Trust { revoke: true, .. } => format.print(&trust::revoke(&repo()?)?),
+            Self::Trust { base, dry_run, .. } => {
+                format.print(&trust::approve(&repo()?, base.as_deref(), dry_run)?)
+            }
+            Self::Eval { measurement, prompts } => {
+                let (config, progress) = (Config::load(&repo()?)?, progress::Terminal::new());
+                let scores = measurement.run(&config, &progress, &|line| notice(&one_line(line)))?;
+                if !prompts {
+                    return format.print(&scores);
+                }
+                print(&eval::prompts(&scores))?;
+                notice(&eval::standing(&scores));
+                Ok(scores.outcome)
+            }
+            Self::List { paths } => format.print(&adr::list(&repo()?, &paths)?),
+            Self::Check { paths, base, strict } => {
+                // The process is about to end, and freeing thousands of ADRs one by one would delay that.
+                format.print(&*ManuallyDrop::new(adr::check(&repo()?, &paths, base.as_deref(), strict)?))
+            }
+            Self::ReviewPack(command) => command.run(&repo()?, format),
+            Self::Gate { staged, base, all } => {
+                format.print(&gate::run(&repo()?, &Scope::of(staged, base, all)?)?)
+            }
+            Self::Waive { target, finding, by, why } => match (Kind::of(&target), finding.is_empty()) {
+                (Kind::Adr, true) => format.print(&adr::waive(repo()?, &target, &by, &why)?),
+                (Kind::Page, false) => format
+                    .print(&page::waive(&repo()?, target.as_ref(), &finding, &by, &why)?)
+                    .map(|_| Outcome::Pass),
+                _ => bail!("name an ADR, or a pack's folder with --finding"),
+            },
+            Self::Supersede { adr, by } => format.print(&adr::supersede(repo()?, &adr, &by)?),
+            Self::Seat(command) => command.run(repo()?, format),
+            Self::Hook { host } => hook::run(host),
+            Self::Mcp { folder } => crate::mcp::serve(&Repo::around(&folder)?).map(|()| Outcome::Pass),
+            Self::Completions { shell } => completions::run(shell),
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! The commands on ADRs.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::config::Config;
+use super::review::Request;
+use crate::adr::debate::Standing;
+use crate::adr::review::{self, Conclusion, Preview, Session, Subject};
+use crate::adr::views::check;
+use crate::adr::views::list::Listing;
+use crate::adr::views::review::Report;
+use crate::adr::{AdrConfig, Collection, gate, rules};
+use crate::base::{Repo, one_line};
+use crate::engine::output::Message;
+use crate::engine::{Command, Lock, Progress, Seating, delegation, hold, step};
+use crate::reviewers::Panel;
+
+pub fn review(repo: Repo, request: &Request, progress: &dyn Progress) -> Result<Report> {
+    let (subject, config, panel) = prepare(repo, request)?;
+    let seating = request.seating(panel.as_ref(), progress);
+    let terms = config.review.terms(request.max_rounds, &request.excuse)?;
+    let lock = seating.lock(subject.repo.root(), &subject.path);
+    let mut session = Session::open(subject, config, lock)?;
+    session.begin(terms, request.restart, !matches!(seating, Seating::Nobody))?;
+    let posted = hold(&mut session, seating)?;
+    Ok(Report::of(&Conclusion { posted, models: request.models.clone(), ..session.conclusion()? }))
+}
+
+/// What `review` would send to whom.
+pub fn preview(repo: Repo, request: &Request) -> Result<Preview> {
+    let (subject, config, panel) = prepare(repo, request)?;
+    let terms = config.review.terms(request.max_rounds, &request.excuse)?;
+    let mut session = Session::open(subject, config, Lock::None)?;
+    session.begin(terms, request.restart, panel.is_some())?;
+    session.preview(panel.as_ref())
+}
+
+fn prepare(repo: Repo, request: &Request) -> Result<(Subject, AdrConfig, Option<Panel>)> {
+    let config = Config::for_review(&repo, request.base.as_deref())?;
+    let panel = if request.delegate {
+        None
+    } else {
+        Panel::new(&config.reviewers(), &request.models, &review::seats())?
+    };
+    // Models are not paid to debate without research that one approval would give them.
+    config.trust.require(panel.as_ref().and_then(|_| config.github.needing_trust(&repo)))?;
+    let config = config.adrs(&request.options());
+    Ok((Subject::find(repo, &config, request.targets.first().map_or("", String::as_str))?, config, panel))
+}
+
+pub(super) fn find(repo: Repo, target: &str) -> Result<(Subject, AdrConfig)> {
+    let config = Config::load_adrs(&repo)?;
+    Ok((Subject::find(repo, &config, target)?, config))
+}
+
+/// Where a review stands, under the options of its delegation if it has one. No lock is taken and nothing is written.
+pub fn conclusion(repo: Repo, target: &str) -> Result<Conclusion> {
+    let (subject, _) = find(repo, target)?;
+    let options =
+        delegation::posting(subject.repo.root(), &subject.path).and_then(|it| it.options).unwrap_or_default();
+    let config = Config::for_review(&subject.repo, options.base.as_deref())?;
+    Session::look_at(subject, config.adrs(&options))
+}
+
+/// Stores the author's answer to a finding.
+pub fn reply(repo: Repo, target: &str, finding: &str, text: &str) -> Result<Message> {
+    let (subject, config) = find(repo, target)?;
+    let (path, lock) = (subject.path.clone(), Seating::Nobody.lock(subject.repo.root(), &subject.path));
+    let mut session = Session::open(subject, config, lock)?;
+    session.reply(finding, text)?;
+    let is_over = session.debate().standing() == Standing::ConcludedWithoutConsensus;
+    let again = Command::new("review").arg(&path).with(if is_over { "--restart" } else { "" });
+    let stored = Message::new("assize-reply/v1", json!({ "path": path }), "The reply is stored.\n".into());
+    Ok(stored.then(step!("Answer any other findings, then run ", again, ".")))
+}
+
+pub fn undo(repo: Repo, target: &str) -> Result<Message> {
+    let (subject, _) = find(repo, target)?;
+    review::undo(&subject)?;
+    Ok(Message::new(
+        "assize-undo/v1",
+        json!({ "path": subject.path }),
+        format!("Restored {}.\n", one_line(&subject.path)),
+    ))
+}
+
+pub fn waive(repo: Repo, target: &str, by: &str, why: &str) -> Result<Message> {
+    let config = Config::load_adrs(&repo)?;
+    gate::waive(repo, &config, target, by, why)
+}
+
+pub fn supersede(repo: Repo, target: &str, by: &str) -> Result<Message> {
+    let ((new, _), (old, _)) = (find(Repo::around(repo.root())?, by)?, find(repo, target)?);
+    gate::supersede(&old, &new)?;
+    let text = one_line(&format!("Marked {} superseded by {}.", old.path, new.path)) + "\n";
+    Ok(Message::new("assize-supersede/v1", json!({ "path": old.path, "by": new.path }), text))
+}
+
+pub fn list(repo: &Repo, paths: &[PathBuf]) -> Result<Listing> {
+    Ok(Listing::of(Collection::load(repo, &Config::load(repo)?.adr, paths)?))
+}
+
+/// The rules alone, on these ADRs or on all.
+pub fn check(repo: &Repo, paths: &[PathBuf], base: Option<&str>, strict: bool) -> Result<check::Report> {
+    let config = Config::load_adrs(repo)?;
+    let paths = review::with_numbers_resolved(repo, &config, paths)?;
+    let load = |paths| Collection::load(repo, &config.discovery, paths);
+    let (only, all) = ((!paths.is_empty()).then(|| load(&paths)).transpose()?, load(&[])?);
+    let diagnostics =
+        rules::check(repo, &config.rules, &all, rules::Scope { only: only.as_ref(), base, strict })?;
+    Ok(check::Report { checked: only.unwrap_or(all), diagnostics })
+}

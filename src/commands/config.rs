@@ -1,0 +1,176 @@
+//! `assize.toml`. Each table's type lives with the module that it configures.
+
+use std::io::ErrorKind;
+
+use anyhow::{Context as _, Result};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::adr::AdrConfig;
+use crate::base::trust::Setting;
+use crate::base::{CONFIG_FILE, Repo, Trust, shell_word};
+use crate::engine::{Options, Policy};
+use crate::page::PageConfig;
+use crate::reviewers::ReviewerConfig;
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub adr: crate::adr::Settings,
+    pub rules: crate::adr::rules::Settings,
+    pub review: crate::adr::review::Settings,
+    pub page: crate::page::Settings,
+    pub policy: crate::engine::Policy,
+    pub hooks: Hooks,
+    pub github: crate::forge::github::Settings,
+    pub models: crate::reviewers::Models,
+    pub providers: crate::reviewers::Providers,
+    pub limits: crate::reviewers::Limits,
+    #[serde(skip)]
+    pub trust: Trust,
+}
+
+/// The `[hooks]` table.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Hooks {
+    /// The subagents and skills that an agent may not start while an ADR that it changed awaits review.
+    pub hand_over: Vec<String>,
+}
+
+impl Default for Hooks {
+    fn default() -> Self {
+        Self { hand_over: vec!["planner".into(), "task-generator".into()] }
+    }
+}
+
+impl Config {
+    /// The working tree's configuration, or the defaults if it has none.
+    pub fn load(repo: &Repo) -> Result<Self> {
+        let config = match std::fs::read(repo.root().join(CONFIG_FILE)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Self::default(),
+            read => Self::parse(Some(read.with_context(|| format!("cannot read {CONFIG_FILE}"))?))?,
+        };
+        Ok(Self { trust: Trust::new(repo.root(), None), ..config })
+    }
+
+    /// The working tree's share for ADRs.
+    pub fn load_adrs(repo: &Repo) -> Result<AdrConfig> {
+        Ok(Self::load(repo)?.adrs(&Options::default()))
+    }
+
+    /// The working tree's share for pages.
+    pub fn load_pages(repo: &Repo) -> Result<PageConfig> {
+        Ok(Self::load(repo)?.pages(repo, &Options::default()))
+    }
+
+    /// The configuration as a revision has it. The caller has made sure that the revision exists.
+    pub fn at(repo: &Repo, revision: &str) -> Result<Self> {
+        Self::parse(repo.file_at(revision, CONFIG_FILE))
+            .with_context(|| format!("cannot use the configuration at {revision}"))
+    }
+
+    /// The working tree's, or else all of it from `base`, which the branch must have parted from.
+    pub fn for_review(repo: &Repo, base: Option<&str>) -> Result<Self> {
+        let Some(base) = base else { return Self::load(repo) };
+        crate::base::tree::merge_base(repo, base)?;
+        Ok(Self { trust: Trust::new(repo.root(), Some(shell_word(base))), ..Self::at(repo, base)? })
+    }
+
+    pub fn adrs(&self, options: &Options) -> AdrConfig {
+        AdrConfig {
+            discovery: self.adr.clone(),
+            rules: self.rules.clone(),
+            review: self.review.clone(),
+            github: self.github.clone(),
+            policy: self.policy_with(options),
+            trust: self.trust.clone(),
+            options: options.clone(),
+        }
+    }
+
+    /// As for an ADR, the right to waive is the committed one. Where that cannot be read, nobody has it.
+    pub fn pages(&self, repo: &Repo, options: &Options) -> PageConfig {
+        let mut policy = self.policy_with(options);
+        if options.base.is_none() {
+            let nobody = || Policy { waiver_keys: Some(Vec::new()), ..Policy::default() };
+            policy = policy.with_waivers_of(Self::at_head(repo).map_or_else(|_| nobody(), |it| it.policy));
+        }
+        PageConfig { page: self.page.clone(), policy, trust: self.trust.clone(), options: options.clone() }
+    }
+
+    pub fn reviewers(&self) -> ReviewerConfig {
+        ReviewerConfig {
+            models: self.models.clone(),
+            providers: self.providers.clone(),
+            limits: self.limits,
+            further_models: self.page.models.iter().chain(&self.page.judge).cloned().collect(),
+            trust: self.trust.clone(),
+        }
+    }
+
+    fn policy_with(&self, options: &Options) -> Policy {
+        Policy {
+            min_assurance: options.min_assurance.unwrap_or(self.policy.min_assurance),
+            ..self.policy.clone()
+        }
+    }
+
+    /// Every setting that names a program to run, an address to send to or a variable to send.
+    pub fn needing_trust(&self, repo: &Repo) -> Vec<Setting> {
+        let mut settings = crate::reviewers::needing_trust(&self.reviewers());
+        settings.extend(self.page.browser_needing_trust());
+        settings.extend(self.github.needing_trust(repo));
+        settings
+    }
+
+    /// The configuration whose policy the gate will apply.
+    pub fn at_head(repo: &Repo) -> Result<Self> {
+        if repo.is_git() { Self::at(repo, "HEAD") } else { Self::load(repo) }
+    }
+
+    /// Takes the file in any encoding that an ADR may have.
+    pub fn parse(file: Option<Vec<u8>>) -> Result<Self> {
+        crate::base::source::parse_toml(CONFIG_FILE, file.unwrap_or_default())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use schemars::generate::SchemaSettings;
+    use schemars::transform::RecursiveTransform;
+    use serde_json::Value;
+
+    use super::*;
+
+    const SCHEMA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assize.schema.json");
+
+    /// TOML has no null: what is optional is left out.
+    fn without_null(schema: &mut schemars::Schema) {
+        if schema.get("default") == Some(&Value::Null) {
+            schema.remove("default");
+        }
+        for keyword in ["type", "enum", "anyOf"] {
+            if let Some(Value::Array(choices)) = schema.get_mut(keyword) {
+                choices.retain(|it| !it.is_null() && it != "null" && it["type"] != "null");
+            }
+        }
+    }
+
+    #[test]
+    fn the_schema_is_current() {
+        // Draft 7 is the latest that TOML editors all read.
+        let mut settings = SchemaSettings::draft07().with_transform(RecursiveTransform(without_null));
+        settings.inline_subschemas = true;
+        let mut schema = settings.into_generator().into_root_schema_for::<Config>();
+        schema.insert("title".into(), CONFIG_FILE.into());
+        let generated = serde_json::to_string_pretty(&schema).unwrap() + "\n";
+        if std::env::var_os("UPDATE_DOCS").is_some() {
+            std::fs::write(SCHEMA, &generated).unwrap();
+        }
+        assert!(
+            std::fs::read_to_string(SCHEMA).is_ok_and(|written| written == generated),
+            "assize.schema.json is out of date; run `UPDATE_DOCS=1 cargo test is_current`"
+        );
+    }
+}

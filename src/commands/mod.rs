@@ -1,0 +1,13 @@
+//! What each command does, as functions with typed results. The command line and the MCP server both call these.
+
+pub mod adr;
+pub mod capture;
+pub mod config;
+pub mod eval;
+pub mod gate;
+pub mod pack;
+pub mod page;
+pub mod report;
+pub mod review;
+pub mod subject;
+pub mod trust;

@@ -1,0 +1,48 @@
+//! `assize report`.
+
+use std::fs::File;
+use std::io::Read as _;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+
+use crate::base::{Repo, one_line, write_atomically};
+use crate::engine::local::{LOCAL_FOLDER, prepare_local_folder};
+use crate::engine::output::Message;
+use crate::engine::output::html::{self, Rendered};
+
+/// Without `out`, into the local folder, which git ignores and reviewers are not shown.
+pub fn write(repo: &Repo, target: &str, out: Option<&Path>) -> Result<Message> {
+    let Rendered { subject, outcome, assurance, html } =
+        super::subject::render(Repo::around(repo.root())?, target)?;
+    let name = format!("{}.html", subject.file_stem().unwrap_or_default().to_string_lossy());
+    let file = match out {
+        Some(file) => file.to_owned(),
+        None => {
+            prepare_local_folder(repo).map(|()| repo.root().join(LOCAL_FOLDER).join("reports").join(name))?
+        }
+    };
+    ensure!(
+        is_replaceable(&file),
+        "{} is there already and is not a report; name another file with --out",
+        file.display()
+    );
+    write_atomically(&std::path::absolute(&file)?, html.as_bytes())?;
+    let file = file.to_string_lossy();
+    let text = format!("{outcome}, assurance {assurance}\nWrote {}\n", one_line(&file));
+    Ok(Message::new(
+        "assize-report/v1",
+        json!({ "outcome": outcome, "assurance": assurance, "file": file }),
+        text,
+    ))
+}
+
+/// A slip in `--out` must not cost the user a file.
+fn is_replaceable(file: &Path) -> bool {
+    let Ok(existing) = file.metadata() else { return true };
+    let mut start = Vec::new();
+    existing.is_file()
+        && File::open(file).and_then(|file| file.take(512).read_to_end(&mut start)).is_ok()
+        && (start.is_empty() || html::is_report(&start))
+}

@@ -1,0 +1,121 @@
+//! What `assize review` is asked for, whatever the subject. The comments on fields are their flags' help.
+
+use anyhow::{Result, bail, ensure};
+
+use super::capture::Capture;
+use super::subject::Kind;
+use crate::adr::Seat;
+use crate::engine::{Assurance, COORDINATOR, Options, Progress, Seating};
+use crate::reviewers::Panel;
+
+#[derive(Debug, Default, clap::Args)]
+#[group(skip)]
+pub struct Request {
+    /// One ADR, by path or by number. Or any number of pages, each a URL, an HTML file or a pack's folder
+    #[arg(value_name = "TARGET", required = true)]
+    pub targets: Vec<String>,
+
+    /// The model for every seat, such as anthropic/claude-sonnet-5. Repeat it to name fallbacks
+    #[arg(long = "model", value_name = "PROVIDER/NAME")]
+    pub models: Vec<String>,
+
+    /// Post the assignments for outside reviewers, and return. See `assize seat`
+    #[arg(long, conflicts_with_all = ["models", "dry_run"])]
+    pub delegate: bool,
+
+    /// Your own name, which then cannot take a seat
+    #[arg(long, value_name = "NAME", requires = "delegate")]
+    pub coordinator: Option<String>,
+
+    /// Take all configuration from this revision instead of the working tree
+    #[arg(long, value_name = "REF")]
+    pub base: Option<String>,
+
+    /// Show what would be sent to whom, and send nothing
+    #[arg(long)]
+    pub dry_run: bool,
+
+    /// The weakest evidence that may pass [default: delegated]
+    #[arg(long, value_name = "LEVEL")]
+    pub min_assurance: Option<Assurance>,
+
+    /// Leave the ADR alone, and write the reviser's edits to a patch
+    #[arg(long, help_heading = "For an ADR")]
+    pub no_edit: bool,
+
+    /// Open a new debate. The old log is kept, and its open P0 and P1 findings carry over
+    #[arg(long, help_heading = "For an ADR")]
+    pub restart: bool,
+
+    /// Lower the cap of ten rounds
+    #[arg(long, value_name = "N", help_heading = "For an ADR")]
+    pub max_rounds: Option<usize>,
+
+    /// Excuse a seat from the independent review. It still votes
+    #[arg(long, value_name = "SEAT=REASON", value_parser = excusal, help_heading = "For an ADR")]
+    pub excuse: Vec<(Seat, String)>,
+
+    /// Review every Nth target, starting with the Ith, as one job of a CI matrix
+    #[arg(long, value_name = "I/N", value_parser = shard, help_heading = "For a page")]
+    pub shard: Option<(usize, usize)>,
+
+    /// Record why a model that policy prefers is not available to you
+    #[arg(long, value_name = "MODEL=REASON", value_parser = passing_over, help_heading = "For a page")]
+    pub pass_over: Vec<(String, String)>,
+
+    #[command(flatten, next_help_heading = "For a page")]
+    pub capture: Capture,
+}
+
+impl Request {
+    /// What the targets are. A flag for another kind is an error.
+    pub fn kind(&self) -> Result<Kind> {
+        if self.targets.iter().all(|target| Kind::of(target) == Kind::Page) {
+            let is_for_adr =
+                self.no_edit || self.restart || self.max_rounds.is_some() || !self.excuse.is_empty();
+            ensure!(
+                !is_for_adr,
+                "--no-edit, --restart, --max-rounds and --excuse are for an ADR; leave them out"
+            );
+            return Ok(Kind::Page);
+        }
+        let [target] = self.targets.as_slice() else {
+            bail!("name one ADR, or only pages: URLs, HTML files and packs' folders");
+        };
+        let is_for_page = self.shard.is_some() || !self.pass_over.is_empty() || self.capture.any_is_given();
+        ensure!(!is_for_page, "{target} is no URL, HTML file or pack; leave out the flags for a page");
+        Ok(Kind::Adr)
+    }
+
+    pub fn options(&self) -> Options {
+        Options { no_edit: self.no_edit, min_assurance: self.min_assurance, base: self.base.clone() }
+    }
+
+    pub fn seating<'a>(&'a self, panel: Option<&'a Panel>, progress: &'a dyn Progress) -> Seating<'a> {
+        match self.delegate {
+            true => Seating::Delegated { coordinator: self.coordinator.as_deref().unwrap_or(COORDINATOR) },
+            false => Panel::seating(panel, progress),
+        }
+    }
+}
+
+fn shard(argument: &str) -> Result<(usize, usize), &'static str> {
+    let numbers =
+        argument.split_once('/').and_then(|(i, n)| i.trim().parse().ok().zip(n.trim().parse().ok()));
+    numbers.filter(|&(i, n)| (1..=n).contains(&i)).ok_or("write it as in 2/4; the first shard is 1")
+}
+
+fn excusal(argument: &str) -> Result<(Seat, String), String> {
+    let (seat, reason) =
+        argument.split_once('=').ok_or("give a reason, as in security=\"no trust boundary moves\"")?;
+    let seat = Seat::named(seat.trim())
+        .ok_or_else(|| format!("the seats are {}", Seat::ALL.map(Seat::name).join(", ")))?;
+    Ok((seat, reason.trim().to_owned()))
+}
+
+/// Reads `MODEL=REASON`.
+pub fn passing_over(argument: &str) -> Result<(String, String), &'static str> {
+    let parts = argument.split_once('=').filter(|(_, reason)| !reason.trim().is_empty());
+    let (model, reason) = parts.ok_or("give a reason, as in gpt-5.6-luna=\"this host does not offer it\"")?;
+    Ok((model.to_owned(), reason.trim().to_owned()))
+}

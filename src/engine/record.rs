@@ -1,0 +1,67 @@
+//! The record: a journal as it is committed, signed, for others to verify and replay.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Result, anyhow, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::statement::{Subject, seal, unseal};
+use super::{Entry, Policy, PublicKey, Replay, Signer};
+use crate::base::write_atomically;
+
+/// A review that leaves a record.
+pub trait Recorded: Replay {
+    /// Names the format and its version.
+    const FORMAT: &'static str;
+
+    /// The exact bytes that it is about.
+    fn subjects(&self) -> Vec<Subject>;
+}
+
+#[derive(Serialize, Deserialize)]
+struct Predicate<J> {
+    journal: J,
+}
+
+/// A record whose signature is sound and whose journal follows the protocol.
+#[derive(Clone)]
+pub struct Record<S: Recorded> {
+    pub journal: Vec<Entry<S::Event>>,
+    pub state: S,
+    /// Whether to trust it is for policy to say.
+    pub key: PublicKey,
+}
+
+impl<S: Recorded> Record<S> {
+    pub fn open(file: &[u8]) -> Result<Self> {
+        let signed = unseal::<Predicate<Vec<Entry<S::Event>>>>(S::FORMAT, file)?;
+        let journal = signed.predicate.journal;
+        let state = S::replay(&journal).map_err(|breach| anyhow!("it breaks the protocol: {breach}"))?;
+        ensure!(signed.subjects == state.subjects(), "it names another text than its journal is about");
+        Ok(Self { journal, state, key: signed.key })
+    }
+
+    /// The same, from a key that policy trusts.
+    pub fn verify(file: &[u8], policy: &Policy) -> Result<Self> {
+        let record = Self::open(file)?;
+        ensure!(
+            policy.trusts(&record.key),
+            "it is signed by a key that policy does not trust, {}",
+            record.key
+        );
+        Ok(record)
+    }
+
+    /// A file that says the same is left alone, so that a colleague's run does not sign it anew.
+    pub fn write(file: &Path, journal: &[Entry<S::Event>], policy: &Policy) -> Result<()> {
+        if fs::read(file)
+            .is_ok_and(|bytes| Self::verify(&bytes, policy).is_ok_and(|it| it.journal == journal))
+        {
+            return Ok(());
+        }
+        let sealed =
+            seal(S::FORMAT, S::replay(journal)?.subjects(), &Predicate { journal }, &Signer::load()?)?;
+        write_atomically(file, sealed.as_bytes())
+    }
+}

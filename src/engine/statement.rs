@@ -1,0 +1,89 @@
+//! Signed in-toto Statements, in which records and waivers are stored.
+
+use anyhow::{Context as _, Result};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+
+use super::signing::{Envelope, PublicKey, Signer};
+use crate::base::Digest;
+
+const STATEMENT_TYPE: &str = "https://in-toto.io/Statement/v1";
+
+/// Exact bytes that a statement is about.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Subject {
+    pub name: String,
+    pub digest: DigestSet,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DigestSet {
+    pub sha256: Digest,
+}
+
+impl Subject {
+    pub fn new(name: &str, digest: &Digest) -> Self {
+        Self { name: name.to_owned(), digest: DigestSet { sha256: digest.clone() } }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Statement<P> {
+    #[serde(rename = "_type")]
+    kind: String,
+    subject: Vec<Subject>,
+    predicate_type: String,
+    predicate: P,
+}
+
+/// An in-toto Statement whose signature has been checked. Whether to trust the key is for policy to say.
+#[derive(Debug)]
+pub struct Signed<P> {
+    pub subjects: Vec<Subject>,
+    pub predicate: P,
+    pub key: PublicKey,
+}
+
+/// The file that holds a signed statement.
+pub fn seal(
+    format: &str,
+    subjects: Vec<Subject>,
+    predicate: &impl Serialize,
+    signer: &Signer,
+) -> Result<String> {
+    let statement = Statement {
+        kind: STATEMENT_TYPE.into(),
+        subject: subjects,
+        predicate_type: format.into(),
+        predicate,
+    };
+    Ok(serde_json::to_string_pretty(&signer.sign(&serde_json::to_vec(&statement)?)?)? + "\n")
+}
+
+/// A statement that is sound, but not of the format asked for: most likely a later version's.
+#[derive(Debug, thiserror::Error)]
+#[error("it is of the format {0}, which this version does not read; upgrade Assize")]
+pub struct OtherFormat(String);
+
+pub fn unseal<P: DeserializeOwned>(format: &str, file: &[u8]) -> Result<Signed<P>> {
+    let (payload, key) = envelope(file)?.verify()?;
+    let head: Statement<IgnoredAny> =
+        serde_json::from_slice(&payload).context("it holds no in-toto Statement")?;
+    if head.kind != STATEMENT_TYPE || head.predicate_type != format {
+        return Err(OtherFormat(head.predicate_type).into());
+    }
+    let statement: Statement<P> = serde_json::from_slice(&payload).context("its content is malformed")?;
+    Ok(Signed { subjects: statement.subject, predicate: statement.predicate, key })
+}
+
+/// What a file claims to be about, unverified. Good for finding evidence, never for believing it.
+pub fn subjects_named(file: &[u8]) -> Vec<Subject> {
+    let payload = envelope(file).map(|envelope| envelope.unverified_payload()).unwrap_or_default();
+    serde_json::from_slice::<Statement<IgnoredAny>>(&payload).map(|it| it.subject).unwrap_or_default()
+}
+
+fn envelope(file: &[u8]) -> Result<Envelope> {
+    let file = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
+    serde_json::from_slice(file).context("it is not a whole signed statement")
+}

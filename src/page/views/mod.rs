@@ -1,0 +1,122 @@
+//! The verdicts on pages, as documents.
+
+pub mod html;
+mod next;
+mod pictures;
+mod terminal;
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use self::next::next;
+use super::review::{Verdict, name_of};
+use crate::base::Repo;
+use crate::engine::delegation::{self, OpenSeat};
+use crate::engine::{Assurance, Command, Outcome, Step, step};
+use crate::reviewers::Planned;
+
+#[derive(Debug, Serialize)]
+pub struct PageReport {
+    #[serde(flatten)]
+    pub verdict: Verdict,
+    /// The pack's folder.
+    pub pack: String,
+    pub next: Vec<Step>,
+}
+
+/// One run of `assize review`.
+#[derive(Debug, Serialize)]
+pub struct Report {
+    schema: &'static str,
+    pub outcome: Outcome,
+    assurance: Assurance,
+    /// Those that stand, each with its `pack`.
+    findings: Vec<Value>,
+    pub pages: Vec<PageReport>,
+    /// Why each page that has no verdict has none.
+    errors: Vec<String>,
+    assignments: Vec<OpenSeat>,
+    next: Vec<Step>,
+}
+
+/// What `--dry-run` would send to whom.
+#[derive(Serialize)]
+pub struct Preview {
+    schema: &'static str,
+    calls: usize,
+    input_tokens: u64,
+    requests: Vec<Planned>,
+}
+
+impl Preview {
+    pub fn of(requests: Vec<Planned>) -> Self {
+        let input_tokens = requests.iter().map(|it| it.input_tokens).sum();
+        Self { schema: "assize-page-plan/v1", calls: requests.len(), input_tokens, requests }
+    }
+}
+
+impl PageReport {
+    pub fn of(repo: &Repo, folder: &Path, verdict: Verdict) -> Self {
+        let name = name_of(repo, folder);
+        let is_delegated = delegation::is_posted(repo.root(), &name);
+        // Commands are to be run from here.
+        let here = std::env::current_dir().and_then(dunce::canonicalize).unwrap_or_default();
+        let pack = folder.strip_prefix(here).ok().filter(|it| *it != Path::new("")).unwrap_or(folder);
+        let pack = pack.to_string_lossy().into_owned();
+        Self { next: next(&verdict, &pack, is_delegated), pack, verdict }
+    }
+}
+
+impl Report {
+    /// Of no page, which is no pass.
+    pub fn new() -> Self {
+        Self {
+            schema: "assize-page-review/v1",
+            outcome: Outcome::Incomplete,
+            assurance: Assurance::Checks,
+            findings: Vec::new(),
+            pages: Vec::new(),
+            errors: Vec::new(),
+            assignments: Vec::new(),
+            next: Vec::new(),
+        }
+    }
+
+    pub fn add(&mut self, page: PageReport, assignments: Vec<OpenSeat>) {
+        for finding in page.verdict.findings.iter().filter(|finding| finding.stands()) {
+            let mut finding = json!(finding);
+            finding["pack"] = json!(page.pack);
+            self.findings.push(finding);
+        }
+        self.assignments.extend(assignments);
+        self.pages.push(page);
+        self.sum_up();
+    }
+
+    pub fn add_failure(&mut self, error: &anyhow::Error) {
+        self.errors.push(crate::base::secrets::address::mask_addresses(&format!("{error:#}")));
+        self.sum_up();
+    }
+
+    fn sum_up(&mut self) {
+        let verdicts = || self.pages.iter().map(|page| &page.verdict);
+        let failures = self.errors.iter().map(|_| Outcome::Incomplete);
+        self.outcome = verdicts().map(|it| it.outcome).chain(failures).fold(Outcome::Pass, Outcome::and);
+        self.assurance = verdicts().map(|it| it.assurance).min().unwrap_or(Assurance::Checks);
+        self.next = match self.assignments.iter().any(|seat| seat.taken_by.is_none()) {
+            true => {
+                let result = |page: &PageReport| {
+                    step!(
+                        "At the end, ",
+                        Command::on(crate::page::review::KIND, "review").arg(&page.pack),
+                        " gives the verdict."
+                    )
+                };
+                [delegation::hand_out()].into_iter().chain(self.pages.iter().map(result)).collect()
+            }
+            false => self.pages.iter().flat_map(|page| page.next.clone()).collect(),
+        };
+    }
+}
