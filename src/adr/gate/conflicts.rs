@@ -38,7 +38,12 @@ impl Judge<'_> {
         let changed: HashMap<_, _> = (sides.filter(|(before, after)| may_bring_conflict(*before, after)))
             .map(|(before, after)| (after.doc.path.as_str(), before))
             .collect();
-        if changed.is_empty() {
+        if self.changes.iter().all(|change| {
+            change.sides().is_none_or(|(before, after)| {
+                !changed.contains_key(after.doc.path.as_str())
+                    || (before.is_none() && self.is_next_in_series(after))
+            })
+        }) {
             return Ok(BTreeMap::new());
         }
         let merged = self.merged_with_base()?;
@@ -89,6 +94,20 @@ impl Judge<'_> {
             judgements.entry(path.clone()).or_insert(judgement);
         }
         Ok(judgements)
+    }
+
+    /// The usual new ADR, which replaces none and has the highest number. The names of the others show that.
+    fn is_next_in_series(&self, new: &Adr) -> bool {
+        let Some(serial) = Serial::of(&new.doc) else { return false };
+        let is_earlier = |path: &str| match Document::parse(path, "").number {
+            Some(number) => number < serial.number,
+            None => self.candidates.adr(path).is_none_or(|adr| adr.doc.number < Some(serial.number)),
+        };
+        let mut beside = self.candidates.tree.below(serial.folder).map(|path| &**path);
+        new.doc.supersedes.is_empty()
+            && self.branch_base().is_none()
+            && beside
+                .all(|path| path == new.doc.path || self.candidates.place(path).is_none() || is_earlier(path))
     }
 
     /// By the trusted configuration, by a comment in the ADR, or by the ruling of a debate.
