@@ -1,26 +1,30 @@
 //! Reads and edits arbitrary bytes in every format. Assize is a binary, so its modules are included by path.
 #![no_main]
+#![allow(dead_code)]
 
 #[path = "../../src/adr"]
 mod adr {
-    mod appendix;
     mod document;
     mod edit;
-    mod encoding;
     pub mod invariants;
     mod name;
     mod read;
-    pub mod source;
 }
 
-#[path = "../../src/evidence"]
-mod evidence {
+#[path = "../../src/base"]
+mod base {
+    pub mod appendix;
     mod digest;
+    mod encoding;
+    mod paths;
+    mod source;
     pub use digest::Digest;
+    pub use paths::file_name;
+    pub use source::{Edit, Source, Unreadable};
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if let Ok(source) = adr::source::Source::decode(bytes.to_vec()) {
+    if let Ok(source) = base::Source::decode(bytes.to_vec()) {
         for path in adr::invariants::PATHS {
             adr::invariants::check(path, &source);
         }

@@ -4,7 +4,6 @@ use anyhow::Result;
 use serde::Deserialize;
 
 use super::{review, rules};
-use crate::base::source::parse_toml;
 use crate::base::{CONFIG_FILE, Repo, Trust};
 use crate::engine::{Options, Policy};
 use crate::forge::github;
@@ -27,7 +26,7 @@ pub struct AdrConfig {
 impl AdrConfig {
     /// Of another version of the file, whose other tables do not matter. `None` is no file.
     pub fn parse(file: Option<Vec<u8>>) -> Result<Self> {
-        parse_toml(CONFIG_FILE, file.unwrap_or_default())
+        crate::base::settings::parse(file)
     }
 
     /// The version that the gate will go by.

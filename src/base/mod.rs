@@ -15,6 +15,7 @@ pub mod paths;
 pub mod quote;
 pub mod repo;
 pub mod secrets;
+pub mod settings;
 pub mod source;
 pub mod templates;
 pub mod text;

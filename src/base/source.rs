@@ -6,10 +6,8 @@ use std::io::Read as _;
 use std::ops::Range;
 use std::path::Path;
 
-use anyhow::{Context as _, Result, anyhow, ensure};
-use serde::de::DeserializeOwned;
+use anyhow::{Context as _, Result, ensure};
 
-use super::secrets::Masker;
 use super::{Digest, appendix, encoding};
 
 /// The largest file that is read. Real ADRs reach about 100 KB.
@@ -160,13 +158,6 @@ impl Source {
             None => edited,
         })
     }
-}
-
-pub fn parse_toml<T: DeserializeOwned>(name: &str, bytes: Vec<u8>) -> Result<T> {
-    let source = Source::decode(bytes).with_context(|| format!("cannot read {name}"))?;
-    // The error quotes the line, which may be a key that someone pasted in.
-    let masked = |error: toml::de::Error| Masker::for_text(source.text()).mask(&error.to_string());
-    toml::from_str(source.text()).map_err(|error| anyhow!("{name} is not valid: {}", masked(error)))
 }
 
 /// Names an ADR's text, whatever white space an editor leaves at the ends of its lines.

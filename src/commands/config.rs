@@ -129,9 +129,8 @@ impl Config {
         if repo.is_git() { Self::at(repo, "HEAD") } else { Self::load(repo) }
     }
 
-    /// Takes the file in any encoding that an ADR may have.
     pub fn parse(file: Option<Vec<u8>>) -> Result<Self> {
-        crate::base::source::parse_toml(CONFIG_FILE, file.unwrap_or_default())
+        crate::base::settings::parse(file)
     }
 }
 

@@ -142,3 +142,12 @@ fn a_model_that_policy_does_not_allow_is_turned_away_before_it_works() {
     project.write("assize.toml", "[policy]\nallowed_models = [\"big-*\"]\n");
     assert!(try_to_take(&project, &open[0].0, "one").stderr.contains("policy does not allow"));
 }
+
+#[test]
+fn allowed_models_know_a_model_by_a_clouds_id_for_it() {
+    let (project, open) = in_phase_one();
+    project.write("assize.toml", "[policy]\nallowed_models = [\"claude-haiku-4-5\"]\n");
+    let take = |model| project.assize(&["seat", "take", &open[0].0, "--name", "one", "--model", model]);
+    assert!(take("us.anthropic.claude-sonnet-4-5-20251001-v1:0").stderr.contains("policy does not allow"));
+    assert_eq!(take("us.anthropic.claude-haiku-4-5-20251001-v1:0").code, 0);
+}

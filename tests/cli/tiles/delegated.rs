@@ -185,6 +185,9 @@ fn a_hit_that_a_reviewer_confirms_yields_to_a_waiver_and_not_to_the_coordinator(
     assert_eq!(verdict(&project, &[])["outcome"], "pass");
     assert_eq!(review(&project, &[]).code, 0, "the waiver holds for the same pixels");
     project.write("assize.toml", "[policy]\nwaiver_keys = []\n");
+    assert_eq!(verdict(&project, &[])["outcome"], "pass", "as for an ADR, the committed policy decides");
+    project.commit_all("Forbid waivers");
+    project.write("assize.toml", "");
     assert_eq!(verdict(&project, &[])["outcome"], "fail");
     is_refused(waive(&hit), "forbids waivers");
 }

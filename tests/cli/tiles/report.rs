@@ -82,3 +82,13 @@ fn harnerys_pack_has_a_report_and_another_folder_has_none() {
     );
     is_refused(project.assize(&["report", "pack/contexts"]), "is not a pack");
 }
+
+#[test]
+fn a_pages_findings_reach_sarif_and_annotations() {
+    let project = with_page(1, "<p>Total: NaN</p>");
+    let run = |format| project.assize(&["review", "page.html", "--context", "desktop", "--format", format]);
+    let (sarif, github) = (run("sarif"), run("github"));
+    assert_eq!((sarif.code, github.code), (2, 2));
+    assert_eq!(sarif.json()["runs"][0]["results"][0]["ruleId"], "placeholder");
+    assert!(github.stdout.starts_with("::error ") && github.stdout.contains("NaN"), "{github:?}");
+}
