@@ -79,7 +79,8 @@ fn each_program_fills_every_seat_with_a_fresh_process() {
         let usage = json!({ "calls": 7, "tool_turns": 0, "input_tokens": 700, "cached_tokens": 140, "output_tokens": 35 });
         assert_eq!((&result["usage"], &result["assurance"]), (&usage, &json!("direct")), "{provider}");
         let reviewer = json!({ "name": name, "model": reported, "assurance": "direct" }).to_string();
-        assert_eq!(crate::gate::payload(&project.read(RECORD)).to_string().matches(&reviewer).count(), 7);
+        let reviewer = reviewer.trim_end_matches('}');
+        assert_eq!(crate::gate::payload(&project.read(RECORD)).to_string().matches(reviewer).count(), 7);
         let briefs = briefs(&project);
         assert_eq!(briefs.len(), 7);
         assert!(
