@@ -79,7 +79,7 @@ impl Capture {
     ) -> Result<Pack> {
         let mut settings = config.page.clone();
         if !self.context.is_empty() {
-            settings.contexts.clone_from(&self.context);
+            settings.contexts = Some(self.context.clone());
         }
         settings.hide.extend_from_slice(&self.hide);
         settings.mask.extend_from_slice(&self.mask);

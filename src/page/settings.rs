@@ -29,8 +29,9 @@ pub struct PageConfig {
 pub struct Settings {
     /// The browser's program, or the `ws://`, `wss://`, `http://` or `https://` address of a running one.
     pub browser: Option<String>,
-    /// The contexts captured when the command line names none.
-    pub contexts: Vec<Context>,
+    /// The contexts captured when the command line names none. Without it: desktop and mobile, light and dark, and a
+    /// sweep of all widths.
+    pub contexts: Option<Vec<Context>>,
     /// Selectors of what is removed from the page, such as a cookie dialog.
     pub hide: Vec<String>,
     /// Selectors of what is painted over in grey, such as a clock.
@@ -55,7 +56,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             browser: None,
-            contexts: Context::defaults(),
+            contexts: None,
             hide: Vec::new(),
             mask: Vec::new(),
             ignore: super::checks::Ignored::default(),

@@ -79,7 +79,7 @@ fn configure(trial: &Trial, repo: &Repo) -> Result<Config> {
     let mut config = Config { providers: user.providers.clone(), limits: user.limits, ..Config::load(repo)? };
     config.trust.clone_from(&user.trust);
     config.page.browser.clone_from(&user.page.browser);
-    config.page.contexts.clone_from(&trial.case.contexts);
+    config.page.contexts = Some(trial.case.contexts.clone());
     // Any model may sit the exam: that is how one learns whether policy should list it.
     if let Reviewers::Models { tile_models, .. } = trial.seating {
         let names = [tile_models, user.policy.tile_models.names()].concat();

@@ -53,6 +53,8 @@ pub struct Captured {
     /// The names and values of the fields that no visitor sees.
     pub fields: Vec<(String, String)>,
     pub signature: Value,
+    /// Each text that is drawn, with how far down the page it is.
+    pub texts: Vec<(i32, String)>,
     /// The size of the page itself.
     pub page: Rect,
     /// In the order taken.
@@ -88,6 +90,12 @@ pub fn capture(browser: &Browser, job: &Job, context: &Context, folder: &Path) -
     captured
 }
 
+/// The addresses that the page links to.
+pub fn links(browser: &Browser, job: &Job, context: &Context) -> Result<Vec<String>> {
+    let tab = open::tab(browser, job, context, 1)?;
+    open::page(&tab, job, context)?.call("documentLinks", ())
+}
+
 fn capture_open(document: &Document, job: &Job, context: &Context, folder: &Path) -> Result<Captured> {
     let mut sweeper = Sweeper::new(folder, job.max_tiles, Inspection::new(context, job.settings));
     let page = Surface::page(document);
@@ -113,7 +121,7 @@ fn capture_open(document: &Document, job: &Job, context: &Context, folder: &Path
     let facts = Facts::of(document)?;
     let mut warnings = open::warnings(document, job, context, &facts)?;
     let (html, signature) = (document.call("documentHtml", ())?, document.call("documentSignature", ())?);
-    let fields = document.call("documentFields", ())?;
+    let (fields, texts) = (document.call("documentFields", ())?, document.call("documentTexts", ())?);
     // These leave the page changed.
     sweeper.widgets(&page)?;
     sweeper.late_pieces(&page)?;
@@ -124,6 +132,7 @@ fn capture_open(document: &Document, job: &Job, context: &Context, folder: &Path
         html,
         fields,
         signature,
+        texts,
         page: extent,
         shots,
         surfaces,

@@ -18,7 +18,7 @@
 //!
 //! Positions are `Place`s: a surface (the page, a scroller or a frame) and a rectangle in its content, which
 //! scrolling does not change. Capture maps each to the tiles that show it. Every check gives the manifest one
-//! gate for each context: `failed` if it has a hit, else `unknown` if it met an error, else `passed`.
+//! gate for each context: `failed` if it has a hit that is not minor, else `unknown` if it met an error, else `passed`.
 
 mod contrast;
 mod ignored;
@@ -26,7 +26,7 @@ mod ignored;
 use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::address::without_secrets;
 use super::browser::{Fault, World};
@@ -34,6 +34,7 @@ use super::context::Context;
 use super::geometry::{Place, Rect};
 use super::pixels::Pixels;
 use super::settings::Settings;
+use crate::base::Digest;
 pub use ignored::Ignored;
 
 /// Each gate's `check_id`, and its script.
@@ -75,6 +76,26 @@ pub struct Spot {
     pub selector: String,
     pub place: Place,
     pub message: String,
+    #[serde(flatten)]
+    pub traits: Traits,
+}
+
+/// What a finding has beyond Harnery's format. This is a stored format.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Traits {
+    /// It falls short of a guideline or of polish, and no visitor would call it broken.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub minor: bool,
+    /// The same for findings that one change would mend, in any context and on any page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    /// How many more of that cause are only counted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub more: Option<usize>,
+    /// The narrowest and the widest window in which it shows, if the sweep of widths found it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub widths: Option<[i32; 2]>,
 }
 
 #[derive(Debug, Default)]
@@ -168,8 +189,9 @@ impl Inspection {
 
     pub fn finish(mut self) -> Vec<Report> {
         for Raised { kind, finding, .. } in self.listed.iter_mut().rev() {
-            if let (Some(finding), Some(count)) = (finding, self.unlisted.remove(kind)) {
-                finding.message += &format!(" (and {count} more like it)");
+            if let Some(Spot { traits, .. }) = finding {
+                traits.cause = Some(Digest::of(&kind).short().to_owned());
+                traits.more = self.unlisted.remove(kind);
             }
         }
         let report = |check: &'static str| {

@@ -12,6 +12,7 @@ use crate::base::Digest;
 use crate::page::address;
 use crate::page::geometry::Rect;
 use crate::page::pack::Pack;
+use crate::page::review::declared::Severity;
 use crate::page::review::subject::{Point, Source, Subject, Tile};
 
 impl Subject {
@@ -36,8 +37,11 @@ impl Subject {
         subject.index();
         manifest.gates.iter().for_each(|gate| subject.add_gate(gate));
         for it in pack.capture.iter().flat_map(|capture| &capture.questions) {
-            let text = format!("{}: {}", it.selector, it.question);
-            let point = Point::new(Source::Question, &it.context_id, &it.check_id, text);
+            let point = Point {
+                selector: Some(it.selector.clone()),
+                traits: it.traits.clone(),
+                ..Point::new(Source::Question, &it.context_id, &it.check_id, it.question.clone())
+            };
             subject.add(point, &it.tiles, Some(it.rect));
         }
         let tiles: Vec<_> = subject.tiles.iter().map(|tile| (&tile.name, &tile.pixels)).collect();
@@ -53,8 +57,13 @@ impl Subject {
         let (context, check) = (&gate.context_id, &gate.check_id);
         let named: Vec<_> = gate.hits.iter().filter(|hit| hit.target.is_some()).collect();
         for hit in &named {
-            let text = format!("{}: {}", hit.selector.as_deref().unwrap_or_default(), hit.label);
-            let point = Point { name: hit.target.clone(), ..Point::new(Source::Check, context, check, text) };
+            let point = Point {
+                name: hit.target.clone(),
+                severity: if hit.traits.minor { Severity::Medium } else { Severity::High },
+                selector: hit.selector.clone(),
+                traits: hit.traits.clone(),
+                ..Point::new(Source::Check, context, check, hit.label.clone())
+            };
             self.add(point, &hit.tiles, Some(hit.rect));
         }
         match gate.outcome {
@@ -128,8 +137,9 @@ impl Subject {
         let pixels: Vec<_> =
             point.shown_in.iter().filter_map(|name| Some(&self.tile(name)?.pixels)).collect();
         let place = if pixels.is_empty() { json!(point.context) } else { json!(pixels) };
-        point.key =
-            Digest::of(json!([place, point.source, point.category, point.text, point.rect]).to_string());
+        let lead = point.selector.as_ref().map(|selector| format!("{selector}: ")).unwrap_or_default();
+        let words = lead + &point.in_words();
+        point.key = Digest::of(json!([place, point.source, point.category, words, point.rect]).to_string());
         self.points.push(point);
     }
 

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::base::Digest;
+use crate::page::checks::Traits;
 use crate::page::geometry::Rect;
 
 pub const SCHEMA: &str = "harnery-page-review/v2";
@@ -189,6 +190,8 @@ pub struct Hit {
     /// Its name in a disposition. Absent from Harnery's packs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub target: Option<String>,
+    #[serde(flatten)]
+    pub traits: Traits,
 }
 
 /// Harnery writes a rectangle as the browser measured it, with fractions.

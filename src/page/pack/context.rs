@@ -22,6 +22,8 @@ use crate::page::harnery::manifest::{ContextRecord, Coverage, Files, Gate, Scope
 use crate::page::tiling;
 
 const RECIPE: &str = "assize-scrolled-views/v1";
+/// In a context's folder: each text that is drawn, with how far down the page it is.
+pub const TEXTS: &str = "texts.json";
 
 /// One context's share of the pack.
 pub struct Part {
@@ -82,6 +84,8 @@ pub fn make(browser: &Browser, job: &Job, context: &Context, pack: &Path) -> Res
     login.redact_json(&mut captured.signature);
     signature.extend(object(captured.signature.take()));
     fs::write(pack.join(&files.signature), to_json(&signature)?)?;
+    let texts: Vec<_> = captured.texts.iter().map(|(y, text)| (y, login.redact(text))).collect();
+    fs::write(pack.join(&folder).join(TEXTS), serde_json::to_vec(&texts)?)?;
     let contact_sheet = sheets::draw(pack, &tiles, &files.full_page, &format!("{folder}/contacts.png"))?;
 
     let record = ContextRecord {

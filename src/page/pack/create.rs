@@ -73,7 +73,7 @@ pub fn create(request: &Request, progress: &(dyn Fn(&str) + Sync)) -> Result<Pac
     interrupt.check()?;
     let browser = browser?;
     let job = Job { target, settings, login, scopes, max_tiles: request.bounds.max_tiles.into() };
-    let make = |context: &&Context| {
+    let make = |context: &Context| {
         let made = context::make(&browser, &job, context, draft.path());
         match &made {
             Ok(part) => progress(&format!("captured {} in {}", context.id(), count(part.record.tiles.len()))),
@@ -108,9 +108,9 @@ fn count(tiles: usize) -> String {
 }
 
 /// Each once, and each with steps for its state.
-fn contexts(settings: &Settings) -> Result<Vec<&Context>> {
-    let mut contexts: Vec<&Context> = Vec::new();
-    for context in &settings.contexts {
+fn contexts(settings: &Settings) -> Result<Vec<Context>> {
+    let mut contexts = Vec::new();
+    for context in settings.contexts.clone().unwrap_or_else(Context::defaults) {
         settings.steps(&context.state)?;
         if !contexts.contains(&context) {
             contexts.push(context);

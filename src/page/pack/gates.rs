@@ -53,6 +53,7 @@ pub fn of(context_id: &str, report: &Report, layout: &Layout, login: &Login) -> 
             selector: Some(login.redact(&found.selector)),
             tiles: layout.tiles_of(&found.place),
             target: None,
+            traits: found.traits.clone(),
         })
         .collect();
     let questions = distinct(&report.found.questions).map(|found| Question {
@@ -62,14 +63,16 @@ pub fn of(context_id: &str, report: &Report, layout: &Layout, login: &Login) -> 
         rect: layout.on_page(&found.place),
         tiles: layout.tiles_of(&found.place),
         question: login.redact(&found.message),
+        traits: found.traits.clone(),
     });
     let outcome = match report.error {
-        _ if !hits.is_empty() => GateOutcome::Failed,
+        _ if hits.iter().any(|hit| !hit.traits.minor) => GateOutcome::Failed,
         Some(_) => GateOutcome::Unknown,
         None => GateOutcome::Passed,
     };
     let failures = hits
         .iter()
+        .filter(|hit| !hit.traits.minor)
         .map(|hit| format!("{}: {}", hit.selector.as_deref().unwrap_or_default(), hit.label))
         .chain(report.error.iter().map(|error| format!("the check stopped early: {}", login.redact(error))))
         .collect();

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::page::capture::Source;
+use crate::page::checks::Traits;
 use crate::page::geometry::{Place, Rect};
 
 pub const SCHEMA: &str = "assize-page-capture/v1";
@@ -38,6 +39,8 @@ pub struct Question {
     pub rect: Rect,
     pub tiles: Vec<String>,
     pub question: String,
+    #[serde(flatten)]
+    pub traits: Traits,
 }
 
 /// Enough to find a tile's content in the live page again.

@@ -57,7 +57,7 @@ impl<'a> TileBrief<'a> {
         let mut count = 0;
         let mut pose = |key: &Digest| {
             let point = subject.points.iter().find(|point| point.key == *key);
-            let raised = point.map(|it| (it.source, it.category.clone(), it.text.clone(), it.rect));
+            let raised = point.map(|it| (it.source, it.category.clone(), it.in_words(), it.rect));
             let reported =
                 |source, it: &Observation| (source, it.category.to_string(), it.observation.clone(), it.rect);
             let (source, category, text, rect) = raised.or_else(|| match task.seat {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::declared::Severity;
 use crate::base::Digest;
+use crate::page::checks::Traits;
 use crate::page::geometry::Rect;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -82,6 +83,9 @@ pub struct Point {
     pub shown_in: Vec<String>,
     /// In that tile.
     pub rect: Option<Rect>,
+    /// Of the element that a check found.
+    pub selector: Option<String>,
+    pub traits: Traits,
 }
 
 impl Subject {
@@ -95,6 +99,16 @@ impl Subject {
 }
 
 impl Point {
+    /// With where else it shows.
+    pub fn in_words(&self) -> String {
+        let widths = self.traits.widths.map(|[from, to]| match from == to {
+            true => format!(", in a window {from} px wide"),
+            false => format!(", in windows {from} to {to} px wide"),
+        });
+        let more = self.traits.more.map(|count| format!(" (and {count} more like it)"));
+        [self.text.clone(), widths.unwrap_or_default(), more.unwrap_or_default()].concat()
+    }
+
     pub fn new(source: Source, context: &str, category: &str, text: String) -> Self {
         Self {
             name: None,
@@ -107,6 +121,8 @@ impl Point {
             tile: None,
             shown_in: Vec::new(),
             rect: None,
+            selector: None,
+            traits: Traits::default(),
         }
     }
 }

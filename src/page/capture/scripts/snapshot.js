@@ -100,3 +100,25 @@ function sheetDigest(styles) {
     return 'unavailable';
   }
 }
+
+/** Each text that is drawn, with how far down the page it is. */
+function documentTexts() {
+  const [texts, range] = [/** @type {[number, string][]} */ ([]), document.createRange()];
+  walk(document.documentElement, element => {
+    if (element.matches('script, style, textarea') || (masks && element.matches(masks))) return false;
+    for (let node = element.firstChild; node; node = node.nextSibling) {
+      const words = node instanceof Text ? node.data.trim().slice(0, 200).replace(/\s+/g, ' ') : '';
+      if (!/[\p{L}\p{N}]/u.test(words) || !element.checkVisibility({ visibilityProperty: true })) continue;
+      range.selectNodeContents(node);
+      const { top, width } = range.getBoundingClientRect();
+      if (width > 0) texts.push([Math.round(top + scrollY), words]);
+    }
+    return true;
+  });
+  return texts;
+}
+
+/** The addresses that the page's links lead to. */
+function documentLinks() {
+  return findAll('a[href]:not([download])').flatMap(link => (link instanceof HTMLAnchorElement ? [link.href] : []));
+}

@@ -27,6 +27,16 @@ function hit(element, rect, message, cause = '') {
   raise(false, element, rect, message, cause);
 }
 
+/**
+ * Reports what falls short, though no visitor would call it broken.
+ * @param {Element} element
+ * @param {Rect} rect
+ * @param {string} message
+ */
+function minorHit(element, rect, message, cause = '') {
+  raise(false, element, rect, message, cause, true);
+}
+
 /** Asks the tile's reviewer. @param {Element} element @param {Rect} rect @param {string} message */
 function question(element, rect, message, cause = '') {
   raise(true, element, rect, message, cause);
@@ -39,17 +49,18 @@ function question(element, rect, message, cause = '') {
  * @param {string} message
  * @param {string} cause
  */
-function raise(isQuestion, element, rect, message, cause) {
+function raise(isQuestion, element, rect, message, cause, minor = false) {
   // A virtual list shows other rows in the same elements.
-  const key = `${running} ${isQuestion} ${excerptOf(element)}`;
+  const key = `${running} ${isQuestion} ${minor} ${excerptOf(element)}`;
   const before = raisedAbout.get(element) ?? new Set();
   if (before.has(key) || isIgnored(element)) return;
   raisedAbout.set(element, before.add(key));
   const names = [parentOf(element), element].map(it => `${it?.localName}.${it?.getAttribute('class') ?? ''}`);
-  listOrCount(isQuestion, `${cause || names}`, () => ({
+  listOrCount(isQuestion, `${minor} ${cause || names}`, () => ({
     selector: selectorOf(element),
     place: placeOf(element, rect, true),
     message,
+    minor,
   }));
 }
 

@@ -66,7 +66,7 @@ interface Raised {
   /** The same for findings that one change to a style sheet would mend. */
   kind: string;
   /** Null once enough of the kind are listed. */
-  finding: { selector: string; place: Place; message: string } | null;
+  finding: { selector: string; place: Place; message: string; minor?: boolean } | null;
 }
 
 /** The twin of `Sample` in contrast.rs. */

@@ -44,6 +44,11 @@ pub struct Listed {
     pub tiles: Vec<String>,
     /// In the first of the tiles.
     pub rect: Option<Rect>,
+    /// The narrowest and the widest window in which it shows, if it shows only in some.
+    pub widths: Option<[i32; 2]>,
+    pub selector: Option<String>,
+    /// The same for findings that one change would mend.
+    pub cause: Option<String>,
     /// The reviewer who found it.
     pub reviewer: Option<String>,
     pub state: State,
@@ -135,7 +140,9 @@ impl Evidence<'_> {
         for look in &self.history.looks {
             look.rulings.iter().for_each(|it| rulings.entry(&it.point).or_default().push((look, it)));
         }
-        let points = self.subject.points.iter().filter(|point| point.source != Source::Question);
+        // Nobody would otherwise learn of a doubt about a width that no context has.
+        let is_listed = |point: &&Point| point.source != Source::Question || point.traits.widths.is_some();
+        let points = self.subject.points.iter().filter(is_listed);
         let mut listed: Vec<_> = points.map(|point| self.of_point(point, &rulings)).collect();
         listed.extend(
             observations(self.history)
@@ -170,13 +177,16 @@ impl Evidence<'_> {
         Listed {
             id: point.name.clone(),
             source: point.source,
-            severity: point.severity,
+            severity: if point.source == Source::Question { Severity::Low } else { point.severity },
             category: point.category.clone(),
-            observation: point.text.clone(),
+            observation: point.in_words(),
             recommendation: None,
             context: point.context.clone(),
             tiles: point.shown_in.clone(),
             rect: point.rect,
+            widths: point.traits.widths,
+            selector: point.selector.clone(),
+            cause: point.traits.cause.clone(),
             reviewer: None,
             state,
             by: by.map(str::to_owned),
@@ -289,6 +299,9 @@ impl Evidence<'_> {
             context: tiles.first()?.context.clone(),
             tiles: tiles.iter().map(|tile| tile.name.clone()).collect(),
             rect: observed.rect,
+            widths: None,
+            selector: None,
+            cause: None,
             reviewer: None,
             state: State::Open,
             by: None,
@@ -311,6 +324,9 @@ impl Evidence<'_> {
             context: finding.context_id.clone(),
             tiles: tiles.iter().map(|tile| tile.name.clone()).collect(),
             rect: None,
+            widths: None,
+            selector: None,
+            cause: None,
             reviewer: None,
             state: State::Open,
             by: None,
