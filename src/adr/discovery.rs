@@ -1,11 +1,10 @@
 //! What a file's folder says about it. No I/O, so that git's trees can be judged too.
 
-use anyhow::Result;
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 
 use super::name::is_any;
+use crate::base::patterns::{self, Patterns};
 use crate::base::{folder_of, inside_root};
 
 /// Folders at the root under which a folder of ADRs is found even if git ignores it.
@@ -68,26 +67,8 @@ pub struct Settings {
     /// Folders, from the repository's root, in which a numbered file is an ADR whatever it holds.
     pub folders: Vec<String>,
     /// Files and folders that hold no ADRs of this repository's own, as patterns of `.gitignore`.
-    #[serde(deserialize_with = "patterns")]
+    #[serde(deserialize_with = "patterns::deserialize")]
     pub exclude: Vec<String>,
-}
-
-fn patterns<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
-    let patterns = Vec::deserialize(from)?;
-    matcher(&patterns).map_err(serde::de::Error::custom)?;
-    Ok(patterns)
-}
-
-fn matcher(patterns: &[String]) -> Result<Gitignore, ignore::Error> {
-    if patterns.is_empty() {
-        return Ok(Gitignore::empty());
-    }
-    let mut builder = GitignoreBuilder::new(".");
-    for pattern in patterns {
-        builder
-            .add_line(None, &pattern.strip_prefix("./").map_or(pattern.clone(), |rest| format!("/{rest}")))?;
-    }
-    builder.build()
 }
 
 /// Where a file lies, which decides how much it must look like an ADR to count as one.
@@ -107,7 +88,7 @@ pub enum Place {
 #[derive(Debug, Clone)]
 pub struct Watched {
     named: Vec<String>,
-    excluded: Gitignore,
+    excluded: Patterns,
 }
 
 impl Watched {
@@ -122,7 +103,7 @@ impl Watched {
         let mut named: Vec<_> = named.iter().filter_map(|folder| inside_root(folder)).collect();
         named.sort();
         named.dedup();
-        Self { named, excluded: matcher(&settings.exclude).unwrap_or_else(|_| Gitignore::empty()) }
+        Self { named, excluded: Patterns::new(&settings.exclude) }
     }
 
     /// Where the file at `path` lies, or `None` if it is left out.
@@ -143,7 +124,7 @@ impl Watched {
     }
 
     pub fn excludes(&self, path: &str) -> bool {
-        self.excluded.matched_path_or_any_parents(path.trim_start_matches('/'), false).is_ignore()
+        self.excluded.matches(path)
     }
 
     /// The outermost folder above `path` that is meant for ADRs, even if it is left out.

@@ -12,6 +12,8 @@ pub mod git_log;
 pub mod http;
 pub mod interrupt;
 pub mod paths;
+pub mod patterns;
+pub mod process;
 pub mod quote;
 pub mod repo;
 pub mod secrets;

@@ -17,7 +17,7 @@ use crate::hosts::{self, Host, doctor, init};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
-    /// Take an ADR through the six-reviewer debate, or have every tile of a page reviewed
+    /// Take an ADR through the six-reviewer debate, or have the tiles of a page or a site reviewed
     Review(Box<review::Request>),
     /// Answer a finding, for the next round
     Reply {
@@ -36,7 +36,7 @@ pub enum Command {
     },
     /// Write a review as one HTML file that works offline
     Report {
-        /// An ADR, by path or by number, or a pack's folder
+        /// An ADR, by path or by number, or the folder of a pack or of a site's run
         target: String,
         /// The file to write [default: in .assize/reports/]
         #[arg(long, value_name = "FILE")]
@@ -91,7 +91,7 @@ pub enum Command {
     /// Capture pages as packs of tiles, and work on those packs
     #[command(subcommand)]
     ReviewPack(pack::Command),
-    /// Stop any changed ADR that lacks a review of that exact text
+    /// Stop any change to an ADR or to the site that lacks a review of that exact content
     Gate {
         /// Judge what is staged, instead of the working tree
         #[arg(long, group = "scope")]

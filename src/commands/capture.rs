@@ -8,6 +8,7 @@ use clap::value_parser;
 
 use crate::base::Repo;
 use crate::page::pack::{self, Pack, Plan};
+use crate::page::review::Session;
 use crate::page::{Context, Login, PageConfig, Target};
 
 #[derive(Debug, Default, clap::Args)]
@@ -67,8 +68,27 @@ impl Capture {
         given.contains(&true) || storage_state.is_some() || lists.iter().any(|list| !list.is_empty())
     }
 
+    /// Whether they change what is shown or reviewed.
+    pub fn alters_pages(&self) -> bool {
+        !(self.context.is_empty() && self.hide.is_empty() && self.mask.is_empty() && self.plan.is_none())
+    }
+
     /// Into `out`, or else a new folder that Assize manages.
     pub fn create(
+        &self,
+        repo: &Repo,
+        config: &PageConfig,
+        target: &Target,
+        out: Option<&Path>,
+        bounds: pack::Bounds,
+        notice: &(dyn Fn(&str) + Sync),
+    ) -> Result<Pack> {
+        let pack = self.unsigned(repo, config, target, out, bounds, notice)?;
+        Session::start(repo, config, &pack.folder).map(|()| pack)
+    }
+
+    /// The same, for a pack that gains more before its review starts, or that is only a base.
+    pub fn unsigned(
         &self,
         repo: &Repo,
         config: &PageConfig,
@@ -93,7 +113,7 @@ impl Capture {
             models: config.policy.tile_models.names(),
             bounds,
             timeout: self.visit.timeout(),
-            folder: &out.map(Path::to_owned).map_or_else(|| pack::new_folder(repo), Ok)?,
+            folder: &out.map(Path::to_owned).map_or_else(|| pack::new_folder(repo, &target.name()), Ok)?,
             managed: out.is_none(),
         };
         pack::create(&request, notice)

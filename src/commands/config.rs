@@ -20,6 +20,7 @@ pub struct Config {
     pub rules: crate::adr::rules::Settings,
     pub review: crate::adr::review::Settings,
     pub page: crate::page::Settings,
+    pub site: Option<crate::page::site::Settings>,
     pub policy: crate::engine::Policy,
     pub hooks: Hooks,
     pub github: crate::forge::github::Settings,
@@ -91,12 +92,29 @@ impl Config {
 
     /// As for an ADR, the right to waive is the committed one. Where that cannot be read, nobody has it.
     pub fn pages(&self, repo: &Repo, options: &Options) -> PageConfig {
-        let mut policy = self.policy_with(options);
+        let mut config = self.pages_as_written(options);
         if options.base.is_none() {
             let nobody = || Policy { waiver_keys: Some(Vec::new()), ..Policy::default() };
-            policy = policy.with_waivers_of(Self::at_head(repo).map_or_else(|_| nobody(), |it| it.policy));
+            config.policy =
+                config.policy.with_waivers_of(Self::at_head(repo).map_or_else(|_| nobody(), |it| it.policy));
         }
-        PageConfig { page: self.page.clone(), policy, trust: self.trust.clone(), options: options.clone() }
+        config
+    }
+
+    pub fn pages_as_written(&self, options: &Options) -> PageConfig {
+        PageConfig {
+            page: self.page.clone(),
+            site: self.site.clone(),
+            records: crate::page::site::records_in(self.review.log_folder.as_str()),
+            policy: self.policy_with(options),
+            trust: self.trust.clone(),
+            options: options.clone(),
+        }
+    }
+
+    pub fn has_tile_reviewer(&self) -> bool {
+        let mut general = self.models.default.iter().flat_map(|it| it.names());
+        self.page.models.is_some() || general.any(|model| self.policy.tile_models.rank(model).is_some())
     }
 
     pub fn reviewers(&self) -> ReviewerConfig {
@@ -120,6 +138,7 @@ impl Config {
     pub fn needing_trust(&self, repo: &Repo) -> Vec<Setting> {
         let mut settings = crate::reviewers::needing_trust(&self.reviewers());
         settings.extend(self.page.browser_needing_trust());
+        settings.extend(self.site.iter().flat_map(|site| site.needing_trust()));
         settings.extend(self.github.needing_trust(repo));
         settings
     }

@@ -9,5 +9,6 @@ pub mod pack;
 pub mod page;
 pub mod report;
 pub mod review;
+mod site;
 pub mod subject;
 pub mod trust;

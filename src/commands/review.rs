@@ -1,19 +1,26 @@
 //! What `assize review` is asked for, whatever the subject. The comments on fields are their flags' help.
 
+use std::path::Path;
+
 use anyhow::{Result, bail, ensure};
 
 use super::capture::Capture;
 use super::subject::Kind;
 use crate::adr::Seat;
 use crate::engine::{Assurance, COORDINATOR, Options, Progress, Seating};
+use crate::page::pack::Pack;
 use crate::reviewers::Panel;
 
 #[derive(Debug, Default, clap::Args)]
 #[group(skip)]
 pub struct Request {
-    /// One ADR, by path or by number. Or any number of pages, each a URL, an HTML file or a pack's folder
-    #[arg(value_name = "TARGET", required = true)]
+    /// One ADR, by path or by number. Or one folder of HTML. Or any number of pages: URLs, HTML files or packs' folders
+    #[arg(value_name = "TARGET", required_unless_present = "pages")]
     pub targets: Vec<String>,
+
+    /// Review the site that [site] in assize.toml describes
+    #[arg(long, conflicts_with = "targets")]
+    pub pages: bool,
 
     /// The model for every seat, such as anthropic/claude-sonnet-5. Repeat it to name fallbacks
     #[arg(long = "model", value_name = "PROVIDER/NAME")]
@@ -27,7 +34,7 @@ pub struct Request {
     #[arg(long, value_name = "NAME", requires = "delegate")]
     pub coordinator: Option<String>,
 
-    /// Take all configuration from this revision instead of the working tree
+    /// Take all configuration from this revision. Of a site, review only what has changed since
     #[arg(long, value_name = "REF")]
     pub base: Option<String>,
 
@@ -43,7 +50,7 @@ pub struct Request {
     #[arg(long, help_heading = "For an ADR")]
     pub no_edit: bool,
 
-    /// Open a new debate. The old log is kept, and its open P0 and P1 findings carry over
+    /// Open a new debate, in which the old one's open P0 and P1 findings carry over. Or capture a site again
     #[arg(long, help_heading = "For an ADR")]
     pub restart: bool,
 
@@ -55,7 +62,15 @@ pub struct Request {
     #[arg(long, value_name = "SEAT=REASON", value_parser = excusal, help_heading = "For an ADR")]
     pub excuse: Vec<(Seat, String)>,
 
-    /// Review every Nth target, starting with the Ith, as one job of a CI matrix
+    /// Review only what differs from this: the folder of an earlier pack or run, or a deployed URL
+    #[arg(long, value_name = "DIR|URL", help_heading = "For a page")]
+    pub before: Option<String>,
+
+    /// What the change is meant to do, for its reviewers [default: the subjects of its commits]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "For a page")]
+    pub purpose: Option<String>,
+
+    /// Review every Nth page, starting with the Ith, as one job of a CI matrix
     #[arg(long, value_name = "I/N", value_parser = shard, help_heading = "For a page")]
     pub shard: Option<(usize, usize)>,
 
@@ -71,8 +86,10 @@ impl Request {
     /// What the targets are. A flag for another kind is an error.
     pub fn kind(&self) -> Result<Kind> {
         if self.targets.iter().all(|target| Kind::of(target) == Kind::Page) {
-            let is_for_adr =
-                self.no_edit || self.restart || self.max_rounds.is_some() || !self.excuse.is_empty();
+            let is_for_adr = self.no_edit
+                || (self.restart && !self.is_site())
+                || self.max_rounds.is_some()
+                || !self.excuse.is_empty();
             ensure!(
                 !is_for_adr,
                 "--no-edit, --restart, --max-rounds and --excuse are for an ADR; leave them out"
@@ -82,9 +99,19 @@ impl Request {
         let [target] = self.targets.as_slice() else {
             bail!("name one ADR, or only pages: URLs, HTML files and packs' folders");
         };
-        let is_for_page = self.shard.is_some() || !self.pass_over.is_empty() || self.capture.any_is_given();
+        let is_for_page = self.shard.is_some()
+            || self.before.is_some()
+            || self.purpose.is_some()
+            || !self.pass_over.is_empty()
+            || self.capture.any_is_given();
         ensure!(!is_for_page, "{target} is no URL, HTML file or pack; leave out the flags for a page");
         Ok(Kind::Adr)
+    }
+
+    /// Whether it names the configured site, or a folder of HTML.
+    pub fn is_site(&self) -> bool {
+        let is_folder = |it: &String| Path::new(it).is_dir() && !Pack::was_at(it.as_ref());
+        self.pages || matches!(&self.targets[..], [only] if is_folder(only))
     }
 
     pub fn options(&self) -> Options {

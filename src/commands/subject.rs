@@ -24,7 +24,7 @@ pub enum Kind {
 impl Kind {
     /// What an argument names, or is meant to.
     pub fn of(target: &str) -> Self {
-        if Target::looks_like_one(target) || Pack::was_at(target.as_ref()) { Self::Page } else { Self::Adr }
+        if Target::looks_like_one(target) || Path::new(target).is_dir() { Self::Page } else { Self::Adr }
     }
 }
 
@@ -58,6 +58,7 @@ pub fn list_seats(repo: Repo, target: Option<&str>) -> Result<SeatList> {
     let seats = seats(&repo);
     let path = match target.map(|target| (Kind::of(target), target)) {
         None => None,
+        Some((_, target)) if super::site::is_run(target.as_ref()) => None,
         Some((Kind::Adr, target)) => Some(super::adr::find(repo, target)?.0.path),
         Some((Kind::Page, target)) => {
             Some(page::review::name_of(&repo, &Pack::open(target.as_ref())?.folder))
@@ -68,9 +69,9 @@ pub fn list_seats(repo: Repo, target: Option<&str>) -> Result<SeatList> {
 
 /// The HTML report of a review as it stands.
 pub fn render(repo: Repo, target: &str) -> Result<Rendered> {
-    // No folder is an ADR, so one that is no pack is told just that.
-    match if Path::new(target).is_dir() { Kind::Page } else { Kind::of(target) } {
+    match Kind::of(target) {
         Kind::Adr => adr::views::html::render(&super::adr::conclusion(repo, target)?),
+        Kind::Page if super::site::is_run(target.as_ref()) => super::site::render(&repo, target.as_ref()),
         Kind::Page => {
             let session =
                 page::review::Session::open(&repo, &Config::load_pages(&repo)?, target.as_ref(), Lock::None)?;

@@ -22,6 +22,8 @@ pub struct Verdict {
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Judgement {
+    /// `adr` or `site`.
+    pub subject: &'static str,
     pub path: String,
     pub state: State,
     pub reason: String,
@@ -57,6 +59,21 @@ pub struct Exemption {
     pub reason: String,
 }
 
+impl Verdict {
+    /// On a change that touches nothing.
+    pub fn new() -> Self {
+        Self {
+            schema: "assize-gate/v1",
+            outcome: Outcome::Pass,
+            records: Vec::new(),
+            exempt: Vec::new(),
+            passed_over: Vec::new(),
+            keys_pinned: false,
+            searched: Vec::new(),
+        }
+    }
+}
+
 impl State {
     pub fn outcome(self) -> Outcome {
         match self {
@@ -70,6 +87,7 @@ impl State {
 impl Judgement {
     pub fn new(path: &str, state: State, reason: impl Into<String>) -> Self {
         Self {
+            subject: "adr",
             path: path.to_owned(),
             state,
             reason: reason.into(),

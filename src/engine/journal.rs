@@ -11,6 +11,8 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::Policy;
+use super::seal::Seal;
 use crate::base::write_atomically;
 
 const HEADER: &str = r#"{"schema":"assize-journal/v1"}"#;
@@ -58,8 +60,10 @@ pub struct Journal<S: Replay> {
     entries: Vec<Entry<S::Event>>,
     state: S,
     has_grown: bool,
-    /// Where the last whole line ends. What follows was torn by a crash.
-    length: u64,
+    /// The file up to the end of its last whole line. What follows was torn by a crash.
+    bytes: Vec<u8>,
+    /// Signs the file after each entry.
+    seal: Option<Seal>,
     /// The system releases it however the process ends.
     lock: Option<File>,
 }
@@ -75,6 +79,15 @@ impl<S: Replay> Deref for Journal<S> {
 impl<S: Replay> Journal<S> {
     /// Opens or starts the journal.
     pub fn open(path: &Path, wanted: Lock) -> Result<Self> {
+        Self::open_under(None, path, wanted)
+    }
+
+    /// The same for one that is signed as it grows, because no record is made of it.
+    pub fn open_signed(path: &Path, wanted: Lock, policy: &Policy) -> Result<Self> {
+        Self::open_under(Some(policy), path, wanted)
+    }
+
+    fn open_under(policy: Option<&Policy>, path: &Path, wanted: Lock) -> Result<Self> {
         let lock_file = path.with_extension("lock");
         let lock = match wanted {
             Lock::Wait(patience) => Some(lock(&lock_file, patience)?.context(
@@ -83,6 +96,8 @@ impl<S: Replay> Journal<S> {
             Lock::IfFree => lock(&lock_file, Duration::ZERO)?,
             Lock::None => None,
         };
+        // Read first, since it is written last.
+        let seal = policy.map(|policy| Seal::beside(path, policy)).transpose()?;
         let mut bytes = Vec::new();
         match File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)) {
             Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
@@ -91,15 +106,21 @@ impl<S: Replay> Journal<S> {
             _ => {}
         }
         bytes.truncate(bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |last| last + 1));
+        seal.iter().try_for_each(|seal| seal.verify(&mut bytes))?;
         let replayed = parse(&bytes).and_then(|entries| Ok((S::replay(&entries)?, entries)));
         let (state, entries) = replayed.with_context(|| {
             format!("{} is damaged; move it away to go on from the committed record", path.display())
         })?;
-        Ok(Self { path: path.to_owned(), entries, state, has_grown: false, length: bytes.len() as u64, lock })
+        Ok(Self { path: path.to_owned(), entries, state, has_grown: false, bytes, seal, lock })
     }
 
     pub fn has_grown(&self) -> bool {
         self.has_grown
+    }
+
+    /// Whether it had a signature when it was opened.
+    pub fn was_signed(&self) -> bool {
+        self.seal.as_ref().is_some_and(Seal::was_there)
     }
 
     pub fn is_locked(&self) -> bool {
@@ -116,11 +137,16 @@ impl<S: Replay> Journal<S> {
         state.apply(&event)?;
         let entry = Entry { at: Timestamp::from_second(Timestamp::now().as_second())?, event };
         if self.lock.is_some() {
-            let header = if self.length == 0 { format!("{HEADER}\n") } else { String::new() };
+            let header = if self.bytes.is_empty() { format!("{HEADER}\n") } else { String::new() };
             let line = format!("{header}{}\n", serde_json::to_string(&entry)?);
+            if !self.has_grown && !self.was_signed() {
+                // A crash must not leave a new entry in a journal without a signature.
+                self.seal.iter().try_for_each(|seal| seal.sign(&self.bytes))?;
+            }
             self.write_at_end(line.as_bytes())
                 .with_context(|| format!("cannot write {}; check the free space", self.path.display()))?;
-            self.length += line.len() as u64;
+            self.bytes.extend(line.bytes());
+            self.seal.iter().try_for_each(|seal| seal.sign(&self.bytes))?;
         }
         self.entries.push(entry);
         (self.state, self.has_grown) = (state, true);
@@ -129,7 +155,7 @@ impl<S: Replay> Journal<S> {
 
     fn write_at_end(&self, line: &[u8]) -> std::io::Result<()> {
         let mut file = File::options().write(true).create(true).truncate(false).open(&self.path)?;
-        file.set_len(self.length)?;
+        file.set_len(self.bytes.len() as u64)?;
         file.seek(SeekFrom::End(0))?;
         file.write_all(line)?;
         file.sync_data()
@@ -148,7 +174,7 @@ impl<S: Replay> Journal<S> {
                 lines += &(serde_json::to_string(entry)? + "\n");
             }
             write_atomically(&self.path, lines.as_bytes())?;
-            self.length = lines.len() as u64;
+            self.bytes = lines.into_bytes();
         }
         (self.entries, self.state) = (recorded, state);
         Ok(())

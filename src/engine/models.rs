@@ -64,9 +64,9 @@ impl TileModels {
 
     /// Why this model's review does not count, if it does not.
     pub fn objection(&self, model: &str) -> Option<String> {
-        self.rank(model)
-            .is_none()
-            .then(|| format!("{model} is not a model that reviews tiles; only {self} counts"))
+        (self.rank(model).is_none() && !is_person(model)).then(|| {
+            format!("{model} is not a model that reviews tiles; only {self} counts, by policy.tile_models")
+        })
     }
 }
 
@@ -77,6 +77,11 @@ impl std::fmt::Display for TileModels {
             _ => f.write_str(&self.0.concat()),
         }
     }
+}
+
+/// What a person gives in place of a model.
+pub fn is_person(model: &str) -> bool {
+    model.trim().eq_ignore_ascii_case("human")
 }
 
 fn without(pattern: &Option<Regex>, text: &str) -> String {

@@ -4,7 +4,7 @@ use super::models::{means, spells};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Assurance, PublicKey, Reviewer, TileModels};
+use super::{Assurance, PublicKey, Reviewer, Signer, TileModels};
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -15,12 +15,20 @@ pub struct Policy {
     pub allowed_models: Option<Vec<String>>,
     /// The models that may review a page's tiles, in order of preference, by name or API id.
     pub tile_models: TileModels,
+    /// "AA" makes a page fail on text under WCAG's contrast and on a target under its size.
+    pub wcag: Option<Wcag>,
     /// The keys whose records count. Any key, if not given.
     pub trusted_keys: Option<Vec<PublicKey>>,
     /// The keys whose waivers count; none forbids waivers. The trusted keys, if not given.
     pub waiver_keys: Option<Vec<PublicKey>>,
-    /// Lets proposed ADRs through the gate on a developer's machine, for teams that review in CI.
+    /// Lets proposed ADRs and changes to the site through the gate on a developer's machine, for teams that review in CI.
     pub local_drafts: bool,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
+pub enum Wcag {
+    #[serde(rename = "AA", alias = "aa")]
+    Aa,
 }
 
 impl Default for Policy {
@@ -29,6 +37,7 @@ impl Default for Policy {
             min_assurance: Assurance::Delegated,
             allowed_models: None,
             tile_models: TileModels::default(),
+            wcag: None,
             trusted_keys: None,
             waiver_keys: None,
             local_drafts: false,
@@ -39,6 +48,11 @@ impl Default for Policy {
 impl Policy {
     pub fn trusts(&self, key: &PublicKey) -> bool {
         self.trusted_keys.as_ref().is_none_or(|keys| keys.contains(key))
+    }
+
+    /// For work in progress on this machine, where the user's own key counts too.
+    pub fn trusts_here(&self, key: &PublicKey) -> bool {
+        self.trusts(key) || Signer::load().and_then(|it| it.public_key()).is_ok_and(|own| own == *key)
     }
 
     /// With the right to waive as `committed` gives it, whatever the working tree says.

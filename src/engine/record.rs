@@ -55,9 +55,8 @@ impl<S: Recorded> Record<S> {
 
     /// A file that says the same is left alone, so that a colleague's run does not sign it anew.
     pub fn write(file: &Path, journal: &[Entry<S::Event>], policy: &Policy) -> Result<()> {
-        if fs::read(file)
-            .is_ok_and(|bytes| Self::verify(&bytes, policy).is_ok_and(|it| it.journal == journal))
-        {
+        let is_same = |it: Self| it.journal.iter().map(|it| &it.event).eq(journal.iter().map(|it| &it.event));
+        if fs::read(file).is_ok_and(|bytes| Self::verify(&bytes, policy).is_ok_and(is_same)) {
             return Ok(());
         }
         let sealed =

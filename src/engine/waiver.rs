@@ -19,6 +19,9 @@ pub struct Waiver {
     /// For a file: whether it lets the subject be deleted, and so does not let it be committed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deletion: Option<bool>,
+    /// For a finding on a site: its words, so that reviewers need not raise it again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub finding: Option<String>,
 }
 
 impl Waiver {
@@ -28,7 +31,13 @@ impl Waiver {
             "--by and --why must each say something, in at most {MAX_NOTE_BYTES} bytes"
         );
         let at = Timestamp::from_second(Timestamp::now().as_second())?;
-        Ok(Self { by: masker.mask(by.trim()), why: masker.mask(why.trim()), at, deletion: None })
+        Ok(Self {
+            by: masker.mask(by.trim()),
+            why: masker.mask(why.trim()),
+            at,
+            deletion: None,
+            finding: None,
+        })
     }
 }
 

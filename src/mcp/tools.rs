@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use anyhow::{Context as _, Result, anyhow, bail};
 use rmcp::model::{JsonObject, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -124,8 +124,13 @@ impl Call for Review {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ReviewPage {
-    /// A URL or an HTML file to capture, or the folder of a pack to go on with
-    target: String,
+    /// A URL, an HTML file or a folder of HTML to capture, or the folder of a pack to go on with. Leave it out for the
+    /// site that assize.toml describes, and call again in the same way for its verdict
+    target: Option<String>,
+    /// For a site: review only what has changed since this revision
+    base: Option<String>,
+    /// With `base`: what the change is meant to do
+    purpose: Option<String>,
     /// Such as "mobile:dark". Leave it out for desktop and mobile, light and dark
     #[serde(default)]
     contexts: Vec<String>,
@@ -138,8 +143,12 @@ struct ReviewPage {
 
 impl Call for ReviewPage {
     fn call(self, repo: Repo) -> Result<Answer> {
-        ensure!(Kind::of(&self.target) == Kind::Page, "{} is no URL, HTML file or pack", self.target);
-        let arguments = json!([self.target, self.contexts, self.coordinator, self.pass_over]).to_string();
+        if let Some(target) = self.target.as_ref().filter(|it| Kind::of(it) != Kind::Page) {
+            bail!("{target} is no URL, HTML file, folder or pack");
+        }
+        let arguments =
+            json!([self.target, self.base, self.purpose, self.contexts, self.coordinator, self.pass_over])
+                .to_string();
         let still_capturing = || {
             let next = ["The page is still being captured. Call this tool again with the same arguments."];
             json!({ "schema": "assize-page-verdict/v1", "outcome": "incomplete", "next": next })
@@ -155,7 +164,10 @@ impl ReviewPage {
         let context = self.contexts.iter().map(|it| it.parse().map_err(|why| anyhow!("{it}: {why}")));
         let pass_over = self.pass_over.iter().map(|it| passing_over(it).map_err(anyhow::Error::msg));
         let request = Request {
-            targets: vec![self.target],
+            pages: self.target.is_none(),
+            targets: Vec::from_iter(self.target),
+            base: self.base,
+            purpose: self.purpose,
             delegate: true,
             coordinator: self.coordinator,
             pass_over: pass_over.collect::<Result<_>>()?,
@@ -163,6 +175,10 @@ impl ReviewPage {
             ..Request::default()
         };
         let mut report = wording::document(&page::review(repo, &request, &(), &|_| {})?)?;
+        if request.is_site() {
+            report.as_object_mut().map(|fields| fields.shift_remove("pages"));
+            return Ok(report);
+        }
         // The one page's lists go to the top, where a long one can be shortened.
         let mut page = report["pages"][0].take();
         for field in ["assignments", "next"] {

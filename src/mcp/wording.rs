@@ -17,7 +17,8 @@ fn tool(command: &Command) -> String {
         seat if seat.starts_with("seat ") => seat.replace(' ', "_"),
         _ => return format!("`{command}`"),
     };
-    let arguments: Vec<_> = arguments.iter().map(String::as_str).filter(|it| *it != "--delegate").collect();
+    let arguments: Vec<_> =
+        arguments.iter().map(String::as_str).filter(|it| !["--delegate", "--pages"].contains(it)).collect();
     if arguments.is_empty() {
         format!("the tool `{tool}`")
     } else {

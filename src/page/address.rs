@@ -52,6 +52,10 @@ impl Elsewhere {
         Some(Self { reached: address })
     }
 
+    pub fn url(&self) -> Option<Url> {
+        self.reached.split(' ').next()?.parse().ok()
+    }
+
     /// What to do about a gap, if this error is its reason.
     pub fn next_step(gap: &str) -> Option<String> {
         gap.split_once(LED_TO).map(|(_, rest)| format!("The address led to {rest}."))
@@ -81,6 +85,24 @@ pub fn bare(address: &str) -> String {
     url.as_str().split(';').next().unwrap_or_default().to_owned()
 }
 
+/// The same for each spelling of one page's path.
+pub fn page_key(path: &str) -> String {
+    let (page, rest) = path.split_at(path.find(['?', '#']).unwrap_or(path.len()));
+    segments(page).join("/") + rest.trim_end_matches("#/")
+}
+
+/// A file's name for the page at this path.
+pub fn slug(path: &str) -> String {
+    let (page, query) = path.split_once('?').unwrap_or((path, ""));
+    // A story's name is its `id`.
+    let story =
+        query.split('&').find_map(|it| it.strip_prefix("id=")).filter(|_| page.ends_with("iframe.html"));
+    let name = story.map_or_else(|| format!("{}-{query}", segments(page).join("-")), str::to_owned);
+    let words: Vec<_> = name.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
+    let name: String = words.join("-").to_lowercase().chars().take(60).collect();
+    if name.is_empty() { "index".into() } else { name }
+}
+
 /// A message from a page, with its credentials masked and each address in it bare.
 pub fn without_secrets(message: &str) -> String {
     let text = IN_TEXT.as_ref().map(|it| it.replace_all(message, |found: &Captures| bare(&found[0])));
@@ -96,7 +118,7 @@ fn names_sign_in(path: &str) -> bool {
 }
 
 /// The page that a fragment such as `#/orders` or `#!orders` names.
-fn route(url: &Url) -> Option<&str> {
+pub fn route(url: &Url) -> Option<&str> {
     url.fragment().filter(|it| it.starts_with(['/', '!']))?.split('?').next()
 }
 

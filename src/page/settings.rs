@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::context::{Context, DEFAULT_STATE};
 use super::pack::Plan;
@@ -19,6 +19,9 @@ use crate::reviewers::Fallbacks;
 #[derive(Debug, Clone)]
 pub struct PageConfig {
     pub page: Settings,
+    pub site: Option<super::site::Settings>,
+    /// The folder of the site's record and waivers, from the repository's root.
+    pub records: String,
     pub policy: Policy,
     pub trust: Trust,
     pub options: Options,
@@ -70,7 +73,7 @@ impl Default for Settings {
     }
 }
 
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Step {
     Click(String),

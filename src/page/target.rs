@@ -76,6 +76,13 @@ impl Target {
         self.url.scheme() == "file"
     }
 
+    /// For its pack's folder.
+    pub fn name(&self) -> String {
+        let public = super::address::bare(&self.public());
+        let path = public.split_once("://").and_then(|(_, rest)| rest.split_once('/')).unwrap_or_default().1;
+        super::address::slug(if self.is_file() { crate::base::file_name(path) } else { path })
+    }
+
     /// The address as a pack records it.
     pub fn public(&self) -> String {
         mask_addresses(&without_user(self.url.as_str()))

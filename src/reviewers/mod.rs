@@ -25,5 +25,6 @@ mod wire;
 pub use approval::needing_trust;
 pub use panel::{Panel, Planned};
 pub use programs::is_reviewer;
+pub use provider::key_variables;
 pub use settings::{Fallbacks, Limits, Models, Providers, ReviewerConfig};
 pub use tools::{Citing, RepoTools};

@@ -21,6 +21,12 @@ struct BuiltIn {
     key_envs: &'static [&'static str],
 }
 
+/// The environment variables that may hold a model's key.
+pub fn key_variables(providers: &Providers) -> Vec<String> {
+    let usual = BUILT_IN.iter().flat_map(|it| it.key_envs).map(|&name| name.to_owned());
+    usual.chain(providers.values().filter_map(|it| it.key_env.clone())).collect()
+}
+
 const BUILT_IN: [BuiltIn; 4] = [
     BuiltIn {
         name: "anthropic",

@@ -16,6 +16,7 @@ mod providers;
 mod report;
 mod review;
 mod samples;
+mod site;
 mod snapshots;
 mod support;
 mod tiles;

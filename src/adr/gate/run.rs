@@ -51,13 +51,9 @@ pub fn run(
     }
 
     let mut verdict = Verdict {
-        schema: "assize-gate/v1",
-        outcome: Outcome::Pass,
-        records: Vec::new(),
-        exempt: Vec::new(),
         passed_over: passed_over::list(&old, &new, &changes, scope),
         keys_pinned: settled.as_ref().is_ok_and(|settled| settled.policy.trusted_keys.is_some()),
-        searched: Vec::new(),
+        ..Verdict::new()
     };
     if changes.is_empty() {
         let is_named =

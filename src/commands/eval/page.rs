@@ -98,7 +98,10 @@ fn found(finding: &Listed) -> Found {
         raised_as: priority,
         state: match finding.state {
             review::State::Open | review::State::Confirmed => State::Standing,
-            review::State::Dismissed | review::State::Overturned | review::State::Waived => State::Rejected,
+            review::State::Dismissed
+            | review::State::Known
+            | review::State::Overturned
+            | review::State::Waived => State::Rejected,
         },
         title: finding.observation.clone(),
         detail: if is_check {

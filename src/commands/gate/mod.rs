@@ -2,7 +2,7 @@
 
 mod view;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, anyhow};
 
 use super::config::Config;
 use crate::adr;
@@ -10,6 +10,7 @@ use crate::base::tree::Scope;
 use crate::base::{CONFIG_FILE, Repo, Tree};
 use crate::engine::gate::Verdict;
 use crate::engine::{Assurance, Options, Outcome};
+use crate::page::site;
 
 pub fn run(repo: &Repo, scope: &Scope) -> Result<Verdict> {
     let (before, after) = Tree::around(repo, scope)?;
@@ -23,26 +24,31 @@ pub fn run(repo: &Repo, scope: &Scope) -> Result<Verdict> {
         .with_context(|| format!("cannot read the policy at {revision}; commit a fix alone first"));
 
     // Without a model, a bare `assize review` runs the rules alone and clears nothing.
-    let lacks_model = |config: &Config| config.models.default.is_none() && config.models.seats.is_empty();
+    let lacks_model = |config: &Config, subject| match subject {
+        site::gate::SUBJECT => !config.has_tile_reviewer(),
+        _ => config.models.default.is_none() && config.models.seats.is_empty(),
+    };
     let may_delegate = settled.as_ref().is_ok_and(|it| it.policy.min_assurance == Assurance::Delegated);
-    let (lacks_here, lacks_at_base) = (lacks_model(&proposed), settled.as_ref().is_ok_and(lacks_model));
 
-    let options = Options::default();
-    let mut verdict = adr::gate::run(
-        repo,
-        scope,
-        (before, after),
-        &proposed.adrs(&options),
-        settled.map(|it| it.adrs(&options)),
-    )?;
-    for next in verdict
-        .records
-        .iter_mut()
-        .filter_map(|it| it.next.as_mut())
-        .filter(|it| may_delegate && it.is("review"))
+    let (options, mut of_site) = (Options::default(), Verdict::new());
+    // A change that mends an unreadable configuration is held to its own.
+    let trusted = settled.as_ref().unwrap_or(&proposed).pages_as_written(&options);
+    site::gate::run(repo, (scope, &after), &trusted, proposed.site.as_ref(), &mut of_site)?;
+    let settled_adrs = settled.as_ref().map(|it| it.adrs(&options)).map_err(|error| anyhow!("{error:#}"));
+    let mut verdict = adr::gate::run(repo, scope, (before, after), &proposed.adrs(&options), settled_adrs)?;
+    // A repository may have a site and no ADRs.
+    if (proposed.site.is_some() || trusted.site.is_some())
+        && !verdict.searched.is_empty()
+        && proposed.adr.folders.is_empty()
     {
-        let is_needed = if next.has("--base") { lacks_at_base } else { lacks_here };
-        if is_needed {
+        (verdict.outcome, verdict.searched) = (Outcome::Pass, Vec::new());
+    }
+    verdict.records.append(&mut of_site.records);
+    verdict.exempt.append(&mut of_site.exempt);
+    for record in verdict.records.iter_mut().filter(|_| may_delegate) {
+        let Some(next) = record.next.as_mut().filter(|it| it.is("review")) else { continue };
+        let config = settled.as_ref().ok().filter(|_| next.has("--base")).unwrap_or(&proposed);
+        if lacks_model(config, record.subject) {
             *next = next.clone().with("--delegate");
         }
     }

@@ -70,14 +70,15 @@ fn closing(verdict: &Verdict) -> Vec<String> {
         lines.push(format!("The key is unpinned, so anyone could have signed. To pin it, list it in policy.trusted_keys: {key}"));
     }
     let stopped = verdict.records.iter().filter(|record| !record.passes()).count();
+    let noun = if verdict.records.iter().all(|it| it.subject == "adr") { "ADRs" } else { "changes" };
     let why = match verdict.outcome {
         _ if !verdict.searched.is_empty() => format!(
             "found no ADRs. Name their folder as adr.folders in assize.toml. Looked in: {}",
             one_line(&verdict.searched.join(", "))
         ),
         Outcome::Pass if verdict.records.is_empty() => "no ADR needs a review".into(),
-        Outcome::Pass => format!("{0} of {0} ADRs cleared", verdict.records.len()),
-        _ => format!("{stopped} of {} ADRs stopped", verdict.records.len()),
+        Outcome::Pass => format!("{0} of {0} {noun} cleared", verdict.records.len()),
+        _ => format!("{stopped} of {} {noun} stopped", verdict.records.len()),
     };
     lines.push(format!("{}: {why}", verdict.outcome));
     lines
@@ -94,8 +95,9 @@ fn annotations(verdict: &Verdict) -> String {
         );
         let _ = writeln!(
             text,
-            "::{level} file={},title=ADR {}::{}",
+            "::{level} file={},title={} {}::{}",
             property(&record.path),
+            if record.subject == "adr" { "ADR" } else { "Site" },
             word(&record.state),
             data(&message)
         );

@@ -264,6 +264,22 @@ pub fn posting(root: &Path, path: &str) -> Option<Posting> {
     all(root).find_map(|(_, tickets)| tickets.posting.clone().filter(|posting| posting.subject == path))
 }
 
+/// Whether any subject in this folder has assignments out.
+pub fn is_posted_in(root: &Path, folder: &str) -> bool {
+    all(root).any(|(_, tickets)| {
+        tickets.posting.as_ref().is_some_and(|it| Path::new(&it.subject).starts_with(folder))
+    })
+}
+
+/// Voids the tickets of every subject in this folder.
+pub fn withdraw_in(root: &Path, folder: &str) {
+    for (file, tickets) in all(root) {
+        if tickets.posting.as_ref().is_some_and(|it| Path::new(&it.subject).starts_with(folder)) {
+            let _ = fs::remove_file(file);
+        }
+    }
+}
+
 pub fn is_posted(root: &Path, path: &str) -> bool {
     posting(root, path).is_some()
 }

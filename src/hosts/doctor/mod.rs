@@ -77,6 +77,7 @@ pub fn run(repo: &Repo, hosts: &[&'static Host]) -> Diagnosis {
             checks.push(project::configuration(repo));
             checks.extend(project::trust(repo, config));
             checks.extend(project::folders(repo, config));
+            checks.extend(project::pages(repo, config));
             checks.extend(models::checks(config));
         }
         Err(error) => checks.push(Check::failed(CONFIG_FILE, error)),

@@ -3,13 +3,16 @@
 use clap::ValueEnum as _;
 
 use super::{Check, State};
+use crate::base::process::locate;
 use crate::base::trust::Setting;
-use crate::base::{CONFIG_FILE, Repo, Source, content_digest, inside_root};
+use crate::base::{CONFIG_FILE, Repo, Source, content_digest, counted, inside_root};
 use crate::commands::config::Config;
 use crate::engine::{Policy, PublicKey, Signer, key_path};
 use crate::hosts::init::configuration::Survey;
 use crate::hosts::init::git_hook::Site;
 use crate::hosts::init::workflow::{PLACEHOLDER, Workflow};
+use crate::page::site::{Sources, records_in};
+use crate::page::try_browser;
 
 pub fn repository(repo: &Repo) -> Check {
     if !repo.is_git() {
@@ -58,6 +61,8 @@ pub fn folders(repo: &Repo, config: &Config) -> Vec<Check> {
     };
     let mut checks = vec![if survey.has_folder {
         State::Ok.of("ADRs", format!("the gate watches {}", survey.watched))
+    } else if config.site.is_some() {
+        State::Note.of("ADRs", "there are none, and the gate watches the site alone")
     } else {
         State::Missing
             .of("ADRs", "no folder of them is watched, so the gate never passes")
@@ -79,6 +84,32 @@ pub fn folders(repo: &Repo, config: &Config) -> Vec<Check> {
     if repo.is_git() && ignored.output().is_ok_and(|it| it.status.success()) {
         let detail = format!("git ignores {logs}, so they would not be committed");
         checks.push(State::Broken.of("records", detail).then("stop ignoring it, or set review.log_folder"));
+    }
+    checks
+}
+
+/// The browser, and the site if there is one.
+pub fn pages(repo: &Repo, config: &Config) -> Vec<Check> {
+    let mut checks = vec![match try_browser(config.page.browser.as_deref(), config.site.is_some()) {
+        Ok(detail) => State::Ok.of("browser", detail),
+        Err(error) if config.site.is_some() => State::Missing.of("browser", format!("{error:#}")),
+        Err(_) => State::Note.of("browser", "there is none, which only the review of pages needs"),
+    }];
+    if let Some(site) = &config.site {
+        let sources = Sources::new(&site.source_patterns(), &records_in(config.review.log_folder.as_str()));
+        let search_path = std::env::var_os("PATH").unwrap_or_default();
+        let absent = site.command.first().filter(|it| locate(it, repo.root(), &search_path).is_none());
+        checks.push(match (repo.files().iter().filter(|path| sources.has(path)).count(), absent) {
+            (0, _) => State::Broken
+                .of("site", "none of the files is among its sources")
+                .then("correct site.sources"),
+            (_, Some(program)) => {
+                State::Missing.of("site", format!("there is no program {program}")).then("install it")
+            }
+            (count, None) => {
+                State::Ok.of("site", format!("the gate watches its {}", counted(count, "source")))
+            }
+        });
     }
     checks
 }

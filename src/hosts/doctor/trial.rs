@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 
 use super::{Check, State};
 use crate::base::CONFIG_FILE;
+use crate::base::process::is_executable;
 use crate::hosts::Host;
-use crate::hosts::init::git_hook::is_executable;
 
 const PATIENCE: Duration = Duration::from_secs(20);
 const MAX_OUTPUT_BYTES: u64 = 1 << 20;

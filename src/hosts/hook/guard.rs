@@ -54,7 +54,9 @@ impl Guard<'_> {
     fn is_evidence(&self, name: &str) -> bool {
         let is_ours =
             name.ends_with(RECORD_SUFFIX) || name.ends_with(WAIVER_SUFFIX) || name.contains("-debate-log");
-        Path::new(name).starts_with(LOCAL_FOLDER) || (is_ours && self.is_in_log_folder(name))
+        let of_site = crate::page::site::records_in(&self.log_folder.to_lowercase());
+        [LOCAL_FOLDER, &of_site].iter().any(|folder| Path::new(name).starts_with(folder))
+            || (is_ours && self.is_in_log_folder(name))
     }
 
     fn protection(&self, path: &Path) -> Option<&'static str> {

@@ -18,6 +18,7 @@ use super::{Reply, paths, seats};
 use crate::adr::{self, Place};
 use crate::base::{CONFIG_FILE, Digest, Repo, one_line};
 use crate::engine::local::LOCAL_FOLDER;
+use crate::page::site;
 
 pub struct Handler<'a> {
     repo: Repo,
@@ -126,7 +127,9 @@ impl<'a> Handler<'a> {
                 .place(path)
                 .is_some_and(|place| place > Place::Elsewhere && adr::must_be_readable(path, place))
         };
-        let path = self.written(actions.get(..last_commit)?).into_iter().find(is_adr)?;
+        let written = self.written(actions.get(..last_commit)?);
+        let is_site = self.layout().site().is_some_and(|(name, _)| written.contains(&name));
+        let path = written.into_iter().find(is_adr).or(is_site.then(|| "the site".into()))?;
         Some(format!(
             "This command changes {} and commits before any review. Make the change alone first.",
             one_line(&path)
@@ -155,21 +158,24 @@ impl<'a> Handler<'a> {
             }
             _ => None,
         })?;
-        let standing = match self.update(|conversation| Pending::settle(&self.repo, conversation)).0 {
-            Ok(pending) if pending.adrs.is_empty() => return None,
-            Ok(pending) => self.instructions(&pending),
-            Err(error) => format!(" {}", gate_failure(&error)),
+        let (what, standing) = match self.update(|conversation| self.settle(conversation)).0 {
+            Ok(pending) if pending.stopped.is_empty() => return None,
+            Ok(pending) => (pending.what(), self.instructions(&pending)),
+            Err(error) => ("ADRs", format!(" {}", gate_failure(&error))),
         };
-        Some(format!("{step} must wait until the ADRs that you changed pass review.{standing}"))
+        Some(format!("{step} must wait until the {what} that you changed pass review.{standing}"))
     }
 
-    /// The documents of this repository that these actions name as changed, or that include a file so named.
+    /// The documents of this repository that these actions name as changed, or that include a file so named, and
+    /// the site if one of its sources is.
     fn written(&self, actions: &[Action]) -> BTreeSet<String> {
         let mut files = self.files_written(actions);
         let mut includers = inventory::includes(&self.repo);
         includers.retain(|_, included| included.iter().any(|path| files.contains(path)));
+        let site = (!files.is_empty()).then(|| self.layout().site()).flatten();
+        let site = site.filter(|(_, sources)| files.iter().any(|path| sources.has(path))).map(|it| it.0);
         files.retain(|path| adr::may_be_adr(path, Place::Dedicated));
-        files.into_iter().chain(includers.into_keys()).collect()
+        files.into_iter().chain(includers.into_keys()).chain(site).collect()
     }
 
     fn files_written(&self, actions: &[Action]) -> BTreeSet<String> {
@@ -217,6 +223,10 @@ impl<'a> Handler<'a> {
         self.inventory().map_or(Ok(()), |inventory| inventory.mark())
     }
 
+    fn settle(&self, conversation: &mut Conversation) -> Result<Pending<'_>> {
+        Pending::settle(&self.repo, self.layout(), conversation)
+    }
+
     fn instructions(&self, pending: &Pending) -> String {
         let lines = pending.instructions(self.call.host);
         if self.is_here(&self.call.folder) {
@@ -254,22 +264,26 @@ impl<'a> Handler<'a> {
             {
                 conversation.insiders.insert(agent.clone());
             }
-            match Pending::settle(&self.repo, conversation) {
-                Ok(pending) => pending
-                    .adrs
-                    .iter()
-                    .any(|it| fresh.contains(&it.path))
-                    .then(|| self.instructions(&pending)),
-                Err(error) => (!fresh.is_empty()).then(|| format!(" {}", gate_failure(&error))),
+            match self.settle(conversation) {
+                Ok(pending) => {
+                    let new = pending.stopped.iter().find(|it| fresh.contains(&it.path));
+                    new.map(|it| {
+                        (
+                            if it.subject == site::gate::SUBJECT { "the site" } else { "an ADR" },
+                            self.instructions(&pending),
+                        )
+                    })
+                }
+                Err(error) => (!fresh.is_empty()).then(|| ("an ADR", format!(" {}", gate_failure(&error)))),
             }
         });
-        let Some(standing) = news else { return saved.map(|()| Reply::Pass) };
+        let Some((what, standing)) = news else { return saved.map(|()| Reply::Pass) };
         let duty = match self.call.caller {
             Caller::Subagent(_) => "Finish writing, then pass this on to the agent that started you:",
             _ => "When you have finished writing:",
         };
         Ok(Reply::Tell(format!(
-            "Assize: you changed an ADR, so its review is MANDATORY. Commits, the hand-over to planning and the end of \
+            "Assize: you changed {what}, so its review is MANDATORY. Commits, the hand-over to planning and the end of \
              your turn wait until it passes. {duty}{standing}"
         )))
     }
@@ -278,18 +292,19 @@ impl<'a> Handler<'a> {
         if self.conversation().claims.is_empty() {
             return Ok(Reply::Pass);
         }
-        let (reply, saved) = self.update(|conversation| match Pending::settle(&self.repo, conversation) {
+        let (reply, saved) = self.update(|conversation| match self.settle(conversation) {
             Err(error) => Reply::Warn(format!("Assize: an ADR has changed. {}", gate_failure(&error))),
-            Ok(pending) if pending.adrs.is_empty() => Reply::Pass,
+            Ok(pending) if pending.stopped.is_empty() => Reply::Pass,
             Ok(pending) if pending.need_a_person() => Reply::Warn(format!("Assize: a review needs you.{}", pending.list())),
             Ok(pending) if self.call.awaits("type", "subagent") && pending.are_under_way() => Reply::Pass,
             Ok(_) if self.call.awaits("command", "assize review") => Reply::Pass,
             Ok(pending) if conversation.holds(pending.progress()) => Reply::Hold(format!(
-                "Assize: the ADRs that you changed must pass review before you finish.{}\nIf you cannot go on, tell the \
-                 user why, and that the ADR is not reviewed.",
+                "Assize: the {} that you changed must pass review before you finish.{}\nIf you cannot go on, tell the \
+                 user why, and that your work is not reviewed.",
+                pending.what(),
                 self.instructions(&pending)
             )),
-            Ok(pending) => Reply::Warn(format!("Assize: the agent has stopped with ADRs that have not passed review.{}", pending.list())),
+            Ok(pending) => Reply::Warn(format!("Assize: the agent has stopped with {} that have not passed review.{}", pending.what(), pending.list())),
         });
         // A hold that is not counted could go on for ever.
         saved?;

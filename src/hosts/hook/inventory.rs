@@ -12,8 +12,9 @@ use super::store::{Store, stamp};
 use super::watchlist::Watchlist;
 use crate::adr::Collection;
 use crate::base::{Digest, Repo, Unreadable, content_digest};
+use crate::page::site::At;
 
-/// Each ADR's text, by its path.
+/// Each ADR's text by its path, and the site's sources by the gate's name for it.
 type Texts = BTreeMap<String, Digest>;
 
 /// The files that each ADR includes, as last seen.
@@ -103,7 +104,9 @@ impl Inventory<'_> {
             let bytes = (why == Unreadable::NotUtf8).then(|| fs::read(self.repo.root().join(&path)).ok());
             (path, Digest::of(bytes.flatten().unwrap_or_else(|| why.to_string().into())))
         });
-        let (store, texts) = (Store(self.repo), read.chain(unread).collect());
+        let site =
+            self.layout.site().and_then(|(name, it)| Some((name, it.digest(self.repo, At::Disk).ok()?)));
+        let (store, texts) = (Store(self.repo), read.chain(unread).chain(site).collect());
         store.write(&texts_file(fingerprint), &texts)?;
         store.prune();
         Ok(texts)

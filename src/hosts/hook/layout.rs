@@ -8,6 +8,7 @@ use super::store::{Store, stamp};
 use crate::adr::{self, Watched};
 use crate::base::{CONFIG_FILE, Repo, Source};
 use crate::commands::config::Config;
+use crate::page::site::{Sources, records_in};
 
 const CACHE: &str = "layout.json";
 /// Every file that says where ADRs are.
@@ -22,6 +23,8 @@ pub struct Layout {
     #[serde(default)]
     exclude: Vec<String>,
     hand_over: Vec<String>,
+    /// The patterns of the site's sources. Empty if there is no site.
+    site: Vec<String>,
 }
 
 impl Layout {
@@ -56,12 +59,19 @@ impl Layout {
             exclude: if is_settled { config.adr.exclude.clone() } else { Vec::new() },
             log_folder: config.review.log_folder.as_str().to_owned(),
             folders: Watched::new(&config.adr, read).named().to_vec(),
+            site: config.site.iter().flat_map(|site| site.source_patterns()).collect(),
             hand_over: config.hooks.hand_over,
         }
     }
 
     pub fn adr_settings(&self) -> adr::Settings {
         adr::Settings { folders: self.folders.clone(), exclude: self.exclude.clone() }
+    }
+
+    /// What the gate calls the site, and its sources.
+    pub fn site(&self) -> Option<(String, Sources)> {
+        let records = records_in(&self.log_folder);
+        (!self.site.is_empty()).then(|| (records.clone(), Sources::new(&self.site, &records)))
     }
 
     pub fn watched(&self) -> Watched {

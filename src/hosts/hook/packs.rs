@@ -43,11 +43,13 @@ pub fn is_image(path: &Path) -> bool {
     path.ancestors().nth(2).is_some_and(|folder| folder.ends_with(IMAGES_FOLDER))
 }
 
-/// Whether it is `PACK/contexts/ID/tiles/FILE`.
+/// Whether it is `PACK/contexts/ID/tiles/FILE`, or a picture of its past.
 pub fn is_tile(path: &Path) -> bool {
     let is_named =
         |up: usize, name: &str| path.ancestors().nth(up).is_some_and(|folder| folder.ends_with(name));
-    is_named(1, "tiles") && is_named(3, "contexts") && path.ancestors().nth(4).is_some_and(Pack::is_at)
+    (is_named(1, "tiles") || is_named(1, "before"))
+        && is_named(3, "contexts")
+        && path.ancestors().nth(4).is_some_and(Pack::is_at)
 }
 
 /// Whether a pack's verdict depends on it.

@@ -1,4 +1,4 @@
-//! The files that may be ADRs. The list is made again only when a folder gains or loses an entry.
+//! The files that may be ADRs, and the site's sources. The list is made again only when a folder gains or loses an entry.
 
 use std::fs;
 
@@ -42,7 +42,11 @@ impl Watchlist {
             found.folders.into_iter().filter(|it| sources.binary_search(it).is_err()).collect();
         let stamp = early.wrapping_add(sum_of_stamps(repo, &others));
         sources.extend(others);
-        let list = Self { sources, stamp, files: found.files.into_keys().collect() };
+        let mut files: Vec<_> = found.files.into_keys().collect();
+        if let Some((_, site)) = layout.site() {
+            files.extend(repo.files().iter().filter(|path| site.has(path)).cloned());
+        }
+        let list = Self { sources, stamp, files };
         let _ = store.write(CACHE, &list);
         list
     }

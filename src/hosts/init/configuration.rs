@@ -1,6 +1,6 @@
 //! `assize.toml`, and a first folder for a repository that has no ADRs.
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, bail};
 
 use super::plan::{Plan, read};
 use super::stamped::{self, Author};
@@ -35,15 +35,43 @@ impl Survey {
     }
 }
 
-pub(super) fn install(plan: &mut Plan, repo: &Repo) -> Result<()> {
-    let mut folders = Vec::new();
-    if !Survey::of(repo, &Config::load(repo)?)?.has_folder {
+pub(super) fn install(plan: &mut Plan, repo: &Repo, wants_site: bool) -> Result<()> {
+    let (config, mut folders) = (Config::load(repo)?, Vec::new());
+    let proposal = config.site.is_none().then(|| super::site::propose(repo)).flatten();
+    let table = match proposal {
+        Some(proposal) if wants_site => {
+            plan.advise(if proposal.has_command {
+                "Read [site] in assize.toml, and run `assize trust`. `assize review --pages` then reviews the site."
+            } else {
+                "Read [site] in assize.toml. `assize review --pages` reviews the site."
+            });
+            proposal.table
+        }
+        Some(proposal) => {
+            plan.advise(format!(
+                "To have changes to the {} site reviewed too, run `assize init --site`.",
+                proposal.name
+            ));
+            String::new()
+        }
+        None if wants_site && config.site.is_none() => {
+            bail!(
+                "found no site that Assize knows how to start; add [site] to {CONFIG_FILE}, with a command or a folder"
+            )
+        }
+        None => String::new(),
+    };
+    if !Survey::of(repo, &config)?.has_folder && !wants_site && config.site.is_none() {
         // With no folder at all, the gate would stop every commit.
         plan.create(&plan.locate(FILLER)?, "")?;
         folders.push(FIRST_FOLDER.to_owned());
     }
-    let with_folders = |source: Source| {
-        if folders.is_empty() {
+    let completed = |source: Source| {
+        if !table.is_empty() {
+            let end = source.text().len();
+            let gap = if source.text().ends_with('\n') || end == 0 { "\n" } else { "\n\n" };
+            return source.edited(&[Edit { span: end..end, text: format!("{gap}{table}") }]);
+        } else if folders.is_empty() {
             return Ok(source);
         }
         toml::prepend(&source, "adr", "folders", &folders)
@@ -51,13 +79,13 @@ pub(super) fn install(plan: &mut Plan, repo: &Repo) -> Result<()> {
     };
     let file = plan.locate(CONFIG_FILE)?;
     let Some(old) = read(&file)? else {
-        let fresh = with_folders(Source::decode(include_bytes!("templates/assize.toml").into())?)?;
+        let fresh = completed(Source::decode(include_bytes!("templates/assize.toml").into())?)?;
         return plan.create(&file, &stamped::stamp(CONFIG_FILE, fresh.text()));
     };
-    let mut new = with_folders(old.clone())?;
-    if stamped::author(old.text()) == Author::Init && !folders.is_empty() {
+    let mut new = completed(old.clone())?;
+    if stamped::author(old.text()) == Author::Init && new.text() != old.text() {
         let body = Source::decode(stamped::body(old.text()).into())?;
-        let text = stamped::stamp(CONFIG_FILE, with_folders(body)?.text());
+        let text = stamped::stamp(CONFIG_FILE, completed(body)?.text());
         new = old.edited(&[Edit { span: 0..old.text().len(), text }])?;
     }
     plan.write(&file, Some(&old), &new);

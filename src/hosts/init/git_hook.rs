@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, bail, ensure};
 
 use super::plan::{Plan, read};
+use crate::base::process::is_executable;
 use crate::base::{Edit, Repo, Source};
 
 const BEGIN: &str = "# >>> assize: `assize init --git-hook --undo` removes these lines\n";
@@ -237,15 +238,4 @@ fn indented(lines: &str) -> String {
 fn is_shell(shebang: &str) -> bool {
     let mut programs = shebang.split_whitespace().filter_map(|word| word.rsplit('/').next());
     programs.any(|name| ["sh", "bash", "dash", "ksh", "zsh"].contains(&name))
-}
-
-#[cfg(unix)]
-pub fn is_executable(file: &Path) -> bool {
-    use std::os::unix::fs::PermissionsExt as _;
-    file.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
-}
-
-#[cfg(not(unix))]
-pub fn is_executable(file: &Path) -> bool {
-    file.is_file()
 }

@@ -7,6 +7,7 @@ pub mod git_hook;
 pub mod guides;
 pub mod host;
 mod plan;
+mod site;
 pub mod stamped;
 pub mod workflow;
 
@@ -27,6 +28,10 @@ pub struct Request {
     /// Set up a coding agent: its hooks, the MCP server, a skill and a reviewer. Repeat it for several
     #[arg(long = "host", value_name = "HOST", value_delimiter = ',', value_parser = super::parser())]
     pub hosts: Vec<&'static Host>,
+
+    /// Describe this repository's site in assize.toml, so that a change to it needs a review
+    #[arg(long, conflicts_with = "undo")]
+    pub site: bool,
 
     /// Run the gate from git's pre-commit hook
     #[arg(long)]
@@ -77,7 +82,7 @@ pub fn run(repo: &Repo, request: &Request) -> Result<Plan> {
 }
 
 fn install(plan: &mut Plan, repo: &Repo, request: &Request) -> Result<()> {
-    configuration::install(plan, repo)?;
+    configuration::install(plan, repo, request.site)?;
     for host in super::ALL.into_iter().filter(|host| request.hosts.contains(host)) {
         host::install(plan, host)?;
     }

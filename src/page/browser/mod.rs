@@ -58,6 +58,20 @@ impl Browser {
     }
 }
 
+/// What there is to capture pages with. A program or an address that the repository names is not tried.
+pub fn try_browser(configured: Option<&str>, must_start: bool) -> Result<String> {
+    match configured {
+        Some(address) if is_address(address) => {
+            Ok("page.browser names a running one, which was not contacted".into())
+        }
+        None if must_start => Ok(format!(
+            "{} starts",
+            Browser::open(None, 1, Duration::from_secs(60), &Interrupt::guard())?.version
+        )),
+        program => launch::find(program).map(|_| "one is installed".into()),
+    }
+}
+
 pub fn is_address(browser: &str) -> bool {
     browser.contains("://")
 }

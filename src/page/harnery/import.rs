@@ -10,6 +10,7 @@ use super::manifest::{ContextRecord, Gate, GateOutcome, TileKind};
 use super::plan::planned_tiles;
 use crate::base::Digest;
 use crate::page::address;
+use crate::page::compare::{CHANGE, QUESTION};
 use crate::page::geometry::Rect;
 use crate::page::pack::Pack;
 use crate::page::review::declared::Severity;
@@ -32,6 +33,8 @@ impl Subject {
             machine_outcome: critique::outcome(&rows).to_owned(),
             machine_digest: critique::digest(manifest),
             judges: rows.iter().map(|row| row.provider.clone()).filter(|it| !it.is_empty()).collect(),
+            site: pack.capture.as_ref().and_then(|capture| capture.site.clone()),
+            change: pack.capture.as_ref().and_then(|capture| capture.change.clone()),
             ..Self::default()
         };
         subject.index();
@@ -48,6 +51,10 @@ impl Subject {
         let points: Vec<_> = subject.points.iter().map(|point| &point.key).collect();
         let plan = pack.capture.as_ref().map(|capture| capture.plan);
         subject.capture = Digest::of(json!([tiles, points, subject.gaps, plan]).to_string());
+        if subject.site.is_some() || subject.change.is_some() {
+            subject.capture = Digest::of(json!([subject.capture, subject.site, subject.change]).to_string());
+        }
+        subject.add_changes();
         subject.add_judged(&rows);
         subject.note_losses(pack);
         Ok(subject)
@@ -76,6 +83,22 @@ impl Subject {
                 lines.push(format!("{context}: the {check} check came to no result"));
             }
             _ => {}
+        }
+    }
+
+    /// Each changed tile is a question, so that a review of the same pixels without their past does not cover it.
+    fn add_changes(&mut self) {
+        let Some(change) = self.change.clone() else { return };
+        self.points.retain(|point| point.source != Source::Question || !change.known.contains(&point.key));
+        for changed in change.tiles.iter().filter(|it| !it.before.is_empty()) {
+            let Some((context, id)) = changed.name.rsplit_once('/') else { continue };
+            let corner = self.tile(&changed.name).map_or(Rect::default(), |tile| tile.rect);
+            let point = Point::new(Source::Question, context, CHANGE, QUESTION.into());
+            self.add(point, &[id.to_owned()], changed.area.map(|area| area.moved(corner.x, corner.y)));
+            if let Some(point) = self.points.last_mut() {
+                let before: Vec<_> = changed.before.iter().map(|it| &it.pixels).collect();
+                point.key = Digest::of(json!([point.key, before]).to_string());
+            }
         }
     }
 

@@ -54,6 +54,11 @@ pub struct Primary<'a> {
 
 /// The tiles that a review must cover. Harnery's packs are sampled.
 pub fn primary_tiles<'a>(pack: &Pack, context: &'a ContextRecord) -> Vec<Primary<'a>> {
+    if let Some(change) = pack.capture.as_ref().and_then(|capture| capture.change.as_ref()) {
+        let changed =
+            context.tiles.iter().filter(|it| change.of(&format!("{}/{}", context.id, it.id)).is_some());
+        return changed.map(|it| Primary { id: &it.id, file: &it.file, reason: "changed".into() }).collect();
+    }
     let bands: Vec<&Tile> = context.tiles.iter().filter(|tile| tile.kind() == TileKind::Band).collect();
     let ends = if bands.is_empty() { context.tiles.iter().collect() } else { bands };
     let hits = hits(pack, context);

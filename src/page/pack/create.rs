@@ -138,6 +138,8 @@ fn assemble(
         not_captured: Vec::new(),
         questions: Vec::new(),
         tiles: Vec::new(),
+        site: None,
+        change: None,
     };
     for (id, part) in parts {
         let gaps = match part {

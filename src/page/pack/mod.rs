@@ -26,7 +26,7 @@ use crate::base::{Digest, files, write_atomically};
 pub use create::{Bounds, Request, TIMEOUT, create};
 pub use expand::{Expansion, expand};
 pub use inventory::{Summary, clean, list};
-pub use record::CaptureRecord;
+pub use record::{CaptureRecord, SitePage, TileOrigin};
 pub use store::{DEFAULT_ROOT, new_folder};
 
 pub const MANIFEST: &str = "manifest.json";
@@ -69,7 +69,12 @@ impl Pack {
             folder.display(),
             manifest.schema
         );
-        let capture = read_json(&folder.join(CAPTURE))?;
+        let capture = read_json::<CaptureRecord>(&folder.join(CAPTURE))?;
+        ensure!(
+            capture.as_ref().is_none_or(|it| record::SCHEMAS.contains(&it.schema.as_str())),
+            "{} was made by a later version; upgrade Assize",
+            folder.display()
+        );
         let is_ours = manifest.tool["name"] == env!("CARGO_PKG_NAME");
         ensure!(
             capture.is_some() || !is_ours,
@@ -77,6 +82,22 @@ impl Pack {
             folder.display()
         );
         Ok(Self { folder: folder.to_owned(), manifest, capture })
+    }
+
+    /// Deletes a pack's own files, and its folder if nothing else is in it.
+    pub fn delete(folder: &Path) -> Result<()> {
+        if Self::is_at(folder) {
+            store::ENTRIES
+                .iter()
+                .chain(&[store::LOCK])
+                .try_for_each(|entry| store::remove(&folder.join(entry)))?;
+            let _ = fs::remove_dir(folder);
+        }
+        Ok(())
+    }
+
+    pub fn must_be_signed(&self) -> bool {
+        self.capture.as_ref().is_some_and(|capture| capture.schema == record::SCHEMA)
     }
 
     /// What is in no tile. A review of this pack is incomplete unless there is nothing.

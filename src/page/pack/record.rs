@@ -2,11 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::Digest;
 use crate::page::capture::Source;
 use crate::page::checks::Traits;
+use crate::page::compare::Change;
 use crate::page::geometry::{Place, Rect};
 
-pub const SCHEMA: &str = "assize-page-capture/v1";
+/// Such a pack has a signed journal from the start.
+pub const SCHEMA: &str = "assize-page-capture/v2";
+pub const SCHEMAS: [&str; 2] = ["assize-page-capture/v1", SCHEMA];
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct CaptureRecord {
@@ -22,6 +26,16 @@ pub struct CaptureRecord {
     pub not_captured: Vec<Gap>,
     pub questions: Vec<Question>,
     pub tiles: Vec<TileOrigin>,
+    pub site: Option<SitePage>,
+    pub change: Option<Change>,
+}
+
+/// Which page of a site it is.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SitePage {
+    pub path: String,
+    /// Of the sources, the settings and the base, so that it counts in no other run.
+    pub run: Digest,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

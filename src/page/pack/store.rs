@@ -32,9 +32,9 @@ pub const ENTRIES: [&str; 7] = [
 ];
 
 /// A name for a pack that Assize manages, in a folder that git ignores.
-pub fn new_folder(repo: &Repo) -> Result<PathBuf> {
+pub fn new_folder(repo: &Repo, page: &str) -> Result<PathBuf> {
     crate::engine::local::prepare_local_folder(repo)?;
-    let name = format!("{}-{:04x}", Timestamp::now().strftime("%Y%m%d-%H%M%S"), fastrand::u16(..));
+    let name = format!("{page}-{}-{:04x}", Timestamp::now().strftime("%Y%m%d-%H%M%S"), fastrand::u16(..));
     Ok(repo.root().join(DEFAULT_ROOT).join(name))
 }
 

@@ -30,7 +30,7 @@ struct Answer {
 #[serde(deny_unknown_fields)]
 struct TileAnswer {
     tile: String,
-    /// The six characters in the yellow strip of this tile's image
+    /// The six characters in the yellow strip of this tile's image, then those of any images from before
     viewing_code: String,
     findings: Option<Vec<Found>>,
 }

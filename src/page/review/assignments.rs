@@ -103,11 +103,24 @@ impl Assignments for Session {
 
     fn pictures(&self, id: &str, reviewer: &str) -> Result<Vec<Picture>> {
         let signer = Signer::load()?;
-        let picture = |sheet: &brief::BriefTile| {
-            let png = self.pack.read_tile(&sheet.tile.file, &sheet.tile.pixels)?;
-            Code::new(&signer, id, reviewer, &sheet.tile.pixels).below(&sheet.tile.name, &png)
-        };
-        self.brief_of(self.task(id)?)?.sheets.iter().map(picture).collect()
+        let mut pictures = Vec::new();
+        for sheet in self.brief_of(self.task(id)?)?.sheets {
+            let name = &sheet.tile.name;
+            let before = sheet
+                .before
+                .iter()
+                .zip(1..)
+                .map(|(it, n)| (format!("{name} before {n}"), &it.file, &it.pixels));
+            for (name, file, pixels) in
+                [(name.clone(), &sheet.tile.file, &sheet.tile.pixels)].into_iter().chain(before)
+            {
+                pictures.push(
+                    Code::new(&signer, id, reviewer, pixels)
+                        .below(&name, &self.pack.read_tile(file, pixels)?)?,
+                );
+            }
+        }
+        Ok(pictures)
     }
 
     fn objection(&self, reviewer: &Reviewer, seat: &str, seats_held: &[&str]) -> Option<String> {
@@ -155,7 +168,9 @@ impl Assignments for Session {
         let signer = Signer::load()?;
         let (mut looks, mut misread) = (Vec::new(), Vec::new());
         for (look, given) in reports {
-            let is_right = Code::new(&signer, id, &reviewer.name, &look.pixels).is(&given);
+            let before = self.history.subject.before(&look.tile).iter().map(|it| &it.pixels);
+            let images = [&look.pixels].into_iter().chain(before);
+            let is_right = Code::are(images.map(|it| Code::new(&signer, id, &reviewer.name, it)), &given);
             if is_right { &mut looks } else { &mut misread }.push(look);
         }
         self.store(task, usage, looks, misread)

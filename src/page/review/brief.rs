@@ -13,6 +13,7 @@ use super::verdict::{Evidence, observations};
 use crate::base::Digest;
 use crate::base::secrets::mask;
 use crate::engine::{Assignment, Brief};
+use crate::page::compare::Before;
 use crate::page::geometry::Rect;
 
 pub const RULES: &str = include_str!("prompts/rules.md");
@@ -22,7 +23,8 @@ pub const TEMPLATES: [(&str, &str); 4] = [
     ("judge", include_str!("prompts/judge.md")),
     ("sheets", include_str!("prompts/sheets.md")),
 ];
-/// It holds facts and no instruction, so it is not among the terms under which a review is remembered.
+/// These are about one page, and so are not among the terms under which a review is remembered.
+const CHANGE: (&str, &str) = ("change", include_str!("prompts/change.md"));
 const PAGES: (&str, &str) = ("pages", include_str!("prompts/pages.md"));
 const LONGEST_TITLE: usize = 200;
 
@@ -31,10 +33,16 @@ pub struct TileBrief<'a> {
     pub pack: &'a str,
     pub seat: Seat,
     pub sheets: Vec<BriefTile<'a>>,
+    /// What its author says that the change is for, if the page was compared with a base.
+    purpose: Option<&'a str>,
+    /// The findings that a person has waived.
+    accepted: Vec<String>,
 }
 
 pub struct BriefTile<'a> {
     pub tile: &'a Tile,
+    pub before: &'a [Before],
+    vanished: Option<&'a Vec<String>>,
     pub points: Vec<Posed>,
 }
 
@@ -85,15 +93,20 @@ impl<'a> TileBrief<'a> {
             let tile = subject.tile(&asked.tile).filter(|tile| tile.pixels == asked.pixels);
             Ok(BriefTile {
                 tile: tile.with_context(|| format!("{} has changed; create the pack again", asked.tile))?,
+                before: subject.before(&asked.tile),
+                vanished: subject.change.as_ref().and_then(|it| it.of(&asked.tile)).map(|it| &it.vanished),
                 points: asked.points.iter().filter_map(&mut pose).collect(),
             })
         };
         let sheets = task.tiles.iter().map(sheet).collect::<Result<_>>()?;
-        Ok(Self { pack: &subject.created_at, seat: task.seat, sheets })
+        let purpose = subject.change.as_ref().map(|change| change.purpose.as_str());
+        let mut accepted: Vec<_> = evidence.waivers().into_values().filter_map(|it| it.finding).collect();
+        accepted.sort();
+        Ok(Self { pack: &subject.created_at, seat: task.seat, sheets, purpose, accepted })
     }
 
     pub fn assignment(&self, id: &str, prompts: &Environment) -> Result<Assignment> {
-        let view = |sheet: &BriefTile| json!({ "tile": describe(sheet.tile), "points": sheet.points });
+        let view = |sheet: &BriefTile| json!({ "tile": describe(sheet.tile), "before": sheet.before.len(), "vanished": sheet.vanished, "points": sheet.points });
         let sheets: Vec<Value> = self.sheets.iter().map(view).collect();
         let activity = match self.sheets.as_slice() {
             [first, .., last] => format!("{} tiles, {} to {}", sheets.len(), first.tile.name, last.tile.name),
@@ -102,7 +115,8 @@ impl<'a> TileBrief<'a> {
         let seat = self.seat.name();
         let brief = Brief {
             rules: RULES.to_owned(),
-            shared: prompts.get_template(seat)?.render(())?,
+            shared: prompts.get_template(seat)?.render(())?
+                + &prompts.get_template(CHANGE.0)?.render(Serde(json!({ "purpose": self.purpose })))?,
             own: prompts.get_template("sheets")?.render(Serde(json!({ "sheets": sheets })))?
                 + &self.pages(prompts)?,
             schema_name: format!("page_{}", seat.replace('-', "_")),
@@ -120,7 +134,9 @@ impl<'a> TileBrief<'a> {
         };
         let mut pages: Vec<Value> = self.sheets.iter().map(page).collect();
         pages.dedup();
-        Ok(prompts.get_template(PAGES.0)?.render(Serde(json!({ "pages": pages })))?)
+        Ok(prompts
+            .get_template(PAGES.0)?
+            .render(Serde(json!({ "pages": pages, "accepted": self.accepted })))?)
     }
 }
 
@@ -130,7 +146,7 @@ pub fn describe(tile: &Tile) -> Value {
 
 pub fn prompts() -> Result<Environment<'static>> {
     let mut prompts = crate::base::templates::load(&TEMPLATES)?;
-    prompts.add_template(PAGES.0, PAGES.1)?;
+    [CHANGE, PAGES].into_iter().try_for_each(|(name, text)| prompts.add_template(name, text))?;
     // As a JSON string, text from the page stays on one line and cannot end its own quotation.
     prompts.add_filter("quoted", |text: &str| json!(text).to_string());
     Ok(prompts)

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 
 use super::declared::{Added, Attestation, Disposed, Disposition};
-use super::event::{Defect, Observation, Remembered};
+use super::event::{Defect, Observation};
 use super::session::Session;
 use super::subject::{Point, Source};
 use super::verdict::{Evidence, Verdict, cited, is_reserved, objection};
@@ -87,7 +87,7 @@ pub fn add_finding(
             let defect =
                 Defect { pixels: tile.pixels.clone(), by: reviewer.map(str::to_owned), finding: observed };
             prepare_local_folder(repo)?;
-            memory.keep(&tile.pixels, Remembered { defects: vec![defect], ..Remembered::default() })?;
+            memory.keep_defect(defect)?;
         }
         declared.findings.push(finding.clone());
         declared.reviewer = reviewer.map(str::to_owned).or(declared.reviewer.take());

@@ -10,7 +10,7 @@ use crate::page::geometry::Rect;
 use super::subject::Subject;
 
 pub const FORMAT: &str = "assize-page-journal/v2";
-/// It lacks `Captured` and `Declared`, which the first command to open it adds.
+/// It is unsigned and lacks `Captured` and `Declared`, which the first command to open it adds.
 pub const FIRST_FORMAT: &str = "assize-page-journal/v1";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -54,6 +54,8 @@ pub enum Event {
     },
     /// A signed statement.
     Waived(String),
+    /// The signed statements that the repository holds for this page of its site, whenever they change.
+    SiteWaivers(Vec<String>),
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

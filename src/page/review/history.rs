@@ -6,10 +6,11 @@ use anyhow::Result;
 
 use super::declared::Declared;
 use super::event::{Defect, Event, FIRST_FORMAT, FORMAT, Observation, Task, TileReport};
-use super::subject::Subject;
+use super::subject::{Point, Source, Subject};
 use super::verdict::is_reserved;
 use crate::base::Digest;
 use crate::engine::{Breach, Replay, Usage};
+use crate::page::harnery::critique::PROVIDER_ERROR;
 
 #[derive(Debug, Clone, Default)]
 pub struct History {
@@ -33,6 +34,7 @@ pub struct History {
     pub defects: Vec<Defect>,
     pub codes_read: usize,
     pub waivers: Vec<String>,
+    pub site_waivers: Vec<String>,
     pub usage: Usage,
 }
 
@@ -45,7 +47,15 @@ impl Replay for History {
         }
         match event.clone() {
             Event::Captured { subject, .. } => {
-                self.subject = *subject;
+                // A judge's serious finding stays, though it is taken out of the manifest or made lesser there.
+                let earlier = std::mem::replace(&mut self.subject, *subject).points.into_iter();
+                for point in earlier.filter(|it| it.source == Source::Judge && it.severity.is_serious()) {
+                    let is_kept = |it: &Point| it.key == point.key && it.severity.is_serious();
+                    if point.category != PROVIDER_ERROR && !self.subject.points.iter().any(is_kept) {
+                        self.subject.points.retain(|it| it.key != point.key);
+                        self.subject.points.push(point);
+                    }
+                }
                 self.subject.index();
             }
             Event::Declared(declared) => self.declare(declared),
@@ -75,6 +85,7 @@ impl Replay for History {
                 self.usage += usage;
             }
             Event::Waived(statement) => self.waivers.push(statement),
+            Event::SiteWaivers(statements) => self.site_waivers = statements,
         }
         Ok(())
     }

@@ -15,12 +15,16 @@ use super::subject::Subject;
 use crate::base::files::lock;
 use crate::base::{Digest, Repo, write_atomically};
 use crate::engine::local::LOCAL_FOLDER;
+use crate::engine::{self, Policy, Signer, seal, unseal};
 use crate::page::PageConfig;
 
-const SCHEMA: &str = "assize-tile-reviews/v1";
+const FORMAT: &str = "urn:assize:tile-reviews:v2";
+/// The same content, without a signature.
+const FIRST_FORMAT: &str = "assize-tile-reviews/v1";
 
 #[derive(Default, Serialize, Deserialize)]
 struct Stored {
+    #[serde(default, skip_serializing)]
     schema: String,
     /// Each with the terms under which it was made.
     looks: Vec<(Digest, TileReport)>,
@@ -32,12 +36,13 @@ pub struct Memory {
     folder: PathBuf,
     /// Of the models that count and the instructions that they get.
     terms: Digest,
+    policy: Policy,
 }
 
 impl Memory {
     pub fn of(repo: &Repo, PageConfig { policy, .. }: &PageConfig) -> Self {
         let terms = Digest::of(json!([policy.tile_models, brief::RULES, brief::TEMPLATES]).to_string());
-        Self { folder: repo.root().join(LOCAL_FOLDER).join("tile-reviews"), terms }
+        Self { folder: repo.root().join(LOCAL_FOLDER).join("tile-reviews"), terms, policy: policy.clone() }
     }
 
     fn file(&self, pixels: &Digest) -> PathBuf {
@@ -50,23 +55,34 @@ impl Memory {
         let file = self.file(pixels);
         let stored = match std::fs::read(&file) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Stored::default()),
-            read => {
-                read.map_err(anyhow::Error::from).and_then(|it| Ok(serde_json::from_slice::<Stored>(&it)?))
-            }
+            read => read.map_err(anyhow::Error::from).and_then(|file| self.open(pixels, &file)),
         };
-        let stored = stored.with_context(|| {
+        stored.with_context(|| {
             format!(
                 "{} is damaged, and may hold a defect that a reviewer found on this page. Restore it, or have a \
                  person delete it so that its tile is reviewed afresh",
                 file.display()
             )
-        })?;
-        ensure!(
-            stored.schema == SCHEMA,
-            "{} is of the format {}; upgrade Assize",
-            file.display(),
-            stored.schema
-        );
+        })
+    }
+
+    /// Without a signature that counts, its reviews cover nothing, and what they found still stands.
+    fn open(&self, pixels: &Digest, file: &[u8]) -> Result<Stored> {
+        let mut stored = match serde_json::from_slice::<Stored>(file) {
+            Ok(stored) if stored.schema == FIRST_FORMAT => stored,
+            _ => {
+                let signed = unseal::<Stored>(FORMAT, file)?;
+                ensure!(
+                    signed.subjects == [engine::Subject::new("tile", pixels)],
+                    "it is about another tile"
+                );
+                if self.policy.trusts_here(&signed.key) {
+                    return Ok(signed.predicate);
+                }
+                signed.predicate
+            }
+        };
+        stored.looks.iter_mut().for_each(|(terms, _)| *terms = Digest::default());
         Ok(stored)
     }
 
@@ -87,14 +103,22 @@ impl Memory {
         Ok(news)
     }
 
+    pub fn keep_defect(&self, defect: Defect) -> Result<()> {
+        if self.read(&defect.pixels)?.defects.contains(&defect) {
+            return Ok(());
+        }
+        self.keep(&defect.pixels.clone(), Remembered { defects: vec![defect], ..Remembered::default() })
+    }
+
     pub fn keep(&self, pixels: &Digest, more: Remembered) -> Result<()> {
         std::fs::create_dir_all(&self.folder)?;
         let _lock = lock(&self.folder.join(".lock"))?;
-        let mut stored = Stored { schema: SCHEMA.into(), ..self.read(pixels)? };
+        let mut stored = self.read(pixels)?;
         stored.looks.extend(more.looks.into_iter().map(|look| (self.terms.clone(), look)));
         stored.defects.extend(more.defects);
         stored.waivers.extend(more.waivers);
-        write_atomically(&self.file(pixels), &serde_json::to_vec(&stored)?)
+        let signed = seal(FORMAT, vec![engine::Subject::new("tile", pixels)], &stored, &Signer::load()?)?;
+        write_atomically(&self.file(pixels), signed.as_bytes())
     }
 }
 

@@ -19,10 +19,11 @@ pub(super) mod subject;
 mod tests;
 pub(super) mod verdict;
 mod viewing;
-mod waiver;
+pub(super) mod waiver;
 
 pub use edit::{add_finding, add_review, dispose};
 pub use judge::{JudgeRequest, Judged, judge};
+pub use memory::Memory;
 pub use panel::panel;
 pub use session::{KIND, Session, name_of};
 pub use subject::{Source, Subject, Tile};

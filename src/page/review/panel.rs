@@ -13,9 +13,7 @@ pub fn panel(config: &PageConfig, reviewers: &ReviewerConfig, flags: &[String]) 
     let named =
         if flags.is_empty() { config.page.models.as_ref().map_or(&[][..], |it| it.names()) } else { flags };
     if let Some(objection) = named.iter().find_map(|name| models.objection(name)) {
-        bail!(
-            "{objection}. Name one by its API id, or replace the list with tile_models under [policy] in {CONFIG_FILE}"
-        );
+        bail!("{objection}. Name one by its API id, or replace that list in {CONFIG_FILE}");
     }
     // The models for debates need not be among those for tiles.
     let general =

@@ -6,6 +6,7 @@ use super::event::{Asked, Seat, Task};
 use super::subject::{Point, Source};
 use super::verdict::Evidence;
 use crate::base::Digest;
+use crate::page::compare::CHANGE;
 
 /// With more, a reviewer rules on each less carefully.
 const MAX_POINTS: usize = 40;
@@ -51,21 +52,40 @@ pub fn tasks(evidence: &Evidence, seat: Seat, mut wants: Wants, most_tiles: usiz
     let Evidence { subject, history, .. } = *evidence;
     let open = history.open.iter().filter(|task| task.seat == seat).flat_map(|task| &task.tiles);
     let out: HashSet<&Digest> = open.map(|tile| &tile.pixels).collect();
-    let due: Vec<_> = (subject.tiles.iter())
-        .filter(|tile| tile.is_intact && !out.contains(&tile.pixels))
-        .filter_map(|tile| Some((tile, wants.remove(&tile.pixels)?)))
-        .collect();
+    // Tiles with the same pixels may have different pasts, and each past is shown with its own tile.
+    let pasts: HashSet<&Digest> =
+        subject.points.iter().filter(|it| it.category == CHANGE).map(|it| &it.key).collect();
+    let primary: HashSet<&Digest> =
+        subject.tiles.iter().filter(|it| it.is_primary).map(|it| &it.pixels).collect();
+    let mut due = Vec::new();
+    for (index, tile) in subject.tiles.iter().enumerate() {
+        let has_better_twin = !tile.is_primary && primary.contains(&tile.pixels);
+        let is_free = tile.is_intact && !out.contains(&tile.pixels) && !has_better_twin;
+        let Some(points) = is_free.then(|| wants.remove(&tile.pixels)).flatten() else { continue };
+        let is_another = |key: &Digest| {
+            let mut own = subject.points.iter().filter(|it| it.tile == Some(index));
+            pasts.contains(key) && !own.any(|it| it.key == *key)
+        };
+        let (later, points): (Vec<_>, Vec<_>) = points.into_iter().partition(is_another);
+        if later.is_empty() || !points.is_empty() {
+            due.push((tile, points));
+        }
+        wants.extend((!later.is_empty()).then(|| (tile.pixels.clone(), later)));
+    }
+    // A changed tile comes with a picture of its past.
+    let most_tiles = if subject.change.is_some() { most_tiles.div_ceil(2) } else { most_tiles };
     let size = due.len().div_ceil(due.len().div_ceil(most_tiles.max(1)).max(1));
 
     let mut tasks: Vec<Task> = Vec::new();
     let (mut points_so_far, mut bytes_so_far) = (0, 0u64);
     for (tile, points) in due {
-        (points_so_far, bytes_so_far) =
-            (points_so_far + points.len(), bytes_so_far.saturating_add(tile.bytes));
+        let bytes =
+            subject.before(&tile.name).iter().fold(tile.bytes, |sum, it| sum.saturating_add(it.bytes));
+        (points_so_far, bytes_so_far) = (points_so_far + points.len(), bytes_so_far.saturating_add(bytes));
         let is_full =
             |task: &Task| task.tiles.len() >= size || points_so_far > MAX_POINTS || bytes_so_far > MAX_BYTES;
         if tasks.last().is_none_or(is_full) {
-            (points_so_far, bytes_so_far) = (points.len(), tile.bytes);
+            (points_so_far, bytes_so_far) = (points.len(), bytes);
             tasks.push(Task { id: history.task_id(tasks.len()), seat, attempt: 1, tiles: Vec::new() });
         }
         let asked = Asked { tile: tile.name.clone(), pixels: tile.pixels.clone(), points };

@@ -2,20 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 use serde_json::json;
 
 use super::declared::Declared;
 use super::event::{Asked, Event, FORMAT, Remembered, Seat, Task};
 use super::history::History;
 use super::memory::Memory;
-use super::plan;
 use super::subject::Subject;
 use super::verdict::{Evidence, Verdict};
+use super::{plan, waiver};
 use crate::base::{Digest, Repo};
 use crate::engine::local::prepare_local_folder;
 use crate::engine::{
-    Assignment, Assignments as _, Command, Journal, Lock, Posting, Review, Seating, Step, step,
+    Assignment, Assignments as _, Command, Journal, Lock, PATIENCE, Posting, Review, Seating, Step, step,
 };
 use crate::page::PageConfig;
 use crate::page::harnery::{export, findings};
@@ -45,25 +45,42 @@ pub fn name_of(repo: &Repo, folder: &Path) -> String {
 }
 
 impl Session {
+    /// Signs a pack that has just been made. Without that, no later command opens it.
+    pub fn start(repo: &Repo, config: &PageConfig, folder: &Path) -> Result<()> {
+        let mut session = Self::load(repo, config, Pack::open(folder)?, PATIENCE)?;
+        session.import(findings::read(&session.pack)?)?;
+        session.begin()
+    }
+
     /// No stored verdict is read. Without the lock, nothing is written.
     pub fn open(repo: &Repo, config: &PageConfig, folder: &Path, lock: Lock) -> Result<Self> {
         let pack = Pack::open(folder)?;
         // Read before the journal, which then has whatever `findings.json` repeats of it.
         let found = (lock == Lock::None).then(|| findings::read(&pack)).transpose()?;
-        let mut session = Self {
-            history: Journal::open(&pack.path(JOURNAL)?, lock)?,
-            pack,
-            config: config.clone(),
-            memory: Memory::of(repo, config),
-            root: repo.root().to_owned(),
-            name: name_of(repo, folder),
+        let mut session = Self::load(repo, config, pack, lock)?;
+        let (history, must_be_signed) = (&session.history, session.pack.must_be_signed());
+        let is_whole = match history.was_signed() {
+            true => history.capture.is_some() || !must_be_signed,
+            false => !must_be_signed && history.subject == Subject::default(),
         };
+        ensure!(is_whole, "{} has lost its signed journal; create the pack again", folder.display());
         session.import(found.map_or_else(|| findings::read(&session.pack), Ok)?)?;
         if matches!(lock, Lock::Wait(_)) {
             prepare_local_folder(repo)?;
             session.begin()?;
         }
         Ok(session)
+    }
+
+    fn load(repo: &Repo, config: &PageConfig, pack: Pack, lock: Lock) -> Result<Self> {
+        Ok(Self {
+            history: Journal::open_signed(&pack.path(JOURNAL)?, lock, &config.policy)?,
+            name: name_of(repo, &pack.folder),
+            pack,
+            config: config.clone(),
+            memory: Memory::of(repo, config),
+            root: repo.root().to_owned(),
+        })
     }
 
     /// From here on the tiles and the checks' hits may not change.
@@ -103,6 +120,12 @@ impl Session {
             self.history.append(Event::Captured { format: FORMAT.into(), subject: subject.into() })?;
         }
         self.declare(declared)?;
+        if let Some(page) = &self.history.subject.site {
+            let waivers = waiver::stored(&self.root.join(&self.config.records), &page.path);
+            if waivers != self.history.site_waivers {
+                self.history.append(Event::SiteWaivers(waivers))?;
+            }
+        }
         let recalled = self.memory.news(&self.history.subject, &self.history)?;
         if recalled == Remembered::default() { Ok(()) } else { self.history.append(Event::Reused(recalled)) }
     }
@@ -193,6 +216,9 @@ impl Review for Session {
     /// A new capture of the same page takes over the file, which voids the tickets of the one before.
     fn tickets_name(&self) -> String {
         let subject = &self.history.subject;
+        if subject.site.is_some() {
+            return format!("page-{}", Digest::of(&self.name).short());
+        }
         let contexts: Vec<_> = subject.pages.iter().map(|(context, _)| context).collect();
         format!("page-{}", Digest::of(json!([subject.target, contexts]).to_string()).short())
     }

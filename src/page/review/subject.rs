@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::declared::Severity;
 use crate::base::Digest;
 use crate::page::checks::Traits;
+use crate::page::compare::{Before, Change};
 use crate::page::geometry::Rect;
+use crate::page::pack::SitePage;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Subject {
@@ -30,6 +32,9 @@ pub struct Subject {
     pub half_judged: Vec<String>,
     /// Of all that the capture yielded, which no later command changes.
     pub capture: Digest,
+    pub site: Option<SitePage>,
+    /// How it differs from its base, if it was compared with one.
+    pub change: Option<Change>,
     /// The index of each tile, by its name.
     #[serde(skip)]
     pub places: HashMap<String, usize>,
@@ -95,6 +100,11 @@ impl Subject {
 
     pub fn tile(&self, name: &str) -> Option<&Tile> {
         self.tiles.get(*self.places.get(name)?)
+    }
+
+    /// The pictures of that part of the page in the base.
+    pub fn before(&self, name: &str) -> &[Before] {
+        self.change.as_ref().and_then(|change| change.of(name)).map_or(&[], |it| &it.before)
     }
 }
 

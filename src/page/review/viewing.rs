@@ -34,9 +34,10 @@ impl Code {
         Self((0..LENGTH).map(pick).collect())
     }
 
-    pub fn is(&self, given: &str) -> bool {
+    /// Whether `given` spells each of `codes`, in order.
+    pub fn are(codes: impl Iterator<Item = Self>, given: &str) -> bool {
         let given = given.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_uppercase());
-        given.eq(self.0.iter().map(|&letter| LETTERS[letter].0))
+        given.eq(codes.flat_map(|code| code.0).map(|letter| LETTERS[letter].0))
     }
 
     /// The tile's own pixels, untouched, above the strip. A tile narrower than the code gets more strip on its right.
@@ -72,14 +73,15 @@ mod tests {
     #[test]
     fn a_code_belongs_to_one_key_assignment_reviewer_and_tile() {
         let text: String = code(1, "a", "r", "p").0.iter().map(|&letter| LETTERS[letter].0).collect();
-        assert!(code(1, "a", "r", "p").is(&format!(" {} {}", text[..3].to_lowercase(), &text[3..])));
+        let is = |code: Code, given: &str| Code::are([code].into_iter(), given);
+        assert!(is(code(1, "a", "r", "p"), &format!(" {} {}", text[..3].to_lowercase(), &text[3..])));
         for other in
             [code(2, "a", "r", "p"), code(1, "b", "r", "p"), code(1, "a", "s", "p"), code(1, "a", "r", "q")]
         {
-            assert!(!other.is(&text));
+            assert!(!is(other, &text));
         }
         for wrong in ["", &text[1..], &format!("{text}A")] {
-            assert!(!code(1, "a", "r", "p").is(wrong));
+            assert!(!is(code(1, "a", "r", "p"), wrong));
         }
     }
 

@@ -1,57 +1,125 @@
-//! The report of a page's review.
+//! The report of a page's review, or of a run over several.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{PageReport, pictures};
+use super::{PageReport, Report, groups, pictures};
+use crate::base::Repo;
 use crate::engine::output::html::Rendered;
+use crate::engine::{Lock, Outcome};
+use crate::page::PageConfig;
 use crate::page::geometry::Rect;
-use crate::page::review::{Covered, Listed, Session, Tile};
+use crate::page::review::{Covered, Listed, Session, State, Tile};
 
 /// Keeps an outline off what it surrounds.
 const CLEARANCE: i32 = 8;
 
-const TEMPLATES: [(&str, &str); 2] = [
-    ("page.html", include_str!("templates/page.html")),
-    ("finding.html", include_str!("templates/finding.html")),
-];
+const PAGE: (&str, &str) = ("page.html", include_str!("templates/page.html"));
+const RUN: (&str, &str) = ("run.html", include_str!("templates/run.html"));
+const EXHIBITS: (&str, &str) = ("exhibits.html", include_str!("templates/exhibits.html"));
+const FINDING: (&str, &str) = ("finding.html", include_str!("templates/finding.html"));
 
-pub fn render(session: &Session, page: &PageReport) -> Result<Rendered> {
-    let (tiles, verdict) = (&session.history.subject.tiles, &page.verdict);
-    let place_of = |finding: &Listed| session.history.subject.places.get(finding.tiles.first()?).copied();
+/// With the gravest first.
+fn sorted(page: &PageReport) -> Vec<&Listed> {
+    let mut findings: Vec<&Listed> = page.verdict.findings.iter().collect();
+    findings.sort_by_key(|it| (groups::gravity(it), it.tiles.first()));
+    findings
+}
 
-    let mut findings: Vec<&Listed> = verdict.findings.iter().collect();
-    findings.sort_by_key(|it| (!it.stands(), Reverse(it.severity), place_of(it)));
-    // Each tile comes where its gravest finding does, so that the budget goes to those that fail the page.
-    let (mut exhibits, mut unplaced) = (Vec::<(usize, Vec<Value>)>::new(), Vec::new());
-    for (finding, number) in findings.iter().zip(1..) {
-        let place = place_of(finding);
-        let outline = place.zip(finding.rect).and_then(|(place, rect)| outline(&tiles[place], rect));
-        let note =
-            json!({ "finding": finding, "number": number, "stands": finding.stands(), "outline": outline });
-        match (exhibits.iter_mut().find(|(other, _)| Some(*other) == place), place) {
+/// The tiles worth a look, with their pasts and their findings, which are numbered from `first`. Each comes where its
+/// gravest finding does, and then come the other changes, so that the budget goes to what fails the page.
+fn exhibits(session: &Session, findings: &[&Listed], first: usize, budget: &mut usize) -> Value {
+    let subject = &session.history.subject;
+    let changed = |tile: &Tile| subject.change.as_ref()?.of(&tile.name);
+    let (mut shown, mut unplaced) = (Vec::<(&Tile, Vec<Value>)>::new(), Vec::new());
+    // Tiles with the same pixels and the same past are shown once.
+    let is_twin = |one: &Tile, other: &Tile| {
+        let past = |tile: &Tile| Vec::from_iter(subject.before(&tile.name).iter().map(|it| &it.pixels));
+        one.pixels == other.pixels && past(one) == past(other)
+    };
+    let mut seen = HashSet::new();
+    for (finding, number) in findings.iter().zip(first..) {
+        let tile = finding
+            .tiles
+            .first()
+            .and_then(|name| subject.tile(name))
+            .filter(|_| finding.state != State::Known);
+        let outline = tile.zip(finding.rect).and_then(|(tile, rect)| outline(tile, rect));
+        let is_repeat = !seen.insert(&finding.key);
+        let note = json!({ "finding": finding, "number": number, "stands": finding.stands(), "outline": outline, "is_repeat": is_repeat });
+        match (shown.iter_mut().find(|(other, _)| tile.is_some_and(|tile| is_twin(tile, other))), tile) {
             (Some((_, notes)), _) => notes.push(note),
-            (None, Some(place)) => exhibits.push((place, vec![note])),
+            (None, Some(tile)) => shown.push((tile, vec![note])),
             (None, None) => unplaced.push(note),
         }
     }
-    let pictured: Vec<&Tile> = exhibits.iter().map(|(place, _)| &tiles[*place]).collect();
-    let exhibits = (exhibits.iter().zip(&pictured).zip(pictures::whole(&session.pack, &pictured))).map(
-        |(((_, notes), tile), picture)| {
-            json!({ "name": tile.name, "label": tile.label, "file": tile.file, "picture": picture, "notes": notes })
-        },
+    for tile in subject.tiles.iter().filter(|tile| changed(tile).is_some()) {
+        shown.extend(shown.iter().all(|(other, _)| !is_twin(tile, other)).then_some((tile, Vec::new())));
+    }
+    // With nothing else to show, a page is known by its top.
+    let is_whole_site = subject.site.is_some() && subject.change.is_none();
+    shown.extend(
+        subject.tiles.first().filter(|_| shown.is_empty() && is_whole_site).map(|tile| (tile, Vec::new())),
     );
+    shown
+        .sort_by_key(|(tile, notes)| (!notes.iter().any(|it| it["stands"] == true), changed(tile).is_none()));
+
+    let files = shown.iter().flat_map(|(tile, _)| {
+        let before = subject.before(&tile.name).iter().map(|it| (&it.file, &it.pixels));
+        [(&tile.file, &tile.pixels)].into_iter().chain(before)
+    });
+    let mut pictures = pictures::whole(&session.pack, &Vec::from_iter(files), budget).into_iter();
+    let exhibit = |(tile, notes): &(&Tile, Vec<Value>)| {
+        let picture = pictures.next().flatten();
+        let before: Vec<_> = pictures.by_ref().take(subject.before(&tile.name).len()).flatten().collect();
+        json!({
+            "name": tile.name, "label": tile.label, "file": tile.file, "picture": picture, "notes": notes, "before": before,
+            "area": changed(tile).and_then(|it| outline(tile, it.area?)), "vanished": changed(tile).map(|it| &it.vanished),
+        })
+    };
+    let (known, unplaced): (Vec<_>, Vec<_>) =
+        unplaced.into_iter().partition(|it| it["finding"]["state"] == "known");
+    json!({ "tiles": shown.iter().map(exhibit).collect::<Vec<_>>(), "unplaced": unplaced, "known": known })
+}
+
+/// One report for all the pages of a run. Those that fail come first.
+pub fn render_run(repo: &Repo, config: &PageConfig, report: &Report) -> Result<String> {
+    let mut pages: Vec<_> = report.pages.iter().collect();
+    pages.sort_by_key(|it| (it.verdict.outcome != Outcome::Fail, it.verdict.counts.primary_tiles_total == 0));
+    let (mut budget, mut first, mut purpose, mut sections) = (pictures::RUN_BUDGET, 1, None, Vec::new());
+    for page in pages {
+        let (session, findings) =
+            (Session::open(repo, config, page.pack.as_ref(), Lock::None)?, sorted(page));
+        purpose = purpose.or(session.history.subject.change.as_ref().map(|it| it.purpose.clone()));
+        let verdict = &page.verdict;
+        sections.push(json!({
+            "name": page.name(), "pack": page.pack, "outcome": verdict.outcome, "base": verdict.base, "missing": verdict.missing,
+            "tiles": verdict.tiles_total, "primary": verdict.counts.primary_tiles_total,
+            "reviewed": verdict.counts.primary_tiles_reviewed, "reviewers": reviewers(&verdict.reviews),
+            "standing": findings.iter().filter(|it| it.stands()).count(),
+            "exhibits": exhibits(&session, &findings, first, &mut budget),
+        }));
+        first += findings.len();
+    }
+    let Report { outcome, assurance, errors, warnings, next, .. } = report;
+    let view = json!({
+        "outcome": outcome, "assurance": assurance, "errors": errors, "warnings": warnings, "steps": next, "purpose": purpose,
+        "base": report.pages.iter().find_map(|it| it.verdict.base.as_ref()), "pages": sections,
+    });
+    crate::engine::output::html::render(&[RUN, EXHIBITS, FINDING], view)
+}
+
+pub fn render(session: &Session, page: &PageReport) -> Result<Rendered> {
+    let (verdict, findings, mut budget) = (&page.verdict, sorted(page), pictures::PAGE_BUDGET);
     let html = crate::engine::output::html::render(
-        &TEMPLATES,
+        &[PAGE, EXHIBITS, FINDING],
         json!({
             "page": page,
             "created_at": session.history.subject.created_at,
             "standing": findings.iter().take_while(|it| it.stands()).map(|it| it.as_finding(&verdict.target)).collect::<Vec<_>>(),
-            "exhibits": exhibits.collect::<Vec<_>>(),
-            "unplaced": unplaced,
+            "exhibits": exhibits(session, &findings, 1, &mut budget),
             "contexts": coverage_map(session, &verdict.reviews, &findings),
             "reviewers": reviewers(&verdict.reviews),
         }),

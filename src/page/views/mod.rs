@@ -1,5 +1,6 @@
 //! The verdicts on pages, as documents.
 
+mod groups;
 pub mod html;
 mod next;
 mod pictures;
@@ -7,12 +8,14 @@ mod terminal;
 
 use std::path::Path;
 
+use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::next::next;
+use super::PageConfig;
 use super::review::{Verdict, name_of};
-use crate::base::Repo;
+use crate::base::{Repo, write_atomically};
 use crate::engine::delegation::{self, OpenSeat};
 use crate::engine::{Assurance, Command, Outcome, Step, step};
 use crate::reviewers::Planned;
@@ -24,6 +27,8 @@ pub struct PageReport {
     /// The pack's folder.
     pub pack: String,
     pub next: Vec<Step>,
+    #[serde(skip)]
+    is_delegated: bool,
 }
 
 /// One run of `assize review`.
@@ -31,14 +36,22 @@ pub struct PageReport {
 pub struct Report {
     schema: &'static str,
     pub outcome: Outcome,
-    assurance: Assurance,
+    pub assurance: Assurance,
     /// Those that stand, each with its `pack`.
     findings: Vec<Value>,
     pub pages: Vec<PageReport>,
     /// Why each page that has no verdict has none.
     errors: Vec<String>,
+    pub warnings: Vec<String>,
+    /// The site's record, to be committed.
+    pub record: Option<String>,
+    /// The HTML file of a run over several pages.
+    report: Option<String>,
     assignments: Vec<OpenSeat>,
     next: Vec<Step>,
+    /// What goes on with a run over several pages.
+    #[serde(skip)]
+    again: Option<Command>,
 }
 
 /// What `--dry-run` would send to whom.
@@ -61,12 +74,25 @@ impl PageReport {
     pub fn of(repo: &Repo, folder: &Path, verdict: Verdict) -> Self {
         let name = name_of(repo, folder);
         let is_delegated = delegation::is_posted(repo.root(), &name);
-        // Commands are to be run from here.
-        let here = std::env::current_dir().and_then(dunce::canonicalize).unwrap_or_default();
-        let pack = folder.strip_prefix(here).ok().filter(|it| *it != Path::new("")).unwrap_or(folder);
-        let pack = pack.to_string_lossy().into_owned();
-        Self { next: next(&verdict, &pack, is_delegated), pack, verdict }
+        let pack = from_here(folder);
+        Self { next: next(&verdict, &pack, is_delegated), pack, verdict, is_delegated }
     }
+
+    /// Its path on its site, or else its address.
+    fn name(&self) -> &str {
+        self.verdict.page.as_ref().unwrap_or(&self.verdict.target)
+    }
+}
+
+/// Commands are to be run from here.
+fn from_here(path: &Path) -> String {
+    let here = std::env::current_dir().and_then(dunce::canonicalize).unwrap_or_default();
+    path.strip_prefix(here)
+        .ok()
+        .filter(|it| *it != Path::new(""))
+        .unwrap_or(path)
+        .to_string_lossy()
+        .into_owned()
 }
 
 impl Report {
@@ -79,6 +105,10 @@ impl Report {
             findings: Vec::new(),
             pages: Vec::new(),
             errors: Vec::new(),
+            warnings: Vec::new(),
+            record: None,
+            report: None,
+            again: None,
             assignments: Vec::new(),
             next: Vec::new(),
         }
@@ -98,6 +128,22 @@ impl Report {
     pub fn add_failure(&mut self, error: &anyhow::Error) {
         self.errors.push(crate::base::secrets::address::mask_addresses(&format!("{error:#}")));
         self.sum_up();
+    }
+
+    pub fn has_errors(&self) -> bool {
+        !self.errors.is_empty()
+    }
+
+    /// Gives the whole run one next step.
+    pub fn go_on_with(&mut self, again: Command) {
+        self.next = Vec::from_iter(next::of_run(self, &again));
+        self.again = Some(again);
+    }
+
+    pub fn write_html(&mut self, repo: &Repo, config: &PageConfig, file: &Path) -> Result<()> {
+        write_atomically(file, html::render_run(repo, config, self)?.as_bytes())?;
+        self.report = Some(from_here(file));
+        Ok(())
     }
 
     fn sum_up(&mut self) {

@@ -1,12 +1,13 @@
 //! What to do about a page's verdict.
 
-use crate::engine::{Assurance, Command, Outcome, Step, step};
+use super::Report;
+use crate::engine::{Assurance, Command, Outcome, Step, delegation, step};
 use crate::page::address::Elsewhere;
 use crate::page::harnery::critique::PROVIDER_ERROR;
-use crate::page::review::{Listed, Source, State, Verdict};
+use crate::page::review::{KIND, Listed, Source, State, Verdict};
 
 pub fn next(verdict: &Verdict, pack: &str, is_delegated: bool) -> Vec<Step> {
-    let run = |name| Command::on(crate::page::review::KIND, name).arg(pack);
+    let run = |name| Command::on(KIND, name).arg(pack);
     if is_delegated && verdict.outcome != Outcome::Pass {
         return vec![step!("Assignments are out. ", run("seat list"), " shows them.")];
     }
@@ -29,14 +30,7 @@ pub fn next(verdict: &Verdict, pack: &str, is_delegated: bool) -> Vec<Step> {
     } else if is_uncovered || standing().any(Listed::awaits_ruling) {
         let purpose =
             if is_uncovered { "the tiles reviewed" } else { "another reviewer rule on the open findings" };
-        let model =
-            if verdict.models_replaced_by_policy { "PROVIDER/NAME" } else { "anthropic/claude-haiku-4-5" };
-        let (lead, by_model) =
-            (format!("To have {purpose}, run "), run("review").with("--model").with(model));
-        steps.push(match verdict.min_assurance > Assurance::Delegated {
-            true => step!(lead, by_model, "."),
-            false => step!(lead, by_model, ", or ", run("review").with("--delegate"), " for subagents."),
-        });
+        steps.push(seating(verdict, purpose, &run("review")));
     }
     let is_disposable = |it: &&Listed| it.source != Source::Reviewer && it.state == State::Open;
     if let Some(id) = standing().filter(is_disposable).find_map(|it| it.id.as_deref()) {
@@ -54,4 +48,46 @@ pub fn next(verdict: &Verdict, pack: &str, is_delegated: bool) -> Vec<Step> {
         steps.push(step!("Record why a preferred model was passed over: ", explain, "."));
     }
     steps
+}
+
+/// The one step that comes first, of all that the pages need.
+pub fn of_run(report: &Report, again: &Command) -> Option<Step> {
+    let pages = || report.pages.iter();
+    if report.assignments.iter().any(|seat| seat.taken_by.is_none()) {
+        let Step(mut pieces) = delegation::hand_out();
+        pieces.extend(step!(" When none is left, ", again.clone(), " gives the verdict.").0);
+        return Some(Step(pieces));
+    }
+    if pages().any(|page| page.is_delegated && page.verdict.outcome != Outcome::Pass) {
+        return Some(step!("Assignments are out. ", Command::new("seat list"), " shows them."));
+    }
+    let worst = super::groups::of(&report.pages).first().map(|group| group.0[0]).filter(|it| it.1.stands());
+    if let Some((page, finding)) = worst {
+        let waive = Command::on(KIND, "waive")
+            .arg(&page.pack)
+            .with("--finding")
+            .arg(finding.id.as_deref().unwrap_or("ID"));
+        let lead = "Mend what was found, and review again. If it is meant to be so, a person can run ";
+        return Some(step!(lead, waive.with("--by NAME --why TEXT"), "."));
+    }
+    if let Some(page) = pages().find(|page| page.verdict.needs_capture || page.verdict.needs_judge) {
+        return page.next.first().cloned();
+    }
+    if report.has_errors() {
+        return Some(step!("Remove the cause of each page that has no verdict, and review again."));
+    }
+    match pages().find(|page| page.verdict.outcome != Outcome::Pass) {
+        Some(page) => Some(seating(&page.verdict, "the tiles reviewed", again)),
+        None => report.record.as_ref().map(|record| step!(format!("Commit {record} with the change."))),
+    }
+}
+
+fn seating(verdict: &Verdict, purpose: &str, review: &Command) -> Step {
+    let model =
+        if verdict.models_replaced_by_policy { "PROVIDER/NAME" } else { "anthropic/claude-haiku-4-5" };
+    let (lead, by_model) = (format!("To have {purpose}, run "), review.clone().with("--model").with(model));
+    match verdict.min_assurance > Assurance::Delegated {
+        true => step!(lead, by_model, "."),
+        false => step!(lead, by_model, ", or ", review.clone().with("--delegate"), " for subagents."),
+    }
 }

@@ -6,11 +6,13 @@ use base64::engine::general_purpose::STANDARD;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::base::Digest;
 use crate::page::pack::Pack;
 use crate::page::pixels::Pixels;
 use crate::page::review::Tile;
 
-const WHOLE_BUDGET: usize = 6_000_000;
+pub const PAGE_BUDGET: usize = 6_000_000;
+pub const RUN_BUDGET: usize = 20_000_000;
 const THUMBNAIL_BUDGET: usize = 2_000_000;
 /// The box that a thumbnail fits.
 const THUMBNAIL: (usize, usize) = (112, 84);
@@ -24,9 +26,12 @@ pub struct Picture {
     height: usize,
 }
 
-/// With every pixel as it is, since a finding may be about a shade of grey.
-pub fn whole(pack: &Pack, tiles: &[&Tile]) -> Vec<Option<Picture>> {
-    within(WHOLE_BUDGET, tiles, |tile| encode(&read(pack, tile)?))
+/// With every pixel as it is, since a finding may be about a shade of grey. Each is a file with its digest.
+pub fn whole(pack: &Pack, files: &[(&String, &Digest)], budget: &mut usize) -> Vec<Option<Picture>> {
+    let pictures =
+        within(*budget, files, |(file, pixels)| encode(&Pixels::decode(&pack.read_tile(file, pixels)?)?));
+    *budget -= pictures.iter().flatten().map(|it| it.base64.len()).sum::<usize>();
+    pictures
 }
 
 pub fn thumbnails(pack: &Pack, tiles: &[&Tile]) -> Vec<Option<Picture>> {

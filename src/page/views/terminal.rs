@@ -2,15 +2,17 @@
 
 use std::fmt::Write as _;
 
+use super::groups::{self, Group};
 use super::{PageReport, Preview, Report};
-use crate::base::one_line;
+use crate::base::{counted, one_line};
 use crate::engine::delegation::{OpenSeat, terminal};
 use crate::engine::{Command, Finding, Outcome, Output, Step, step};
-use crate::page::review::{Judged, Listed, State};
+use crate::page::review::{Judged, Listed, State, Verdict};
 use crate::reviewers::Planned;
 
 /// Of each kind of line. `--json` has them all.
 const MAX_LINES: usize = 40;
+const MAX_MINOR: usize = 5;
 
 impl Output for PageReport {
     fn text(&self) -> String {
@@ -29,12 +31,10 @@ impl Output for PageReport {
 
 impl Output for Report {
     fn text(&self) -> String {
-        let mut text = self.pages.iter().map(details).collect::<Vec<_>>().join("\n");
-        text += &lines("no verdict: ", self.errors.iter().cloned());
-        let pages = self.pages.len() + self.errors.len();
-        if pages > 1 {
-            let _ = writeln!(text, "\n{}: {pages} pages, assurance {}", self.outcome, self.assurance);
-        }
+        let mut text = match (&self.again, &self.pages[..]) {
+            (None, [page]) => details(page),
+            _ => summary(self),
+        };
         if !self.assignments.is_empty() {
             text += &format!("\n{}", terminal::assignments(&self.assignments));
         }
@@ -68,16 +68,93 @@ fn lines(prefix: &str, lines: impl Iterator<Item = String>) -> String {
     text
 }
 
-fn details(PageReport { verdict, pack, .. }: &PageReport) -> String {
-    let findings = |keep: fn(&Listed) -> bool| {
-        let kept: Vec<_> =
-            verdict.findings.iter().filter(|it| keep(it)).map(|it| it.as_finding(&verdict.target)).collect();
-        crate::engine::output::terminal::render(&kept).into_iter()
+/// A line for each cause.
+fn findings(pages: &[PageReport], names_pages: bool) -> String {
+    let line = |group: &Group| {
+        let (page, first) = group.0[0];
+        let mut finding = first.as_finding(&page.verdict.target);
+        finding.notes.extend(group.elsewhere());
+        let name = if names_pages { format!("{}: ", page.name()) } else { String::new() };
+        name + &crate::engine::output::terminal::render(&[finding]).concat()
     };
+    let (serious, minor): (Vec<_>, Vec<_>) =
+        groups::of(pages).into_iter().partition(|it| it.0[0].1.severity.is_serious());
+    let mut text =
+        lines("  ", serious.iter().map(line)) + &lines("  ", minor.iter().take(MAX_MINOR).map(line));
+    if let Some(rest) = minor.len().checked_sub(MAX_MINOR).filter(|&rest| rest > 0) {
+        let _ = writeln!(text, "  and {rest} more that fail nothing, which --json and the report show");
+    }
+    let known =
+        pages.iter().flat_map(|page| &page.verdict.findings).filter(|it| it.state == State::Known).count();
+    if known > 0 {
+        let _ = writeln!(
+            text,
+            "  known: {} that the base has too, which fail nothing",
+            counted(known, "finding")
+        );
+    }
+    text
+}
+
+/// How much of these pages needed a review, and has it.
+fn coverage(verdicts: &[&Verdict]) -> String {
+    let sum = |count: fn(&Verdict) -> usize| verdicts.iter().map(|it| count(it)).sum::<usize>();
+    let (primary, reviewed) =
+        (sum(|it| it.counts.primary_tiles_total), sum(|it| it.counts.primary_tiles_reviewed));
+    match verdicts.iter().find_map(|it| it.base.as_ref()) {
+        Some(base) if primary == 0 => format!("no tile differs from {base}"),
+        Some(base) => {
+            format!("{primary} of {} tiles differ from {base}, {reviewed} reviewed", sum(|it| it.tiles_total))
+        }
+        None => format!("{reviewed} of {primary} primary tiles reviewed"),
+    }
+}
+
+/// A run over several pages. Those that passed with nothing to review take no line.
+fn summary(report: &Report) -> String {
+    let mut shown: Vec<_> = report
+        .pages
+        .iter()
+        .filter(|it| it.verdict.outcome != Outcome::Pass || it.verdict.counts.primary_tiles_total > 0)
+        .collect();
+    shown.sort_by_key(|it| (it.verdict.outcome != Outcome::Fail, it.verdict.outcome == Outcome::Pass));
+    let row = |page: &&PageReport| {
+        format!(
+            "{:<11}{}: {} ({})",
+            page.verdict.outcome.to_string(),
+            page.name(),
+            coverage(&[&page.verdict]),
+            page.pack
+        )
+    };
+    let mut text = lines("", shown.iter().map(row)) + &findings(&report.pages, true);
+    let lacking = report
+        .pages
+        .iter()
+        .filter(|it| it.verdict.needs_capture || it.verdict.needs_judge || it.verdict.has_discounted);
+    text += &lines(
+        "  missing: ",
+        lacking.flat_map(|page| page.verdict.missing.iter().map(|it| format!("{}: {it}", page.name()))),
+    );
+    text += &lines("no verdict: ", report.errors.iter().cloned());
+    text += &lines("warning: ", report.warnings.iter().cloned());
+    text += &lines("report: ", report.report.iter().cloned());
+    let verdicts: Vec<_> = report.pages.iter().map(|page| &page.verdict).collect();
+    let calls = verdicts.iter().map(|it| it.usage.calls as usize).sum();
+    let cost = if calls > 0 { format!(", {}", counted(calls, "call")) } else { String::new() };
+    let pages = counted(verdicts.len() + report.errors.len(), "page");
+    text + &one_line(&format!(
+        "{}: {pages}, {}{cost}, assurance {}",
+        report.outcome,
+        coverage(&verdicts),
+        report.assurance
+    )) + "\n"
+}
+
+fn details(page: &PageReport) -> String {
+    let PageReport { verdict, pack, .. } = page;
     let mut text = one_line(&format!("{} ({pack})", verdict.target)) + "\n";
-    text += &lines("  ", findings(Listed::stands));
-    text += &lines("  ", findings(|it| !it.stands() && it.severity.is_serious()));
-    text += &lines("  ", findings(|it| !it.severity.is_serious()));
+    text += &findings(std::slice::from_ref(page), false);
     text += &lines("  missing: ", verdict.missing.iter().cloned());
     text += &lines("  warning: ", verdict.warnings.iter().cloned());
     text += &lines(
@@ -111,16 +188,10 @@ fn details(PageReport { verdict, pack, .. }: &PageReport) -> String {
             usage.calls, usage.input_tokens, usage.output_tokens
         );
     }
-    let counts = &verdict.counts;
-    let _ = writeln!(
-        text,
-        "{}: {} of {} primary tiles reviewed, {:.0}% of the page, assurance {}",
-        verdict.outcome,
-        counts.primary_tiles_reviewed,
-        counts.primary_tiles_total,
-        (verdict.share_reviewed * 100.0).floor(),
-        verdict.assurance
-    );
+    let share = format!(", {:.0}% of the page", (verdict.share_reviewed * 100.0).floor());
+    let (coverage, share) =
+        (one_line(&coverage(&[verdict])), if verdict.base.is_some() { "" } else { &share });
+    let _ = writeln!(text, "{}: {coverage}{share}, assurance {}", verdict.outcome, verdict.assurance);
     text
 }
 

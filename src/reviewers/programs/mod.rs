@@ -136,15 +136,7 @@ impl Program {
     }
 }
 
-/// A path counts from the repository's root. A bare name is never looked for there, whatever PATH says.
 fn locate(program: &str, env: Env<'_>) -> Option<PathBuf> {
-    let folders = if program.contains(std::path::is_separator) {
-        vec![Repo::around(Path::new(".")).ok()?.root().to_owned()]
-    } else {
-        std::env::split_paths(&env("PATH")?).filter(|folder| folder.is_absolute()).collect()
-    };
-    let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ".bat", ""] } else { &[""] };
-    let within =
-        |folder: PathBuf| endings.iter().map(move |ending| folder.join(format!("{program}{ending}")));
-    folders.into_iter().flat_map(within).find(|path| process::is_executable(path))
+    let repo = Repo::around(Path::new(".")).ok()?;
+    crate::base::process::locate(program, repo.root(), env("PATH").unwrap_or_default().as_ref())
 }

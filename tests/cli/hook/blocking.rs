@@ -115,3 +115,22 @@ fn a_package_manager_hides_no_commit_and_a_narrowed_find_is_no_edit_of_evidence(
         assert_eq!(agent.denial_of(&format!("find . {tests} -name '*.md' -exec sed -i s/a/b/ {{}} +")), "");
     }
 }
+
+#[test]
+fn a_change_to_the_site_holds_the_commit_and_the_turn_until_it_is_reviewed() {
+    use crate::site::{RECORD, page, review, site};
+    let project = site("[policy]\nmin_assurance = \"checks\"\n");
+    let agent = Agent::of(&project);
+    assert_eq!(agent.writes("notes.txt", "No source"), "");
+    says(&agent.writes("public/style.css", "p { margin: 0 }"), "you changed the site");
+    says(&agent.denial_of("git commit -am x"), "assize review --pages --base main");
+    says(&agent.denial("Write", json!({ "file_path": project.path(RECORD) })), "evidence");
+    assert_eq!(review(&project, &["--base", "main"]).code, 0);
+    assert_eq!((agent.denial_of("git commit -am x"), agent.hold()), Default::default());
+
+    agent.runs(|| {
+        project.write("public/about.html", page("Slipped in"));
+        project.commit_all("By a script");
+    });
+    says(&agent.hold(), "the pages that you changed");
+}

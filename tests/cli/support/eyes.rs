@@ -35,11 +35,16 @@ pub fn read_code(png: &[u8]) -> String {
 
 /// No findings, the right codes, and the same ruling on every point.
 pub fn answer(brief: &str, images: &[Vec<u8>], ruling: &str) -> Value {
-    let names = brief.lines().filter_map(|line| line.strip_prefix("## "));
-    let tile = |(name, png): (&str, &Vec<u8>)| json!({ "tile": name, "viewing_code": read_code(png), "findings": [] });
+    let mut images = images.iter();
+    let tile = |sheet: &str| {
+        let before = sheet.lines().find_map(|line| line.strip_prefix("Images of it before the change: "));
+        let count = 1 + before.map_or(0, |count| count.trim_end_matches('.').parse().unwrap());
+        let codes: Vec<_> = images.by_ref().take(count).map(|png| read_code(png)).collect();
+        json!({ "tile": sheet.lines().next(), "viewing_code": codes.join(" "), "findings": [] })
+    };
     let points = brief.lines().filter_map(|line| line.strip_prefix("- Point ")?.split(',').next());
     json!({
-        "tiles": names.zip(images).map(tile).collect::<Value>(),
+        "tiles": brief.split("\n## ").skip(1).map(tile).collect::<Value>(),
         "points": points.map(|it| json!({ "point": it, "reason": "I looked.", "ruling": ruling })).collect::<Value>(),
     })
 }

@@ -256,3 +256,41 @@ fn a_hit_that_the_coordinator_dismisses_goes_to_the_reviewer_with_the_note() {
         assert_eq!((&ruled["outcome"], &ruled["findings"][0]["by"]), (&json!(outcome), &json!("ann")));
     }
 }
+
+#[test]
+fn no_edit_to_a_journal_or_to_the_memory_of_a_tile_makes_a_pass() {
+    const JOURNAL: &str = "pack/evidence/review.jsonl";
+    let project = posted(1, "", "");
+    let mut viewing = Viewing::next(&project, "ann");
+    viewing.answer["tiles"][0]["findings"] = json!([defect()]);
+    viewing.submit(&project);
+    let (journal, verdict) = (project.read(JOURNAL), || project.assize(&["review-pack", "verdict", "pack"]));
+    let lines: Vec<_> = journal.split_inclusive('\n').collect();
+    for edited in [journal.replace("\"high\"", "\"low\""), lines[..lines.len() - 2].concat()] {
+        project.write(JOURNAL, edited);
+        is_refused(verdict(), "changed after it was signed");
+    }
+    std::fs::remove_file(project.path("pack/evidence/review.sig")).unwrap();
+    is_refused(verdict(), "lost its signed journal");
+    std::fs::remove_file(project.path(JOURNAL)).unwrap();
+    is_refused(verdict(), "lost its signed journal");
+
+    let files = project.path(".assize/tile-reviews").read_dir().unwrap().map(|it| it.unwrap().path());
+    let file = files.into_iter().find(|it| it.extension().is_some()).unwrap();
+    let mut stored = crate::gate::payload(&std::fs::read_to_string(&file).unwrap())["predicate"].take();
+    stored["schema"] = json!("assize-tile-reviews/v1");
+    std::fs::write(file, stored.to_string().replace("\"high\"", "\"low\"")).unwrap();
+    assert_eq!(review(&project, &[]).code, 4, "an unsigned review covers nothing");
+}
+
+#[test]
+fn a_person_can_take_a_seat_and_a_refused_model_is_told_of_the_setting() {
+    let project = posted(1, "", "");
+    let ticket = &tickets(&project)[0].0;
+    let take = |model| project.assize(&["seat", "take", ticket, "--name", "ann", "--model", model]);
+    is_refused(take("gpt-4o"), "policy.tile_models");
+    assert_eq!(take("human").code, 0);
+    assert_eq!(Viewing::take(&project, ticket, "ann").submit(&project).code, 0);
+    let verdict = verdict(&project, &[]);
+    assert_eq!((&verdict["outcome"], &verdict["reviews"][0]["model"]), (&json!("pass"), &json!("human")));
+}

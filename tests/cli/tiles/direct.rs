@@ -24,9 +24,8 @@ fn each_format_carries_the_tiles_unscaled_and_a_reviewer_can_dismiss_a_hit() {
     assert!(server.requests().is_empty());
     for api in APIS {
         project.write("assize.toml", server.config(api));
-        std::fs::remove_file(project.path("pack/evidence/review.jsonl")).unwrap();
         let _ = std::fs::remove_dir_all(project.path(".assize"));
-        let run = project.assize(&[&["review", "pack", "--json"], &MODEL[..]].concat());
+        let run = review(&project, &MODEL);
         assert_eq!((run.code, &run.json()["assurance"]), (0, &json!("direct")), "{api}: {run:#?}");
         assert_eq!(run.json()["pages"][0]["findings"][0]["state"], "dismissed");
         let request = server.requests().pop().unwrap();

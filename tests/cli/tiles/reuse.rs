@@ -83,7 +83,7 @@ fn a_damaged_memory_of_a_tile_stops_the_review_and_is_left_as_it_is() {
     let mut files = project.path(".assize/tile-reviews").read_dir().unwrap().map(|it| it.unwrap().path());
     let file = files.find(|file| file.extension().is_some_and(|it| it == "json")).unwrap();
     let sound = std::fs::read_to_string(&file).unwrap();
-    let later = sound.replace("tile-reviews/v1", "tile-reviews/v9");
+    let later = project.read("pack/evidence/review.sig");
     for (damaged, why) in [
         (&sound[..sound.len() / 2], "is damaged"),
         ("", "is damaged"),

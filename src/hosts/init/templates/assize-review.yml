@@ -57,7 +57,7 @@ jobs:
           if [ "$GITHUB_RUN_ATTEMPT" = 1 ] && [ "$(git log -1 --format='%ce %s')" = "$BOT_EMAIL $SUBJECT" ]; then
             exit 0
           fi
-          needed=$(assize gate --base "$BASE" --json --exit-zero | jq 'any(.records[]; .next != null)')
+          needed=$(assize gate --base "$BASE" --json --exit-zero | jq 'any(.records[]; .subject == "adr" and .next != null)')
           echo "needed=$needed" >> "$GITHUB_OUTPUT"
 
   review:
@@ -97,7 +97,7 @@ jobs:
           fi
           # The gate asks for a restart when an amendment rests on a text that nobody reviewed.
           assize gate --base "$BASE" --json --exit-zero | jq -j '
-            .records[] | select(.next != null)
+            .records[] | select(.subject == "adr" and .next != null)
             | .path, "\u0000", (.state == "unreviewed" and (.next | test(" --restart --base \\w+$"))), "\u0000"
           ' > "$RUNNER_TEMP/stopped"
           while IFS= read -r -d '' adr && IFS= read -r -d '' restart; do

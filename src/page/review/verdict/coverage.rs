@@ -86,7 +86,7 @@ impl<'a> Evidence<'a> {
             self.counting(Seat::Tiles).flat_map(|it| &it.rulings).map(|it| &it.point).collect();
         let is_for_reviewer = |point: &Point| {
             point.source == Source::Question
-                || (point.severity.is_serious() && self.dismissal(point).is_some())
+                || (self.severity_of(point).is_serious() && self.dismissal(point).is_some())
         };
         self.subject.points.iter().filter(move |it| !ruled.contains(&it.key) && is_for_reviewer(it))
     }

@@ -39,6 +39,11 @@ pub struct Verdict {
     pub assurance: Assurance,
     pub min_assurance: Assurance,
     pub target: String,
+    /// Its path, if it is a page of a site.
+    pub page: Option<String>,
+    /// What it was compared with. Only the tiles that differ from that are primary.
+    pub base: Option<String>,
+    pub tiles_total: usize,
     #[serde(flatten)]
     pub counts: Counts,
     /// From 0 to 1, by area.
@@ -58,6 +63,9 @@ pub struct Verdict {
     pub needs_capture: bool,
     #[serde(skip)]
     pub needs_judge: bool,
+    /// Whether a reviewer has tried a tile that is still uncovered.
+    #[serde(skip)]
+    pub has_discounted: bool,
 }
 
 /// The fields of `harnery-page-review-verdict/v2`. The checks' hits count among the machine's high findings.
@@ -100,6 +108,7 @@ impl Evidence<'_> {
         // Once reviewers are at work, the checks alone are not the verdict, whatever the minimum.
         let checks_suffice =
             policy.min_assurance == Assurance::Checks && subject.is_ours && history.assigned == 0;
+        let has_discounted = !coverage.discounted.is_empty();
         let primary = subject.tiles.iter().filter(|tile| tile.is_primary).count();
         if !uncovered.is_empty() && !checks_suffice {
             missing
@@ -121,6 +130,8 @@ impl Evidence<'_> {
 
         let has_failed_call = findings.iter().any(|finding| finding.category == critique::PROVIDER_ERROR);
         let weakest = reviews.iter().map(|review| review.assurance).min();
+        // Assize itself has found every pixel to be the base's.
+        let weakest = weakest.or((subject.change.is_some() && primary == 0).then_some(Assurance::Direct));
         let rests_on_checks = checks_suffice && !uncovered.is_empty();
         Verdict {
             schema: "assize-page-verdict/v1",
@@ -128,6 +139,9 @@ impl Evidence<'_> {
             assurance: weakest.filter(|_| !rests_on_checks).unwrap_or(Assurance::Checks),
             min_assurance: policy.min_assurance,
             target: crate::base::secrets::address::mask_addresses(&subject.target),
+            page: subject.site.as_ref().map(|page| page.path.clone()),
+            base: subject.change.as_ref().map(|change| change.base.clone()),
+            tiles_total: subject.tiles.len(),
             counts: self.counts(&findings, reviewed_outcome, primary, uncovered),
             share_reviewed: share::of(subject, &coverage.seen),
             findings,
@@ -141,12 +155,13 @@ impl Evidence<'_> {
             codes_misread: history.misread.len(),
             usage: history.usage,
             needs_capture,
+            has_discounted,
             needs_judge: is_unjudged || has_failed_call || !subject.half_judged.is_empty(),
         }
     }
 
     /// The reports from this seat whose reviewer policy accepts.
-    fn counting(&self, seat: Seat) -> impl Iterator<Item = &TileReport> {
+    pub fn counting(&self, seat: Seat) -> impl Iterator<Item = &TileReport> {
         let counts =
             move |look: &&TileReport| look.seat == seat && self.objection_to(&look.reviewer).is_none();
         self.history.looks.iter().filter(counts)
@@ -157,7 +172,10 @@ impl Evidence<'_> {
         let Self { subject, declared, history, .. } = *self;
         let stated = declared.machine_evidence_digest.as_ref();
         let faults = [
-            (!subject.tiles.iter().any(|tile| tile.is_primary), "the pack has no tile to review"),
+            (
+                !subject.tiles.iter().any(|tile| tile.is_primary || subject.change.is_some()),
+                "the pack has no tile to review",
+            ),
             (declared.target != subject.target, "findings.json is about another target"),
             (
                 stated.is_some() && stated != subject.machine_digest.as_ref(),
@@ -185,7 +203,7 @@ impl Evidence<'_> {
             reviewed_outcome: outcome.to_owned(),
             high_total: machine().count(),
             high_confirmed: machine_in(&[State::Confirmed]),
-            high_dismissed: machine_in(&[State::Dismissed, State::Waived]),
+            high_dismissed: machine_in(&[State::Dismissed, State::Waived, State::Known]),
             high_open: machine_in(&[State::Open]),
             reviewer_high: serious().filter(|it| it.source == Source::Reviewer && it.stands()).count(),
             dispositions_applied: applied.len(),

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::Evidence;
 use crate::base::{Digest, word};
-use crate::engine::{Assurance, Finding, Location, Reviewer, is_same_name};
+use crate::engine::{Assurance, Finding, Location, Reviewer, Waiver, is_same_name};
 use crate::page::geometry::Rect;
 use crate::page::harnery::critique::PROVIDER_ERROR;
 use crate::page::review::declared::{Added, Disposed, Disposition, Severity};
@@ -16,6 +16,7 @@ use crate::page::review::history::History;
 use crate::page::review::subject::{Point, Source, Subject, Tile};
 use crate::page::review::waiver;
 
+const WCAG_CHECKS: [&str; 2] = ["contrast", "target"];
 const CARRIED: &str = "it was found on the same pixels before";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -29,6 +30,8 @@ pub enum State {
     /// A reviewer's finding that a second reviewer holds to be no defect.
     Overturned,
     Waived,
+    /// The base has it too.
+    Known,
 }
 
 #[derive(Debug, Serialize)]
@@ -57,6 +60,9 @@ pub struct Listed {
     pub reason: Option<String>,
     #[serde(skip)]
     pub key: Digest,
+    /// What a waiver of it names. For a hit on a site that is its words, so that it holds wherever they move.
+    #[serde(skip)]
+    pub waiver_key: Digest,
     /// The pixels on which a reviewer can rule on it.
     #[serde(skip)]
     pub pixels: Option<Digest>,
@@ -161,14 +167,45 @@ impl Evidence<'_> {
                 ..listed
             })
         }));
-        let waivers = waiver::granted(&self.history.waivers, self.policy);
-        for finding in listed.iter_mut().filter(|finding| finding.stands()) {
-            if let Some(waiver) = waivers.get(&finding.key) {
+        let waivers = self.waivers();
+        for finding in listed.iter_mut().filter(|it| matches!(it.state, State::Open | State::Confirmed)) {
+            if self.is_known(finding) {
+                (finding.state, finding.by, finding.reason) = (State::Known, None, None);
+            } else if let Some(waiver) = waivers.get(&finding.waiver_key).filter(|_| finding.stands()) {
                 (finding.state, finding.by, finding.reason) =
                     (State::Waived, Some(waiver.by.clone()), Some(waiver.why.clone()));
             }
         }
         listed
+    }
+
+    /// On a site only the repository's count, since only those reach the gate.
+    pub fn waivers(&self) -> HashMap<Digest, Waiver> {
+        let history = self.history;
+        waiver::granted(
+            if self.subject.site.is_some() { &history.site_waivers } else { &history.waivers },
+            self.policy,
+        )
+    }
+
+    fn is_known(&self, finding: &Listed) -> bool {
+        let Some(change) = &self.subject.change else { return false };
+        match finding.source {
+            Source::Check | Source::Question => change.known.contains(&finding.key),
+            Source::Judge | Source::Reviewer => {
+                !finding.tiles.is_empty() && finding.tiles.iter().all(|tile| change.of(tile).is_none())
+            }
+        }
+    }
+
+    pub fn severity_of(&self, point: &Point) -> Severity {
+        match point.source {
+            Source::Question => Severity::Low,
+            Source::Check if self.policy.wcag.is_some() && WCAG_CHECKS.contains(&&*point.category) => {
+                Severity::High
+            }
+            _ => point.severity,
+        }
     }
 
     fn of_point(&self, point: &Point, rulings: &Rulings) -> Listed {
@@ -177,7 +214,7 @@ impl Evidence<'_> {
         Listed {
             id: point.name.clone(),
             source: point.source,
-            severity: if point.source == Source::Question { Severity::Low } else { point.severity },
+            severity: self.severity_of(point),
             category: point.category.clone(),
             observation: point.in_words(),
             recommendation: None,
@@ -192,6 +229,12 @@ impl Evidence<'_> {
             by: by.map(str::to_owned),
             reason: reason.map(str::to_owned),
             key: point.key.clone(),
+            waiver_key: match &self.subject.site {
+                Some(page) if point.source == Source::Check => {
+                    Digest::of(json!([page.path, point.category, point.text]).to_string())
+                }
+                _ => point.key.clone(),
+            },
             pixels: tile.filter(|_| point.category != PROVIDER_ERROR).map(|tile| tile.pixels.clone()),
         }
     }
@@ -277,7 +320,11 @@ impl Evidence<'_> {
         };
         let decision = self.ruled(&observed.key, rulings, State::Overturned, is_second);
         let Decision(state, by, reason) = decision.unwrap_or(Decision(State::Open, None, None));
+        // It may be a check's question that the reviewer upheld.
+        let upheld = look.rulings.iter().find(|it| it.is_defect && it.reason == observed.observation);
+        let asked = upheld.and_then(|ruling| self.subject.points.iter().find(|it| it.key == ruling.point));
         Some(Listed {
+            widths: asked.and_then(|point| point.traits.widths),
             reviewer: Some(look.reviewer.name.clone()),
             state,
             by: by.map(str::to_owned),
@@ -307,6 +354,7 @@ impl Evidence<'_> {
             by: None,
             reason: None,
             key: observed.key.clone(),
+            waiver_key: observed.key.clone(),
             pixels: Some(pixels.clone()),
         })
     }
@@ -331,6 +379,7 @@ impl Evidence<'_> {
             state: State::Open,
             by: None,
             reason: None,
+            waiver_key: key.clone(),
             key,
             pixels: None,
         }

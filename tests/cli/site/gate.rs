@@ -1,0 +1,105 @@
+//! The gate, for a repository that has a site and no ADRs.
+
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+
+use super::*;
+
+const BY_CHECKS: &str = "[policy]\nmin_assurance = \"checks\"\n";
+
+#[test]
+fn a_change_to_the_sources_passes_only_after_its_review() {
+    let project = site("");
+    project.write("notes.txt", "No source");
+    assert_eq!(gate(&project, &[], 0), Value::Null);
+    project.write("public/about.html", page("<p>Who we are</p>"));
+    assert_eq!(gate(&project, &[], 4)["next"], "assize review --pages --base main --delegate");
+
+    change(&project, &["--min-assurance", "checks"], 0);
+    assert!(gate(&project, &[], 4)["reason"].as_str().unwrap().contains("the minimum is delegated"));
+    change(&project, &["--delegate"], 4);
+    eyes::view_all(&project);
+    change(&project, &[], 0);
+    assert!(project.read(RECORD).len() < 3000);
+    project.git(&["add", "public"]);
+    assert_eq!(gate(&project, &["--staged"], 4)["next"], "git add -- .agents/critique/site");
+    project.commit_all("Reword");
+    for scope in [&["--base", "main"][..], &["--all"]] {
+        assert_eq!(gate(&project, scope, 0)["state"], "reviewed");
+    }
+
+    project.write("public/style.css", "body { display: none }");
+    project.git(&["add", "-A"]);
+    gate(&project, &["--staged"], 4);
+    project.commit_all("Hide it");
+    assert_eq!(gate(&project, &["--base", "main"], 4)["state"], "stale");
+}
+
+#[test]
+fn no_edited_record_other_settings_or_unreviewed_base_will_do() {
+    let project = site(BY_CHECKS);
+    project.write("public/about.html", page("<p class='sum'>Total: NaN</p><p>Thanks</p>"));
+    change(&project, &[], 2);
+    let mut record: Value = serde_json::from_str(&project.read(RECORD)).unwrap();
+    let mut payload = crate::gate::payload(&project.read(RECORD));
+    payload["predicate"]["journal"][2]["event"]["reviewed"]["findings"] = json!([]);
+    record["payload"] = json!(STANDARD.encode(payload.to_string()));
+    project.write(RECORD, record.to_string());
+    assert_eq!(gate(&project, &[], 2)["state"], "invalid");
+
+    assert_eq!(change(&project, &["--hide", ".sum"], 0)["record"], Value::Null);
+    project.write("assize.toml", SITE.replace("[page]", "[page]\nhide = [\".sum\"]") + BY_CHECKS);
+    assert_eq!(review(&project, &[]).code, 0);
+    assert!(gate(&project, &[], 4)["reason"].as_str().unwrap().contains("other settings"));
+
+    project.git(&["checkout", "assize.toml"]);
+    project.commit_all("Slip it in");
+    assert_eq!(review(&project, &["--base", "HEAD"]).code, 0);
+    project.commit_all("Review nothing");
+    assert!(
+        gate(&project, &["--base", "main"], 4)["reason"].as_str().unwrap().contains("does not start from")
+    );
+}
+
+#[test]
+fn commits_that_were_reviewed_one_by_one_pass_together() {
+    let project = site(BY_CHECKS);
+    for words in ["Who we are", "What we do"] {
+        project.write("public/about.html", page(words));
+        assert_eq!(review(&project, &["--base", "HEAD"]).code, 0);
+        project.commit_all(words);
+    }
+    gate(&project, &["--base", "main"], 0);
+}
+
+#[test]
+fn a_waiver_is_committed_and_survives_other_edits() {
+    let project = site(BY_CHECKS);
+    project.write("public/about.html", page("<p>Total: NaN</p>"));
+    let finding = change(&project, &[], 2)["findings"][0].take();
+    let (pack, id) = (finding["pack"].as_str().unwrap(), finding["id"].as_str().unwrap());
+    assert_eq!(
+        project.assize(&["waive", pack, "--finding", id, "--by", "Design", "--why", "A joke"]).code,
+        0
+    );
+    assert_eq!(gate(&project, &[], 0)["state"], "waived");
+
+    std::fs::remove_dir_all(project.path(".assize")).unwrap();
+    project.write("public/about.html", page("<h1>Your order</h1><p>Total: NaN</p>"));
+    change(&project, &[], 0);
+    project.git(&["add", "public", RECORD]);
+    project.git(&["commit", "-m", "Without the waiver"]);
+    gate(&project, &["--base", "main"], 2);
+    project.commit_all("With it");
+    gate(&project, &["--base", "main"], 0);
+}
+
+#[test]
+fn shards_pass_when_all_are_in() {
+    let project = site(BY_CHECKS);
+    project.write("public/about.html", page("Who we are"));
+    assert_eq!(column(&change(&project, &["--shard", "1/2"], 0), "page"), ["/"]);
+    assert_eq!(gate(&project, &[], 4)["state"], "in-progress");
+    assert_eq!(column(&change(&project, &["--shard", "2/2"], 0), "page"), ["/about.html"]);
+    gate(&project, &[], 0);
+}
