@@ -26,7 +26,7 @@ pub use config::AdrConfig;
 pub use discovery::{Place, Settings, Watched};
 pub use document::{Document, Field, Format, Link, Meaning, Note, NoteKind, Reference, Section, Status};
 pub use edit::{paragraph_edit, status_edits};
-pub use name::is_padded;
+pub use name::{is_padded, number};
 pub use recognition::{
     continues_adrs, is_adr, is_document, is_numbered, may_be_adr, must_be_readable, says_decision,
 };

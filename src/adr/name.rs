@@ -97,11 +97,13 @@ const TEMPLATE_KINDS: [&str; 15] = [
 
 /// The format that the extension stands for, if ADRs are written in it.
 pub fn format(path: &str) -> Option<Format> {
-    match path.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
-        "md" | "markdown" | "mdx" | "mdown" | "mkd" | "mdoc" | "qmd" | "rmd" => Some(Format::Markdown),
-        "adoc" | "asciidoc" => Some(Format::AsciiDoc),
-        "rst" | "rest" => Some(Format::Rst),
-        "txt" | "text" | "org" => Some(Format::Plain),
+    match path.rsplit_once('.')?.1 {
+        it if is_any(it, &["md", "markdown", "mdx", "mdown", "mkd", "mdoc", "qmd", "rmd"]) => {
+            Some(Format::Markdown)
+        }
+        it if is_any(it, &["adoc", "asciidoc"]) => Some(Format::AsciiDoc),
+        it if is_any(it, &["rst", "rest"]) => Some(Format::Rst),
+        it if is_any(it, &["txt", "text", "org"]) => Some(Format::Plain),
         _ => None,
     }
 }

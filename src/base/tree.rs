@@ -115,6 +115,10 @@ impl<'a> Tree<'a> {
         self.repo
     }
 
+    pub fn objects(&self) -> Option<Rc<Objects>> {
+        self.objects.clone()
+    }
+
     /// The same files, read from the working tree.
     pub fn on_disk(&self) -> Self {
         Self::new(self.repo, self.objects.clone(), self.files.clone(), true)

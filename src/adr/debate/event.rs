@@ -86,6 +86,9 @@ pub struct Text {
     /// Against the journal's previous version, with credentials masked.
     pub hunks: Vec<Hunk>,
     pub checks: Vec<Check>,
+    /// Names the rules on a text, with the levels at which they ran. The gate runs them again only if its own differ.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rules: Option<Digest>,
 }
 
 /// What a rule found.

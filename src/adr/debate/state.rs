@@ -25,6 +25,8 @@ pub struct Debate {
     pub text: String,
     pub digest: Digest,
     pub checks: Vec<Check>,
+    /// The rules on a text that those came from, if that is known.
+    pub rules: Option<Digest>,
     /// The text before each change, oldest first.
     pub earlier_texts: Vec<String>,
     earlier_digests: Vec<Digest>,
@@ -122,7 +124,7 @@ impl Replay for Debate {
             Event::Moved { path } => path.clone_into(&mut self.path),
             Event::Researched(research) => self.research = Some(research.clone()),
             Event::Edited(text) => self.take_authors_edit(text)?,
-            Event::Rechecked(checks) => self.take_checks(checks),
+            Event::Rechecked(checks) => self.take_checks(checks, None),
             Event::Returned { answered, problems } => {
                 let task = self.task_answered(answered)?;
                 if self.repairs.insert(task, (answered.answer.clone(), problems.clone())).is_some() {
@@ -171,7 +173,7 @@ impl Debate {
             ..Self::default()
         };
         earlier.findings.into_iter().zip(confirmed).for_each(|(finding, it)| self.carry_over(finding, it));
-        self.take_checks(&text.checks);
+        self.take_checks(&text.checks, text.rules.clone());
         Ok(())
     }
 
@@ -229,7 +231,7 @@ impl Debate {
         self.repairs.clear();
         self.findings.iter_mut().for_each(|finding| finding.calls_for_split = false);
         self.reopen_claims_on(&text.digest);
-        self.take_checks(&text.checks);
+        self.take_checks(&text.checks, text.rules.clone());
         Ok(())
     }
 
@@ -281,7 +283,8 @@ impl Debate {
     }
 
     /// Closes the rules' claims that no longer fire, and raises the new ones.
-    fn take_checks(&mut self, checks: &[Check]) {
+    fn take_checks(&mut self, checks: &[Check], rules: Option<Digest>) {
+        self.rules = rules;
         let mut unmatched: Vec<&Check> = checks.iter().collect();
         let mut fixed = Vec::new();
         for finding in &mut self.findings {

@@ -1,6 +1,6 @@
 //! Which files of a tree are ADRs. A file is looked at only when asked about, so the cost follows the change.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
@@ -21,12 +21,20 @@ pub struct Candidates<'a> {
     pub linked: BTreeMap<Rc<str>, Place>,
     /// Whether each file that was read for its neighbours' sake is an ADR by itself.
     sampled: RefCell<HashMap<String, bool>>,
+    /// Most files are none, and telling that for each takes a while.
+    documents: OnceCell<Vec<Rc<str>>>,
 }
 
 impl<'a> Candidates<'a> {
     /// A link in a folder of ADRs makes an ADR of what it leads to. One that leads nowhere stands for itself.
     pub fn of(tree: &'a Tree<'a>, watched: &'a [Watched]) -> Result<Self> {
-        let mut this = Self { tree, watched, linked: BTreeMap::new(), sampled: RefCell::default() };
+        let mut this = Self {
+            tree,
+            watched,
+            linked: BTreeMap::new(),
+            sampled: RefCell::default(),
+            documents: OnceCell::new(),
+        };
         let is_followed = |path: &str| {
             watched.iter().any(|it| it.may_hold(path) || it.place_in(path) > Some(Place::Elsewhere))
         };
@@ -67,7 +75,10 @@ impl<'a> Candidates<'a> {
     pub fn documents(&self, least: Place) -> impl Iterator<Item = &Rc<str>> {
         // The files of a folder mostly come together.
         let mut last = None;
-        self.tree.files.keys().filter(|path| adr::is_document(path)).filter(move |&path| {
+        let documents = self
+            .documents
+            .get_or_init(|| self.tree.files.keys().filter(|path| adr::is_document(path)).cloned().collect());
+        documents.iter().filter(move |&path| {
             let folder = folder_of(path);
             last.take_if(|(known, _)| *known != folder);
             let place = || (folder, self.watched.iter().filter_map(|it| it.place_in(folder)).max());

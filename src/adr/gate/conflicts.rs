@@ -99,7 +99,7 @@ impl Judge<'_> {
     /// The usual new ADR, which replaces none and has the highest number. The names of the others show that.
     fn is_next_in_series(&self, new: &Adr) -> bool {
         let Some(serial) = Serial::of(&new.doc) else { return false };
-        let is_earlier = |path: &str| match Document::parse(path, "").number {
+        let is_earlier = |path: &str| match adr::number(path) {
             Some(number) => number < serial.number,
             None => self.candidates.adr(path).is_none_or(|adr| adr.doc.number < Some(serial.number)),
         };
@@ -107,7 +107,7 @@ impl Judge<'_> {
         new.doc.supersedes.is_empty()
             && self.branch_base().is_none()
             && beside
-                .all(|path| path == new.doc.path || self.candidates.place(path).is_none() || is_earlier(path))
+                .all(|path| path == new.doc.path || is_earlier(path) || self.candidates.place(path).is_none())
     }
 
     /// By the trusted configuration, by a comment in the ADR, or by the ruling of a debate.

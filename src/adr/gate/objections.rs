@@ -34,7 +34,7 @@ pub fn revived_on_branch(
     now: &Candidates,
     changes: &[Change],
 ) -> Result<Vec<Change>> {
-    let history = History::new(repo)?;
+    let history = History::new(repo, now.tree.objects())?;
     let versions = history.since(base)?;
     let mut touched: HashSet<_> = versions.iter().map(|it| it.path.as_str()).collect();
     for (_, after) in changes.iter().filter_map(Change::sides) {
@@ -106,7 +106,11 @@ impl<'a> Judge<'a> {
             let sides = self.changes.iter().filter_map(Change::sides);
             let adrs = sides.flat_map(|(before, after)| before.into_iter().chain([after]));
             let paths: Vec<_> = adrs.map(|adr| adr.doc.path.as_str()).collect();
-            History::load(self.repo, self.branch_base(), self.evidence.log_folders, &paths)
+            History::new(self.repo, self.evidence.tree.objects())?.load(
+                self.branch_base(),
+                self.evidence.log_folders,
+                &paths,
+            )
         });
         history.as_ref().map_err(|error| anyhow!("{error:#}"))
     }

@@ -34,11 +34,11 @@ pub struct History {
 }
 
 impl History {
-    /// With nothing listed yet.
-    pub fn new(repo: &Repo) -> Result<Self> {
+    /// With nothing listed yet. `objects` spares a process, where one is running.
+    pub fn new(repo: &Repo, objects: Option<Rc<Objects>>) -> Result<Self> {
         Ok(Self {
             repo: Repo::around(repo.root())?,
-            objects: repo.is_git().then(|| Objects::open(repo)).transpose()?,
+            objects: repo.is_git().then(|| objects.map_or_else(|| Objects::open(repo), Ok)).transpose()?,
             tips: vec!["HEAD".into(), "MERGE_HEAD".into()],
             listed: Vec::new(),
             versions: Vec::new(),
@@ -47,14 +47,14 @@ impl History {
     }
 
     /// Lists what leads to `HEAD`, to a branch being merged and to `base`, around these ADRs.
-    pub fn load(repo: &Repo, base: Option<&str>, log_folders: &[&str], adrs: &[&str]) -> Result<Self> {
+    pub fn load(self, base: Option<&str>, log_folders: &[&str], adrs: &[&str]) -> Result<Self> {
         let default = super::Settings::default().log_folder;
         let log_folders: BTreeSet<_> =
             log_folders.iter().chain([&default.as_str()]).map(ToString::to_string).collect();
         let folders = adrs.iter().map(|path| path.rsplit_once('/').map_or(*path, |(folder, _)| folder));
         let listed = folders.chain([CONFIG_FILE]).map(str::to_owned).chain(log_folders.iter().cloned());
         let listed = listed.collect::<BTreeSet<_>>().into_iter().collect();
-        let mut history = Self { listed, log_folders, ..Self::new(repo)? };
+        let mut history = Self { listed, log_folders, ..self };
         history.tips.extend(base.map(str::to_owned));
         history.versions = history.walk(&history.tips, &history.listed)?;
         let configured = history.configurations(&history.versions);

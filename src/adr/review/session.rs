@@ -84,7 +84,7 @@ impl Session {
         let mut journal = Journal::open(&repo.root().join(artifacts.journal()), lock)?;
         let on_disk = subject.read()?;
         let (doc, base) = (Document::parse(path, on_disk.text()), config.options.base.as_deref());
-        let history = History::load(repo, base, &[config.review.log_folder.as_str()], &[path])?;
+        let history = History::new(repo, None)?.load(base, &[config.review.log_folder.as_str()], &[path])?;
         let Inheritance { replies, dead_ends } =
             inherit(&subject, &doc, &mut journal, &history, &config.policy, key.as_ref())?;
         let retirement = Retirement::undone_by(&doc, &Vec::from_iter(paths_in(journal.entries())), &history)?;
@@ -183,6 +183,7 @@ impl Session {
             title: self.masker.mask(&title),
             hunks: hunks(&self.debate.text, &self.masker.mask(source.text())),
             checks: self.checks(source),
+            rules: Some(self.config.rules.digest_on_text(&self.subject.path)),
         }
     }
 

@@ -45,10 +45,14 @@ impl Standard<'_> {
             debate.checks.iter().any(|check| check.rule == rule.name && check.message == LOOSENED)
                 || self.proposed.iter().any(|it| it.rules.is_looser(&self.trusted.rules, rule, &doc.path))
         };
+        // Compiling the rules' patterns would take longer than all the rest of the gate.
+        let have_run = debate.rules == Some(self.trusted.rules.digest_on_text(&doc.path));
         let applies = |rule: &Rule| match (is_untouched, rule.reads_text_alone()) {
+            (_, true) if have_run => false,
             (true, is_on_text) => is_on_text && rule.blocks_history,
             (false, is_on_text) => is_on_text || was_loosened(rule),
         };
+        rules::all().find(|rule| applies(rule))?;
         let doc = as_debated(debate, doc).unwrap_or_else(|| doc.clone());
         let collection = if rules::all().any(|rule| applies(rule) && !rule.reads_text_alone()) {
             Collection::load(self.repo, &self.trusted.discovery, &[]).unwrap_or_default()

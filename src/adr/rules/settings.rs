@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Rule;
+use crate::base::Digest;
 use crate::engine::Priority;
 
 /// Rules turned off or re-ranked.
@@ -63,6 +64,13 @@ impl Settings {
     pub fn is_looser(&self, other: &Self, rule: &Rule, path: &str) -> bool {
         let is_lower = |theirs| self.priority(rule, path).is_none_or(|ours| ours > theirs);
         other.priority(rule, path).is_some_and(|theirs| theirs.is_serious() && is_lower(theirs))
+    }
+
+    /// Of this version's rules that read the text alone, each with its level at a path.
+    pub fn digest_on_text(&self, path: &str) -> Digest {
+        let rules = super::all().filter(|rule| rule.reads_text_alone());
+        let levels: Vec<_> = rules.map(|rule| (rule.name, self.priority(rule, path))).collect();
+        Digest::of(json!([env!("CARGO_PKG_VERSION"), levels]).to_string())
     }
 
     /// The settings for one path, with every rule off but the serious ones that are wanted.
