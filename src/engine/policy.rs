@@ -21,6 +21,8 @@ pub struct Policy {
     pub trusted_keys: Option<Vec<PublicKey>>,
     /// The keys whose waivers count; none forbids waivers. The trusted keys, if not given.
     pub waiver_keys: Option<Vec<PublicKey>>,
+    /// Further keys, which count for the review of pages alone. For a job that runs a pull request's code.
+    pub site_keys: Vec<PublicKey>,
     /// Lets proposed ADRs and changes to the site through the gate on a developer's machine, for teams that review in CI.
     pub local_drafts: bool,
 }
@@ -40,6 +42,7 @@ impl Default for Policy {
             wcag: None,
             trusted_keys: None,
             waiver_keys: None,
+            site_keys: Vec::new(),
             local_drafts: false,
         }
     }
@@ -50,9 +53,17 @@ impl Policy {
         self.trusted_keys.as_ref().is_none_or(|keys| keys.contains(key))
     }
 
-    /// For work in progress on this machine, where the user's own key counts too.
+    /// The policy that a site's record is held to.
+    pub fn for_site(&self) -> Self {
+        let trusted_keys = self.trusted_keys.as_ref().map(|keys| [&keys[..], &self.site_keys].concat());
+        Self { trusted_keys, ..self.clone() }
+    }
+
+    /// For a page's review in progress on this machine, where the user's own key counts too.
     pub fn trusts_here(&self, key: &PublicKey) -> bool {
-        self.trusts(key) || Signer::load().and_then(|it| it.public_key()).is_ok_and(|own| own == *key)
+        self.trusts(key)
+            || self.site_keys.contains(key)
+            || Signer::load().and_then(|it| it.public_key()).is_ok_and(|own| own == *key)
     }
 
     /// With the right to waive as `committed` gives it, whatever the working tree says.

@@ -39,7 +39,13 @@ fn version(debate: &Debate, text: &str) -> Text {
         line: 1,
     };
     let checks = text.contains("forbidden").then_some(check).into_iter().collect();
-    Text { digest: content_digest(text), title: "T".into(), hunks: hunks(&debate.text, text), checks }
+    Text {
+        rules: None,
+        digest: content_digest(text),
+        title: "T".into(),
+        hunks: hunks(&debate.text, text),
+        checks,
+    }
 }
 
 /// Choices read from a list of bytes. Once it runs out, every choice is the first.

@@ -76,7 +76,7 @@ fn closing(verdict: &Verdict) -> Vec<String> {
             "found no ADRs. Name their folder as adr.folders in assize.toml. Looked in: {}",
             one_line(&verdict.searched.join(", "))
         ),
-        Outcome::Pass if verdict.records.is_empty() => "no ADR needs a review".into(),
+        Outcome::Pass if verdict.records.is_empty() => "nothing needs a review".into(),
         Outcome::Pass => format!("{0} of {0} {noun} cleared", verdict.records.len()),
         _ => format!("{stopped} of {} {noun} stopped", verdict.records.len()),
     };

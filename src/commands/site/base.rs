@@ -1,5 +1,6 @@
 //! What a site is compared with: a revision that is started here, a deployed site, or an earlier run.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, ensure};
@@ -8,10 +9,11 @@ use super::{Run, open_pack, pack_folder, stored};
 use crate::base::secrets::address::mask_addresses;
 use crate::base::tree::merge_base;
 use crate::base::{Repo, interrupt};
+use crate::page::address::page_key;
 use crate::page::compare::compare;
 use crate::page::pack::Pack;
 use crate::page::site::record::{Base, Opening};
-use crate::page::site::{At, Launch, Server, check_out};
+use crate::page::site::{At, Checkouts, Launch, Server};
 
 pub enum Origin {
     Commit(String),
@@ -83,17 +85,19 @@ impl Run<'_> {
                     "there is no site.command to start it with, and no site.deployed"
                 );
                 ensure!(self.is_confined(), "the folder is not in the repository");
-                copy = check_out(self.repo, commit, &self.site, self.launch())?;
+                copy = Checkouts::new(self.repo, commit, &self.site, self.launch())?.base(&self.sources())?;
                 Server::start(&self.site, Launch { root: copy.path(), ..self.launch() }, true)?
             }
             Origin::Deployed(url) => Server::at(url, self.launch().timeout)?,
             Origin::Run(..) => return Ok(Vec::new()),
         };
-        // The site's other pages are the first shard's business.
-        let is_asked = self.opening.shard.0 == 1 || server.is_program();
+        // A deployed folder cannot be listed.
+        let is_listed = !matches!(origin, Origin::Deployed(_)) || self.site.folder.is_none();
         let pages =
-            if is_asked { self.explore(&server, |it| it.pages()).unwrap_or_default() } else { Vec::new() };
-        for (page, pack) in captured {
+            if is_listed { self.explore(&server, |it| it.pages())? } else { self.opening.pages.clone() };
+        // A page that the base holds but leads no visitor to is new.
+        let keys: HashSet<_> = pages.iter().map(|page| page_key(page)).collect();
+        for (page, pack) in captured.filter(|(page, _)| keys.contains(&page_key(page))) {
             let scratch = tempfile::tempdir()?;
             match self.capture(&server, page, scratch.path()) {
                 Ok(base) => compare(pack, &base, name, &self.opening.purpose)?,

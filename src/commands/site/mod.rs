@@ -5,12 +5,13 @@ mod base;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, anyhow, ensure};
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use tempfile::TempDir;
 
 pub use self::base::purpose;
 use super::config::Config;
 use super::review::Request;
+use crate::base::tree::merge_base;
 use crate::base::trust::Untrusted;
 use crate::base::{CONFIG_FILE, Digest, Repo, counted, inside_root, interrupt};
 use crate::engine::local::prepare_local_folder;
@@ -21,7 +22,7 @@ use crate::page::address::{page_key, slug};
 use crate::page::pack::{Bounds, Pack, SitePage};
 use crate::page::review::{KIND, Session, name_of};
 use crate::page::site::record::{FILE_PREFIX, Opening, PageReview, SiteReview};
-use crate::page::site::{self, At, Explorer, Launch, RUN_FOLDER, Server, Sources};
+use crate::page::site::{self, At, Checkouts, Explorer, Launch, RUN_FOLDER, Server, Sources};
 use crate::page::views::{PageReport, Report};
 use crate::reviewers::{ReviewerConfig, key_variables};
 
@@ -37,6 +38,7 @@ pub struct Run<'a> {
     notice: &'a (dyn Fn(&str) + Sync),
     site: site::Settings,
     withheld: Vec<String>,
+    hidden: Vec<PathBuf>,
     folder: PathBuf,
     opening: Opening,
     /// The folder of each page's pack, or why it has none.
@@ -85,7 +87,10 @@ impl<'a> Run<'a> {
         notice: &'a (dyn Fn(&str) + Sync),
     ) -> Result<Self> {
         let (site, usual) = match request.targets.first() {
-            None => (configured(repo, request, config)?, RUN_FOLDER.to_owned()),
+            None => {
+                let shard = request.shard.map(|(shard, shards)| format!("/shard-{shard}-of-{shards}"));
+                (configured(repo, request, config)?, RUN_FOLDER.to_owned() + &shard.unwrap_or_default())
+            }
             Some(folder) => {
                 ensure!(
                     !is_run(folder.as_ref()),
@@ -114,6 +119,7 @@ impl<'a> Run<'a> {
                 ..Opening::default()
             },
             withheld: key_variables(&reviewers.providers),
+            hidden: Vec::new(),
             packs: Vec::new(),
             is_resumed: false,
             _scratch: scratch,
@@ -139,6 +145,10 @@ impl<'a> Run<'a> {
         } else {
             if run.leaves_record() {
                 site::record::recall(repo, config)?;
+            }
+            if run.leaves_record() && run.site.command.is_empty() {
+                let ignored = site::ignored(repo)?.into_iter().filter(|it| !site::is_packages(it));
+                run.hidden = ignored.map(|it| repo.root().join(it)).collect();
             }
             run.capture_all(origin)?;
         }
@@ -170,6 +180,7 @@ impl<'a> Run<'a> {
     fn launch(&self) -> Launch<'_> {
         Launch {
             root: self.repo.root(),
+            hidden: &self.hidden,
             withheld: &self.withheld,
             timeout: self.request.capture.visit.timeout(),
         }
@@ -200,17 +211,25 @@ impl<'a> Run<'a> {
     }
 
     fn capture_all(&mut self, origin: Option<base::Origin>) -> Result<()> {
-        let server = Server::start(&self.site, self.launch(), self.is_confined())?;
+        let copy = match self.request.base.as_deref().filter(|_| self.request.pages) {
+            Some(base) => {
+                Checkouts::new(self.repo, &merge_base(self.repo, base)?, &self.site, self.launch())?
+                    .change()?
+            }
+            None => None,
+        };
+        let root = copy.as_ref().map_or(self.repo.root(), TempDir::path);
+        let start = |run: &Self| Server::start(&run.site, Launch { root, ..run.launch() }, run.is_confined());
+        let server = start(self)?;
         let mut pages = self.explore(&server, |it| it.pages())?;
         // A change may add pages to the list. One that it takes off is reviewed for as long as it is there.
         let proposed =
             self.request.pages.then(|| Config::load(self.repo)).transpose()?.and_then(|it| it.site);
         let listed: Vec<_> = proposed.iter().flat_map(|site| site.listed()).collect();
-        let has = |pages: &[String], page: &String| pages.iter().any(|it| page_key(it) == page_key(page));
-        pages.retain(|page| {
-            !self.site.listed().any(|it| it == *page) || has(&listed, page) || !server.lacks(page)
-        });
-        pages.extend(Vec::from_iter(listed.into_iter().filter(|page| !has(&pages, page))));
+        let unlisted: Vec<_> = self.site.listed().filter(|page| !listed.contains(page)).collect();
+        self.opening.removed = self.explore(&server, |it| it.dead(&unlisted))?;
+        pages.retain(|page| !self.opening.removed.contains(page));
+        pages.extend(Vec::from_iter(listed.into_iter().filter(|page| !pages.contains(page))));
         self.opening.pages = pages;
         let (shard, shards) = self.opening.shard;
         let count = self.opening.own_pages().count();
@@ -236,8 +255,8 @@ impl<'a> Run<'a> {
             }
             Ok(pages) => pages.unwrap_or_default(),
         };
-        gone.retain(|page| shard == 1 && !has(&self.opening.pages, page));
-        let lost = self.still_linked(&gone)?;
+        gone.retain(|page| shard == 1 && self.opening.pages.iter().all(|it| page_key(it) != page_key(page)));
+        let lost = if gone.is_empty() { Vec::new() } else { self.still_linked(&start(self)?, &gone)? };
 
         let run = self.opening.terms();
         let sign = |(page, pack): (String, Result<Pack>)| {
@@ -253,18 +272,13 @@ impl<'a> Run<'a> {
     }
 
     /// A page may be taken away, but not from under its links.
-    fn still_linked(&mut self, gone: &[String]) -> Result<Vec<anyhow::Error>> {
-        if gone.is_empty() {
-            return Ok(Vec::new());
-        }
+    fn still_linked(&mut self, server: &Server, gone: &[String]) -> Result<Vec<anyhow::Error>> {
         let named = gone.iter().take(10).cloned().collect::<Vec<_>>().join(", ");
         self.opening
             .warnings
             .push(format!("the base has {} that the site now lacks: {named}", counted(gone.len(), "page")));
-        let server = Server::start(&self.site, self.launch(), self.is_confined())?;
-        let linked = self.explore(&server, |it| it.still_linked(&self.opening.pages, gone))?;
-        let dead: Vec<_> = linked.into_iter().filter(|(page, _)| server.lacks(page)).collect();
-        self.opening.pages.extend(dead.iter().map(|(page, _)| page.clone()));
+        let dead = self.explore(server, |it| it.dead_links(&self.opening.pages, gone))?;
+        self.opening.pages.extend(dead.keys().cloned());
         Ok(dead
             .into_iter()
             .map(|(page, from)| anyhow!("{page} is gone, and {from} still links to it"))
@@ -296,8 +310,8 @@ impl<'a> Run<'a> {
             ));
         }
         report.warnings.clone_from(&self.opening.warnings);
-        let journal = review.journal();
-        Record::<SiteReview>::write(&self.folder.join(RUN_FILE), &journal, &config.policy)?;
+        Record::<SiteReview>::write(&self.folder.join(RUN_FILE), &review.journal(), &config.policy)?;
+        review.opening.warnings.clear();
         let is_whole = !report.has_errors() && report.pages.iter().all(|it| !it.verdict.needs_capture);
         let awaits = report.outcome == Outcome::Incomplete
             || delegation::is_posted_in(repo.root(), &name_of(repo, &self.folder));
@@ -323,7 +337,7 @@ impl<'a> Run<'a> {
                 (shard, shards) => format!("{FILE_PREFIX}-{shard}-of-{shards}.json"),
             };
             let folder = repo.root().join(&config.records);
-            Record::<SiteReview>::write(&folder.join(&name), &journal, &config.policy)?;
+            Record::<SiteReview>::write(&folder.join(&name), &review.journal(), &config.policy.for_site())?;
             // The other shards' records stay, and those of earlier runs go.
             let is_sibling = |it: &str| {
                 it == name
@@ -380,6 +394,11 @@ fn configured(repo: &Repo, request: &Request, config: &PageConfig) -> Result<sit
     ensure!(folder != Some(None), "site.folder must be inside the repository; give its path from the root");
     if repo.is_git() {
         let sources = Sources::new(&site.source_patterns(), &config.records);
+        if let Some((link, target)) = sources.stray_link(repo) {
+            bail!(
+                "{link} is a link to {target}, whose changes would need no review; add that to site.sources"
+            );
+        }
         let mut files = repo.files().iter().filter(|path| sources.has(path));
         match folder.flatten().filter(|_| site.command.is_empty()) {
             Some(folder) => ensure!(

@@ -52,14 +52,19 @@ impl Layout {
     fn of(repo: &Repo, config: Config, stamp: u64) -> Self {
         let read = |name: &str| Some(Source::read(&repo.root().join(name)).ok()?.text().to_owned());
         // An agent cannot exclude its own work: as at the gate, only what is committed counts.
-        let settled = (!config.adr.exclude.is_empty()).then(|| Config::at_head(repo).ok()).flatten();
-        let is_settled = settled.is_some_and(|settled| settled.adr.exclude == config.adr.exclude);
+        let settled = (stamp != 0).then(|| Config::at_head(repo).ok()).flatten();
+        let is_settled = settled.as_ref().is_some_and(|settled| settled.adr.exclude == config.adr.exclude);
+        let sources = |config: &Config| config.site.as_ref().map(|site| site.source_patterns());
+        let site = match settled.as_ref().and_then(sources) {
+            Some(settled) if sources(&config).as_ref() != Some(&settled) => vec!["*".into()],
+            _ => sources(&config).unwrap_or_default(),
+        };
         Self {
             stamp,
             exclude: if is_settled { config.adr.exclude.clone() } else { Vec::new() },
             log_folder: config.review.log_folder.as_str().to_owned(),
             folders: Watched::new(&config.adr, read).named().to_vec(),
-            site: config.site.iter().flat_map(|site| site.source_patterns()).collect(),
+            site,
             hand_over: config.hooks.hand_over,
         }
     }

@@ -97,7 +97,9 @@ impl Pack {
     }
 
     pub fn must_be_signed(&self) -> bool {
-        self.capture.as_ref().is_some_and(|capture| capture.schema == record::SCHEMA)
+        self.capture
+            .as_ref()
+            .is_some_and(|it| it.schema == record::SCHEMA || it.site.is_some() || it.change.is_some())
     }
 
     /// What is in no tile. A review of this pack is incomplete unless there is nothing.

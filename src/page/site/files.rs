@@ -24,6 +24,9 @@ pub struct Folder {
     root: PathBuf,
     /// No link leads out of this, since what is served is shown to a model.
     limit: Option<PathBuf>,
+    hidden: Vec<PathBuf>,
+    /// Whether its one page is made to be loaded from any path.
+    is_app: bool,
     /// The HTML files, from the root.
     pub pages: Vec<String>,
 }
@@ -36,14 +39,21 @@ pub struct Served {
 }
 
 impl Folder {
-    pub fn open(root: &Path, limit: Option<&Path>) -> Result<Self> {
-        let mut walk = ignore::WalkBuilder::new(root);
-        walk.standard_filters(false).hidden(true).filter_entry(|it| it.file_name() != "node_modules");
+    pub fn open(root: &Path, limit: Option<&Path>, hidden: &[PathBuf]) -> Result<Self> {
+        let (mut walk, skipped) = (ignore::WalkBuilder::new(root), hidden.to_vec());
+        walk.standard_filters(false).hidden(true);
+        walk.filter_entry(move |it| {
+            it.file_name() != "node_modules" && skipped.iter().all(|path| path != it.path())
+        });
         let paths =
             walk.build().flatten().filter_map(|it| it.path().strip_prefix(root).ok().map(with_slashes));
         let mut pages: Vec<_> = paths.filter(|it| it.ends_with(".html") || it.ends_with(".htm")).collect();
         pages.sort();
-        Ok(Self { root: root.to_owned(), limit: limit.map(dunce::canonicalize).transpose()?, pages })
+        let index = String::from_utf8_lossy(&std::fs::read(root.join(INDEX)).unwrap_or_default())
+            .replace(['"', '\''], "");
+        let is_rooted = index.replace("src=//", "").contains("src=/") || index.contains("<base ");
+        let (limit, is_app) = (limit.map(dunce::canonicalize).transpose()?, pages == [INDEX] && is_rooted);
+        Ok(Self { root: root.to_owned(), limit, hidden: hidden.to_vec(), is_app, pages })
     }
 
     /// The file for a path, which may leave out `.html`. An app of one page answers every route.
@@ -52,13 +62,14 @@ impl Folder {
         let is_hidden =
             |part: &str| (part.starts_with('.') && part != ".well-known") || part.contains(['\\', ':']);
         let path = Some(path.trim_start_matches('/')).filter(|it| !it.split('/').any(is_hidden))?;
-        let is_route = self.pages == [INDEX] && !path.contains('.');
+        let is_route = self.is_app && !path.contains('.');
         let files =
             [self.root.join(path), self.root.join(path).join(INDEX), self.root.join(format!("{path}.html"))];
         let file =
             files.into_iter().chain(is_route.then(|| self.root.join(INDEX))).find(|it| it.is_file())?;
         let is_inside = |limit: &PathBuf| dunce::canonicalize(&file).is_ok_and(|it| it.starts_with(limit));
-        self.limit.as_ref().is_none_or(is_inside).then_some(file)
+        let is_shown = self.hidden.iter().all(|it| !file.starts_with(it));
+        (is_shown && self.limit.as_ref().is_none_or(is_inside)).then_some(file)
     }
 
     async fn answer(&self, request: Request<Incoming>) -> io::Result<Response<ServeFileSystemResponseBody>> {

@@ -103,7 +103,8 @@ impl Judge<'_> {
         let path = &self.trusted.records;
         let stopped =
             |(state, reason): Objection| Judgement::new(path, state, reason).cleared_by(self.review());
-        let records = files.iter().map(|file| Record::<SiteReview>::verify(file, &self.trusted.policy));
+        let records =
+            files.iter().map(|file| Record::<SiteReview>::verify(file, &self.trusted.policy.for_site()));
         let mut records: Vec<_> = match records.collect() {
             Ok(records) => records,
             Err(error) => {
@@ -173,10 +174,11 @@ impl Judge<'_> {
             );
             return Some((State::Unreviewed, reason));
         }
-        let key = crate::page::address::page_key;
-        let done: BTreeSet<_> = pages().filter(|it| it.missing.is_empty()).map(|it| key(&it.path)).collect();
-        let mut wanted = reviews.iter().flat_map(|it| &it.opening.pages).chain(listed);
-        let page = wanted.find(|page| !done.contains(&key(page)))?;
+        let done: BTreeSet<_> = pages().filter(|it| it.missing.is_empty()).map(|it| &it.path).collect();
+        let is_kept = |page: &String| reviews.iter().all(|it| !it.opening.removed.contains(page));
+        let kept: Vec<_> = self.site.listed().filter(is_kept).collect();
+        let mut wanted = reviews.iter().flat_map(|it| &it.opening.pages).chain(listed).chain(&kept);
+        let page = wanted.find(|page| !done.contains(page))?;
         Some((State::InProgress, format!("the site's review has not covered {page}")))
     }
 
@@ -187,8 +189,9 @@ impl Judge<'_> {
         else {
             return true;
         };
-        if *sources == self.was {
-            return true;
+        // A site that was compared with itself has shown a reviewer nothing.
+        if *sources == self.was || *sources == opening.sources {
+            return *sources != opening.sources;
         }
         if !matches!(self.scope, Scope::Branch(_)) {
             let is_ancestor =
@@ -201,7 +204,9 @@ impl Judge<'_> {
             self.repo.git(["rev-list", &format!("{}..HEAD", self.start), "--", &file]).unwrap_or_default();
         let mut wanted = sources.clone();
         for bytes in commits.lines().filter_map(|commit| self.repo.file_at(commit, &file)) {
-            let Ok(Record { state, .. }) = Record::<SiteReview>::verify(&bytes, &self.trusted.policy) else {
+            let Ok(Record { state, .. }) =
+                Record::<SiteReview>::verify(&bytes, &self.trusted.policy.for_site())
+            else {
                 continue;
             };
             if state.opening.sources == wanted && self.objection(&[&state], &[]).is_none() {

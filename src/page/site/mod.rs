@@ -9,7 +9,7 @@ mod server;
 mod settings;
 mod sources;
 
-pub use checkout::check_out;
+pub use checkout::{Checkouts, ignored, is_packages};
 pub use pages::{Explorer, path_of};
 pub use server::{Launch, Server};
 pub use settings::Settings;

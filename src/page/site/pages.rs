@@ -63,7 +63,7 @@ impl Explorer<'_> {
         found.sort();
         pages.extend(found);
         let mut seen = HashSet::new();
-        pages.retain(|page| seen.insert(address::page_key(page)));
+        pages.retain(|page| seen.insert(page.clone()));
         ensure!(!pages.is_empty(), "the site has no page to review; list some in site.pages");
         ensure!(
             pages.len() <= MAX_PAGES,
@@ -72,13 +72,19 @@ impl Explorer<'_> {
         Ok(pages)
     }
 
-    /// Those of `gone` that one of `pages` still links to, each with that page.
-    pub fn still_linked(&self, pages: &[String], gone: &[String]) -> Result<BTreeMap<String, String>> {
-        let mut linked = BTreeMap::new();
+    /// Those that cannot be opened, or that lead to another page.
+    pub fn dead(&self, pages: &[String]) -> Result<Vec<String>> {
+        Ok(pages.iter().zip(self.visit(pages)?).filter(|it| it.1.is_err()).map(|it| it.0.clone()).collect())
+    }
+
+    /// Those of `gone` that are dead and that one of `pages` still links to, each with that page.
+    pub fn dead_links(&self, pages: &[String], gone: &[String]) -> Result<BTreeMap<String, String>> {
+        let dead = self.dead(gone)?;
+        let (pages, mut linked) = (if dead.is_empty() { &[] } else { pages }, BTreeMap::new());
         for (page, links) in pages.iter().zip(self.visit(pages)?) {
             let keys: HashSet<_> =
                 links.unwrap_or_default().iter().map(|link| address::page_key(link)).collect();
-            let lost = gone.iter().filter(|it| keys.contains(&address::page_key(it)));
+            let lost = dead.iter().filter(|it| keys.contains(&address::page_key(it)));
             linked.extend(lost.map(|it| (it.clone(), page.clone())));
         }
         Ok(linked)
@@ -132,6 +138,9 @@ impl Explorer<'_> {
 
     /// The pages of this site that each of these links to, on a desktop.
     fn visit(&self, pages: &[String]) -> Result<Vec<Result<Vec<String>>>> {
+        if pages.is_empty() {
+            return Ok(Vec::new());
+        }
         let PageConfig { page: settings, trust, .. } = self.config;
         trust.require(settings.browser_needing_trust())?;
         let (interrupt, context) =
@@ -161,10 +170,14 @@ impl Explorer<'_> {
         let ending = crate::base::file_name(path).rsplit_once('.').map(|it| it.1.to_lowercase());
         let is_file =
             ending.is_some_and(|it| it.starts_with(char::is_alphabetic) && !PAGE_ENDINGS.contains(&&*it));
-        let letters = path.to_lowercase().replace(['-', '_'], "");
-        let logs_out = letters.contains("logout") || letters.contains("signout");
+        let segments: Vec<_> =
+            address::page_key(path).split('/').map(|it| it.replace(['-', '_'], "")).collect();
+        let logs_out =
+            segments.last().is_some_and(|it| ["logout", "signout", "logoff"].contains(&it.as_str()));
+        // A relative link on a page that answers every path leads deeper without end.
+        let is_loop = segments.iter().any(|one| segments.iter().filter(|other| *other == one).count() > 2);
         let route = address::route(link).map(|route| format!("#{route}")).unwrap_or_default();
-        (!is_file && !logs_out).then(|| format!("/{path}{route}"))
+        (!is_file && !logs_out && !is_loop).then(|| format!("/{path}{route}"))
     }
 
     /// A sitemap names the deployed site, so only the paths are taken.

@@ -34,6 +34,11 @@ pub struct Opening {
     pub shard: (usize, usize),
     /// Those of all shards.
     pub pages: Vec<String>,
+    /// Those that the settings list and that the change takes away.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub removed: Vec<String>,
+    /// They quote this machine's programs, so a committed record has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
 }
 
@@ -172,8 +177,9 @@ pub fn recall(repo: &Repo, config: &PageConfig) -> Result<()> {
     let present =
         repo.files().iter().filter(is_record).filter_map(|path| std::fs::read(repo.root().join(path)).ok());
     let whole = format!("{}/{FILE_PREFIX}.json", config.records);
+    let policy = config.policy.for_site();
     let files = present.chain(repo.versions(&whole).take(VERSIONS));
-    let records = files.filter_map(|file| Record::<SiteReview>::verify(&file, &config.policy).ok());
+    let records = files.filter_map(|file| Record::<SiteReview>::verify(&file, &policy).ok());
     let mut defects =
         records.flat_map(|it| it.state.pages).flat_map(|page| page.findings).filter_map(|it| it.seen);
     let memory = Memory::of(repo, config);

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{Read as _, Seek as _};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -31,8 +31,10 @@ const MAX_BODY_BYTES: usize = 100_000_000;
 /// How a site's commands are run.
 #[derive(Clone, Copy)]
 pub struct Launch<'a> {
-    /// The repository, or a copy of its base.
+    /// The repository, or a copy of it.
     pub root: &'a Path,
+    /// What a served folder leaves out, since no record could cover it.
+    pub hidden: &'a [PathBuf],
     /// The variables that hold models' keys, which the site's own code has no business with.
     pub withheld: &'a [String],
     /// For a server to answer.
@@ -127,7 +129,8 @@ impl Server {
             if !site.command.is_empty() {
                 launch.run("site.command", &site.command)?;
             }
-            let files = Folder::open(&launch.root.join(folder), is_confined.then_some(launch.root))?;
+            let files =
+                Folder::open(&launch.root.join(folder), is_confined.then_some(launch.root), launch.hidden)?;
             ensure!(
                 !files.pages.is_empty(),
                 "{folder} holds no HTML file; name the folder that the site is built into"
@@ -188,7 +191,7 @@ impl Server {
         self.process.is_some()
     }
 
-    pub fn lacks(&self, path: &str) -> bool {
+    pub(super) fn lacks(&self, path: &str) -> bool {
         self.get(path).is_ok_and(|(status, _)| matches!(status, 404 | 410))
     }
 

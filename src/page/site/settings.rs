@@ -25,7 +25,7 @@ pub struct Settings {
     pub folder: Option<String>,
     /// Where the site answers. `http://localhost:{port}/`, if not given.
     pub url: Option<String>,
-    /// Installs the base's packages, where they differ from the change's.
+    /// Installs the packages, in copies of the base and of a change that alters them.
     pub install: Vec<String>,
     /// Where the base is deployed. `--base` then compares with that, and does not start it.
     pub deployed: Option<String>,
@@ -95,7 +95,8 @@ impl Settings {
             self.folder,
             self.url,
             self.deployed,
-            self.pages,
+            // The gate looks for each listed page, so that the list may grow.
+            self.pages.is_empty() && self.find.is_none(),
             self.find,
             self.exclude,
             contexts

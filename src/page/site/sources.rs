@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::Settings;
 use crate::base::patterns::Patterns;
@@ -12,6 +12,7 @@ use crate::base::{CONFIG_FILE, Digest, Repo, folder_of, inside_root};
 
 /// Well within any system's limit on a command line.
 const FILES_AT_ONCE: usize = 100;
+const STAGED: [&str; 3] = ["ls-files", "--stage", "-z"];
 /// What a debate leaves in the log folder.
 const EVIDENCE: [&str; 4] = ["-record.json", "-waiver.json", "-debate-log", "-edits.patch"];
 
@@ -58,43 +59,56 @@ impl Sources {
     pub fn list(&self, repo: &Repo, at: At) -> Result<BTreeMap<String, String>> {
         let (listing, column) = match at {
             At::Revision(revision) => (repo.git(["ls-tree", "-r", "-z", "--end-of-options", revision])?, 2),
-            At::Index | At::Disk => (repo.git(["ls-files", "--stage", "-z"])?, 1),
+            At::Index => (repo.git(STAGED)?, 1),
+            At::Disk => (self.as_if_staged(repo)?, 1),
         };
         let entry = |line: &str| {
             let (about, path) = line.split_once('\t').filter(|(_, path)| self.has(path))?;
             Some((path.to_owned(), about.split(' ').nth(column)?.to_owned()))
         };
-        let mut files: BTreeMap<_, _> = listing.split_terminator('\0').filter_map(entry).collect();
-        if !matches!(at, At::Disk) {
-            return Ok(files);
-        }
+        Ok(listing.split_terminator('\0').filter_map(entry).collect())
+    }
+
+    /// By git itself, in a copy of the index, so that line ends and filters are treated as in a commit.
+    fn as_if_staged(&self, repo: &Repo) -> Result<String> {
         let changed = repo.git(["ls-files", "-z", "--modified", "--others", "--exclude-standard"])?;
-        let mut plain = Vec::new();
-        for path in
-            changed.split_terminator('\0').map(|it| it.trim_end_matches('/')).filter(|it| self.has(it))
-        {
-            files.remove(path);
-            let file = repo.root().join(path);
-            let id = match fs::symlink_metadata(&file) {
-                Ok(found) if found.is_symlink() => {
-                    let target = tempfile::NamedTempFile::new()?;
-                    fs::write(&target, fs::read_link(file)?.into_os_string().into_encoded_bytes())?;
-                    Some(repo.git(["hash-object", "--no-filters", &target.path().to_string_lossy()])?)
-                }
-                Ok(found) if found.is_file() => {
-                    plain.push(path);
-                    None
-                }
-                Ok(_) if file.join(".git").exists() => repo.git(["-C", path, "rev-parse", "HEAD"]).ok(),
-                _ => None,
-            };
-            files.extend(id.map(|id| (path.to_owned(), id)));
+        // A slash ends another repository that lies in this one.
+        let mut changed: Vec<_> =
+            changed.split_terminator('\0').filter(|it| !it.ends_with('/') && self.has(it)).collect();
+        if changed.is_empty() {
+            return repo.git(STAGED);
         }
-        for paths in plain.chunks(FILES_AT_ONCE) {
-            let ids = repo.git([&["hash-object", "--"], paths].concat())?;
-            files.extend(paths.iter().zip(ids.lines()).map(|(path, id)| (path.to_string(), id.to_owned())));
+        // What is gone goes first, to make way for a file or a folder of its name.
+        changed.sort_by_cached_key(|it| repo.root().join(it).symlink_metadata().is_ok_and(|it| !it.is_dir()));
+        let (index, scratch) =
+            (repo.root().join(repo.git(["rev-parse", "--git-path", "index"])?), tempfile::tempdir()?);
+        let copy = scratch.path().join("index");
+        if let Ok(about) = fs::metadata(&index) {
+            fs::copy(&index, &copy)?;
+            // Git distrusts an entry that is as new as the index.
+            fs::File::options().write(true).open(&copy)?.set_modified(about.modified()?)?;
         }
-        Ok(files)
+        let git = |args: &[&str]| {
+            let mut git = repo.git_command();
+            let git =
+                git.env("GIT_INDEX_FILE", &copy).args(["-c", "core.splitIndex=false"]).args(args).output()?;
+            ensure!(git.status.success(), "git failed: {}", String::from_utf8_lossy(&git.stderr).trim());
+            Ok(String::from_utf8_lossy(&git.stdout).into_owned())
+        };
+        for paths in changed.chunks(FILES_AT_ONCE) {
+            git(&[&["update-index", "--add", "--remove", "--replace", "--info-only", "--"], paths].concat())?;
+        }
+        git(&STAGED)
+    }
+
+    /// A source that is a link to a file of the repository which is none, with that file.
+    pub fn stray_link(&self, repo: &Repo) -> Option<(String, String)> {
+        let links = repo.files().iter().filter(|path| self.has(path) && repo.root().join(path).is_symlink());
+        links.into_iter().find_map(|link| {
+            let target = repo.relative(&dunce::canonicalize(repo.root().join(link)).ok()?).ok()?;
+            let mut files = repo.files().iter().filter(|path| Path::new(path).starts_with(&target));
+            files.any(|path| !self.has(path)).then(|| (link.clone(), target))
+        })
     }
 }
 

@@ -139,3 +139,34 @@ fn the_base_gets_its_own_packages_and_never_the_changes() {
     project.write("package.json", "{ \"version\": \"2\" }");
     assert!(change(&project, &[], 4)["warnings"][0].as_str().unwrap().contains("site.install"));
 }
+
+#[cfg(unix)]
+#[test]
+fn an_upgrade_that_was_not_installed_is_still_shown() {
+    let project = Project::new();
+    let commands = "'dist'\ncommand = ['sh', '-c', 'mkdir -p dist; cp node_modules/theme dist/index.html']\n\
+        install = ['sh', '-c', 'mkdir -p node_modules; cp yarn.lock node_modules/theme']";
+    project.write("assize.toml", SITE.replace("\"public\"", commands));
+    project.write(".gitignore", "dist\nnode_modules\n");
+    project.write("requirements.txt", "theme==1");
+    ["yarn.lock", "node_modules/theme"].iter().for_each(|file| project.write(file, page("First theme")));
+    project.commit_all("Start");
+    project.write("yarn.lock", page("Second theme"));
+    assert_eq!(column(&change(&project, &[], 4), "primary_tiles_total"), [1]);
+    assert_eq!(project.read("node_modules/theme"), page("First theme"));
+
+    project.git(&["checkout", "yarn.lock"]);
+    project.write("requirements.txt", "theme==2");
+    assert!(change(&project, &[], 4)["warnings"][0].as_str().unwrap().contains("requirements.txt differs"));
+}
+
+#[test]
+fn a_page_that_is_newly_linked_is_new_and_one_that_now_leads_home_is_gone() {
+    let project = site("find = 'crawl'\n");
+    project.write("public/index.html", page("<a href='about.html'>About us</a>"));
+    assert_eq!(column(&change(&project, &[], 4), "primary_tiles_total")[1], 1);
+    project.commit_all("Link it");
+    project.write("public/about.html", "<script>location.replace('/')</script>");
+    let result = review(&project, &["--base", "HEAD"]).json();
+    assert_eq!(result["errors"], json!(["/about.html is gone, and / still links to it"]));
+}

@@ -103,3 +103,61 @@ fn shards_pass_when_all_are_in() {
     assert_eq!(column(&change(&project, &["--shard", "2/2"], 0), "page"), ["/about.html"]);
     gate(&project, &[], 0);
 }
+
+#[test]
+fn a_site_that_was_compared_with_itself_is_not_reviewed() {
+    let project = site(BY_CHECKS);
+    assert_eq!(review(&project, &["--base", "HEAD"]).code, 0);
+    assert_eq!(gate(&project, &["--all"], 4)["next"], "assize review --pages");
+}
+
+#[test]
+fn a_change_may_list_a_page_or_take_one_away_with_its_entry() {
+    let project = Project::new();
+    let list = |pages: &str| project.write("assize.toml", format!("{SITE}pages = [{pages}]\n{BY_CHECKS}"));
+    list("'/', '/old'");
+    ["index", "old"].iter().for_each(|name| project.write(&format!("public/{name}.html"), page(name)));
+    project.commit_all("Start");
+    project.git(&["switch", "-c", "topic"]);
+    list("'/', '/new'");
+    project.git(&["mv", "public/old.html", "public/new.html"]);
+    assert_eq!(column(&change(&project, &[], 0), "page"), ["/", "/new"]);
+    assert!(!crate::gate::payload(&project.read(RECORD)).to_string().contains("warnings"));
+    project.commit_all("Move a page");
+    gate(&project, &["--base", "main"], 0);
+    gate(&project, &["--all"], 0);
+}
+
+#[test]
+fn sources_are_named_as_git_will_store_them() {
+    let project = site(BY_CHECKS);
+    project.write("public/a.css", "p {}\r\n");
+    project.write("public/notes", "A file");
+    project.commit_all("Store Windows line ends");
+    project.write(".gitattributes", "* text=auto\n");
+    project.write("public/a.css", "p {}\r\nq {}\r\n");
+    std::fs::remove_file(project.path("public/notes")).unwrap();
+    project.write("public/notes/one", "Now a folder\r\n");
+    change(&project, &[], 0);
+    project.commit_all("Go on");
+    gate(&project, &["--base", "main"], 0);
+}
+
+#[test]
+fn a_site_key_signs_the_sites_record_and_no_waiver() {
+    let project = site("");
+    review(&project, &["--min-assurance", "checks"]);
+    let key = project.assize(&["key"]).stdout.lines().next().unwrap().to_owned();
+    let policy = |more: &str| {
+        project.write("assize.toml", format!("{SITE}{BY_CHECKS}trusted_keys = []\n{more}"));
+        project.commit_all("Pin the keys");
+    };
+    policy("");
+    assert_eq!(gate(&project, &["--all"], 2)["state"], "invalid");
+    policy(&format!("site_keys = ['{key}']"));
+    gate(&project, &["--all"], 0);
+    project.write("public/about.html", page("<p>Total: NaN</p>"));
+    review(&project, &[]);
+    let waive = ["waive", ".assize/site/about", "--finding", "H001", "--by", "CI", "--why", "Mine"];
+    assert!(project.assize(&waive).stderr.contains("policy"));
+}

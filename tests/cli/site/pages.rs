@@ -117,3 +117,24 @@ fn init_proposes_the_site_and_writes_it_when_asked() {
     assert_eq!(project.assize(&["init", "--undo"]).code, 0);
     assert!(!project.path("assize.toml").exists());
 }
+
+#[test]
+fn each_file_is_a_page_but_what_no_record_could_cover_is_not_served() {
+    let files = [
+        ("w/a.html", &*page("<link rel='stylesheet' href='built.css'>A")),
+        ("w/a/index.html", &page("Another")),
+        ("w/built.css", "p {}"),
+        ("w/draft.html", &page("Draft")),
+        (".gitignore", "built.css\ndraft.html"),
+        ("theme/b.css", "p {}"),
+    ];
+    let project = with_site("folder = 'w'", &files);
+    let result = review(&project, &CHECKS).json();
+    assert_eq!(column(&result, "page"), ["/a.html", "/a/"]);
+    assert!(result["findings"].to_string().contains("built.css"), "{result:#}");
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("../theme", project.path("w/theme")).unwrap();
+        assert!(review(&project, &CHECKS).stdout.contains("w/theme is a link to theme"));
+    }
+}
