@@ -14,7 +14,7 @@ registry.set('clip', {
         continue;
       const isCut = typedWidth(element.value, traits.style) > element.clientWidth + 4;
       if (isCut && isReachable(rect, traits.outer))
-        hit(element, rect, `${quoted(element.value)} is cut off at the side of its button`);
+        hit(element, rect, `${wordsAndNameOf(element)} is cut off at the side of its button`);
     }
   },
 });
@@ -24,13 +24,13 @@ function judgeClipping(run, page) {
   // An axis is free from the first box that scrolls along it.
   const free = { x: false, y: run.traits.layer !== null };
   for (let clip = run.traits.inner ?? page; ; clip = clip.next ?? page) {
-    if (clip !== page && run.lines.some(line => lossOf(line, clip.rect, free))) {
+    if (clip !== page && run.lines.some(line => lossOf(line, clip.rect, free, run))) {
       if (redrawn.has(clip.element)) return;
       const axes = scrollAxes(clip.element);
       free.x ||= axes.x;
       free.y ||= axes.y;
     }
-    if (run.lines.some(line => lossOf(line, clip.rect, free))) return judgeCut(run, clip, free);
+    if (run.lines.some(line => lossOf(line, clip.rect, free, run))) return judgeCut(run, clip, free);
     if (clip === page || isScroller(clip.element)) return;
   }
 }
@@ -40,21 +40,25 @@ function judgeClipping(run, page) {
  * @param {Rect} line
  * @param {Rect} box
  * @param {{x: boolean, y: boolean}} free
+ * @param {Run} run
+ * @param {number} edge the share of the letters' height that may go
  */
-function lossOf(line, box, free) {
-  if (!free.y && Math.max(box.y - line.y, bottomOf(line) - bottomOf(box)) > Math.max(1.5, 0.2 * line.height))
-    return 'y';
-  return !free.x && Math.max(box.x - line.x, rightOf(line) - rightOf(box)) > Math.max(3, 0.45 * line.height)
-    ? 'x'
-    : null;
+function lossOf(line, box, free, run, edge = 0.2) {
+  const [own, around] = [levelled(line, run), levelled(box, run)];
+  const [along, across] = /** @type {('x' | 'y')[]} */ (run.traits.vertical ? ['y', 'x'] : ['x', 'y']);
+  const shaved = Math.max(around.y - own.y, bottomOf(own) - bottomOf(around));
+  if (across && !free[across] && shaved > Math.max(1.5, edge * own.height)) return across;
+  const shortened = Math.max(around.x - own.x, rightOf(own) - rightOf(around));
+  return along && !free[along] && shortened > Math.max(3, 0.45 * own.height) ? along : null;
 }
 
 /** @param {Run} run @param {Clip} clip @param {{x: boolean, y: boolean}} free */
 function judgeCut(run, clip, free) {
   const lines = inkedLines(run);
-  const lost = lines.find(line => lossOf(line, clip.rect, free));
+  const lost = lines.find(line => lossOf(line, clip.rect, free, run));
   if (!lost || !hasWords(run) || inkAlpha(run) < LEGIBLE_ALPHA || !isReachable(clip.rect, clip.next)) return;
-  const sideways = lossOf(lost, clip.rect, free) === 'x';
+  const sideways = lossOf(lost, clip.rect, free, run) === 'x';
+  const isAlong = sideways !== run.traits.vertical;
   /** From the text's element out to the box that cuts it. */
   const path = [run.traits];
   for (let at = run.traits; at.parent && at.element !== clip.element; at = at.parent) path.push(at.parent);
@@ -62,37 +66,38 @@ function judgeCut(run, clip, free) {
     .map(line => intersection(line, clip.rect))
     .filter(it => it.width >= 2 && it.height >= 2)
     .at(-1);
-  const text = quoted(run.node.data);
+  const text = runName(run);
+  const cause = styleNameOf(clip.element === document.documentElement ? run.element : clip.element);
   const isMoving = path.some(({ style }) => style.animationIterationCount.includes('infinite'));
   if (isMoving || within(run.element, '[aria-hidden=true], marquee')) return;
 
   if (
     path.some(({ style }) =>
-      sideways ? style.textOverflow !== 'clip' && isBlockOfLines(style) : style.webkitLineClamp !== 'none',
+      isAlong ? style.textOverflow !== 'clip' && isBlockOfLines(style) : style.webkitLineClamp !== 'none',
     )
   ) {
     const isTitled = within(run.element, '[title], [aria-label]:not(nav, main, section, aside, [role=region])');
     if (!shown || isTitled || hasExpander(clip.element)) return;
     // A button that opens a list shows a value, which may be of any length.
     const isAction =
-      sideways && within(run.element, 'button:not([aria-haspopup], [aria-expanded], [role])')?.childElementCount === 0;
-    if (isAction) hit(run.element, shown, `the label ${text} is shortened, and has no title`);
-    else question(run.element, shown, `Does the ellipsis in ${text} hide something that a visitor needs?`);
+      isAlong && within(run.element, 'button:not([aria-haspopup], [aria-expanded], [role])')?.childElementCount === 0;
+    if (isAction) hit(run.element, shown, `${text} is shortened, and has no title`, cause);
+    else question(run.element, shown, `Does the ellipsis in ${text} hide something that a visitor needs?`, cause);
     return;
   }
   if (hasExpander(clip.element)) return;
   const isSliding = isSlideshow(path, sideways);
   if (!shown) {
     const isPushedOut =
-      !sideways &&
+      !isAlong &&
       !isSliding &&
-      clip.rect.height >= run.em &&
+      levelled(clip.rect, run).height >= run.em &&
       path.slice(0, -1).every(it => it.style.position !== 'absolute');
     if (!isPushedOut || clip.element === document.documentElement) return;
     const box = intersection(clip.rect, clip.element.getBoundingClientRect());
     // A row of tags may drop those that do not fit, and a ticker shows one line at a time. Prose does neither.
     const isProse =
-      box.height >= 2.5 * run.em &&
+      levelled(box, run).height >= 2.5 * run.em &&
       run.node.data.trim().split(/\s+/, 4).length === 4 &&
       !isFaded(clip.element) &&
       path.every(
@@ -100,17 +105,16 @@ function judgeCut(run, clip, free) {
           !/flex|grid/.test(it.style.display) &&
           (it.element === clip.element || Math.abs(it.element.clientHeight - box.height) > 2),
       );
-    if (isProse) hit(clip.element, box, `the box ends above ${text}, and does not scroll`);
-    else question(clip.element, box, `Does this box end too soon? It hides ${text}.`);
+    if (isProse) hit(clip.element, box, `${text} is beyond the end of ${cause}, which does not scroll`, cause);
+    else question(clip.element, box, `Does ${cause} end too soon? It hides ${text}.`, cause);
   } else if (isSliding || isFaded(clip.element) || run.em >= 96) {
-    question(run.element, shown, `Is ${text} meant to be cut off here?`);
+    question(run.element, shown, `Is ${text} meant to be cut off here?`, cause);
   } else {
-    const edge = clip.element === document.documentElement ? 'the page' : 'its box';
-    hit(
-      run.element,
-      shown,
-      `${text} is cut off at the ${sideways ? 'side' : lost.y < clip.rect.y ? 'top' : 'bottom'} of ${edge}`,
-    );
+    const edge = clip.element === document.documentElement ? 'the page' : clip.element === run.element ? 'its box' : cause;
+    const side = sideways ? 'side' : lost.y < clip.rect.y ? 'top' : 'bottom';
+    // Letters that lose only their tops or tails can be read.
+    const isShaved = !lines.some(line => lossOf(line, clip.rect, free, run, 0.33));
+    (isShaved ? minorHit : hit)(run.element, shown, `${text} is cut off at the ${side} of ${edge}`, cause);
   }
 }
 

@@ -15,41 +15,31 @@ registry.set('contrast', {
       filtered.set(traits, result);
       return result;
     };
-    for (const run of [...scene.runs, ...scene.boxes.flatMap(fieldRun)]) {
+    for (const run of [...recolouredRuns(scene), ...drawnRuns(scene)]) {
       if (!(run.element instanceof HTMLElement) || !hasWords(run)) continue;
       const lines = run.lines.map(line => partInView(line, run, scene.client)).filter(it => it !== null);
       const alpha = lines.length ? inkAlpha(run) : 0;
       if (alpha <= 0.02) continue;
       const { style } = run.traits;
-      const [red = 0, green = 0, blue = 0, fill = 1] = rgbaOf(style.webkitTextFillColor);
-      const isLarge = run.em >= 24 || (run.em >= 18.6 && Number(style.fontWeight) >= 700);
+      const [red = 0, green = 0, blue = 0, fill = 1] = rgbaOf(run.colour ?? style.webkitTextFillColor);
+      const isBold = Number(style.fontWeight) >= 700;
+      const isLarge = run.em >= 24 || (run.em >= 18.6 && isBold);
       const sample = {
         colour: [red, green, blue, alpha],
         needed: isLarge ? 3 : 4.5,
         em: run.em,
+        heavy: isLarge || isBold,
         trusted:
           fill > 0 && !run.traits.turned && !isFiltered(run.traits) && !(parseFloat(style.webkitTextStrokeWidth) > 0),
         shadowed: style.textShadow !== 'none',
+        estimated: run.pseudo !== undefined && run.colour === undefined,
+        vertical: run.traits.vertical,
         lines,
       };
       contrastSamples.push({ sample, run, scene });
     }
   },
 });
-
-/** The value of a text field, which is in no text node. @param {Box} box @returns {Run[]} */
-function fieldRun({ element, traits, rect }) {
-  if (!(element instanceof HTMLInputElement) || !element.value || !fieldText(element)) return [];
-  const { style } = traits;
-  const em = parseFloat(style.fontSize);
-  const left = rect.x + element.clientLeft + parseFloat(style.paddingLeft);
-  const room = element.clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight);
-  const width = Math.min(room, typedWidth(element.value, style));
-  const isAtRight = style.textAlign === 'right' || (style.textAlign === 'start' && style.direction === 'rtl');
-  const x = left + (room - width) * (style.textAlign === 'center' ? 0.5 : Number(isAtRight));
-  const lines = [{ x, y: centreOf(rect).y - 0.4 * em, width, height: 0.8 * em }];
-  return [{ node: new Text(element.value), element, traits, em, lines, isNew: false }];
-}
 
 /** Whether text in the element is drawn in another colour than its styles state. @param {Traits} traits */
 function changesColours({ style, alpha }) {
@@ -67,25 +57,61 @@ function changesColours({ style, alpha }) {
  */
 function partInView(line, run, client) {
   const part = intersection(unclipped(line, run.traits.inner), client);
-  return part.height >= line.height / 2 && part.width >= Math.min(line.width - 1, run.em) ? snapped(part) : null;
+  const [seen, whole] = [levelled(part, run), levelled(line, run)];
+  return seen.height >= whole.height / 2 && seen.width >= Math.min(whole.width - 1, run.em) ? snapped(part) : null;
 }
 
 /** @param {Shortfall} shortfall */
-function raiseShortfall({ sample: index, rect, ratio, certain }) {
-  const found = contrastSamples[index];
+function raiseShortfall(shortfall) {
+  const { rect, ratio, level } = shortfall;
+  const found = contrastSamples[shortfall.sample];
   if (!found) return;
   const { sample, run, scene } = found;
   const { element, node, traits } = run;
   const isIcon = node.data.trim().length === 1 && within(element, '[aria-label]')?.matches(CONTROLS);
   const isDecoration = within(element, '[aria-hidden=true], [role=img]') !== null;
   if (isIcon || isDisabled(element) || isIgnored(element) || (isDecoration && ratio < 1.05)) return;
-  const cause = `${traits.style.webkitTextFillColor} ${ratio.toFixed(1)}`;
+  // WCAG's ratio is not for logos and icons.
+  if (level !== 'illegible' && (isLogo(element) || isIconFont(traits.style))) return;
   // Text behind a dialog's backdrop or under another box is not there to be read.
-  if (isUnderSomething(run, centreOf(rect), scene)) return;
-  const figure = `${(Math.floor(ratio * 100) / 100).toFixed(2)}:1`;
-  if (certain && !isDecoration)
-    hit(element, rect, `${quoted(node.data)} has a contrast of ${figure}, and needs ${sample.needed}:1`, cause);
-  else question(element, rect, `Can ${quoted(node.data)} be read? In places its contrast is about ${figure}.`, cause);
+  if (isFieldHint(element, centreOf(rect), scene) || isUnderSomething(run, centreOf(rect), scene)) return;
+  const { colours, cause } = describeColours(shortfall, sample, run);
+  const what = `${runName(run)} is ${colours}`;
+  const isLineNumber = sample.estimated && within(element, 'pre, code') !== null;
+  if (level === 'doubtful' || isDecoration) question(element, rect, `${what}. Can it be read?`, cause);
+  else if (level === 'illegible' && !isLineNumber) hit(element, rect, `${what}, too faint to read`, cause);
+  else minorHit(element, rect, `${what}, under WCAG's ${sample.needed}:1`, cause);
+}
+
+/** @param {number[]} colour */
+function hexOf(colour) {
+  return `#${colour.slice(0, 3).map(it => Math.round(it).toString(16).padStart(2, '0')).join('')}`;
+}
+
+/**
+ * What is measured on a picture changes as the text moves over it, so only a flat background has figures.
+ * @param {Shortfall} shortfall
+ * @param {Sample} sample
+ * @param {Run} run
+ */
+function describeColours({ ratio, ink, behind, flat }, { colour, trusted }, { element, traits }) {
+  const stated = hexOf(colour) + ((colour[3] ?? 1) < 1 ? ` at ${Math.round(100 * (colour[3] ?? 1))}%` : '');
+  if (!trusted) return { colours: 'faded, filtered or drawn with an effect', cause: styleNameOf(element) };
+  let filled = /** @type {Traits | null} */ (traits);
+  while (filled && !fillOf(filled.style)) filled = filled.parent;
+  if (!flat || (filled && filled.style.backgroundImage !== 'none'))
+    return { colours: `${stated} on a picture or gradient`, cause: `${stated} ${styleNameOf(filled?.element ?? element)}` };
+  // Where the text is plain white or black, it is the background that is to be changed.
+  const isPlain = ink.every(it => it >= 240) || ink.every(it => it <= 52);
+  const figure = (Math.floor(ratio * 10) / 10).toFixed(1);
+  return { colours: `${hexOf(ink)} on ${hexOf(behind)}, ${figure}:1`, cause: isPlain ? hexOf(behind) : stated };
+}
+
+/** @param {Element} element */
+function isLogo(element) {
+  const logo = within(element, '[class*=logo i], [id*=logo i], [class*=brand i]');
+  const names = logo && excerptOf(logo).length <= 40 ? [...logo.classList, logo.id] : [];
+  return names.some(it => /(^|[-_])logo(type)?($|[-_])|^(nav|side|site|head)\w*[-_]+brand|^brand-(link|text|name)$/i.test(it));
 }
 
 /** @param {Run} run @param {{x: number, y: number}} point @param {Scene} scene */

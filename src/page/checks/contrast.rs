@@ -4,6 +4,7 @@
 //! least with their own colour, so the pixels that contrast most with that colour are the background, be it flat,
 //! a gradient or a photograph. The colour comes from the styles, since smoothing leaves thin strokes paler.
 
+use std::cmp::Ordering;
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
@@ -21,6 +22,20 @@ const USUAL_RANK: f32 = 0.7;
 const BY_FAR: f32 = 0.7;
 /// Colours closer than this look like one.
 const SAME: f32 = 1.02;
+/// Under this ratio a visitor cannot read ordinary text. `#bbb` on white is under it, and `#aaa` is not.
+const LEGIBLE: f32 = 2.0;
+/// The same for large or bold text.
+const LEGIBLE_HEAVY: f32 = 1.7;
+/// The same where the hue sets the letters apart, as with white on amber.
+const LEGIBLE_VIVID: f32 = 1.5;
+/// The same for two dark colours, which WCAG's formula flatters.
+const LEGIBLE_DARK: f32 = 2.5;
+/// The luminance under which a colour is dark.
+const DARK: f32 = 0.1;
+/// By how many levels two channels must move apart for the hue to count.
+const VIVID: i32 = 100;
+/// How much of their colour smoothing leaves to thin strokes.
+const STROKE: f32 = 0.85;
 
 static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
     std::array::from_fn(|level| {
@@ -36,9 +51,14 @@ pub struct Sample {
     colour: [f32; 4],
     needed: f32,
     em: f32,
+    /// Large or bold.
+    heavy: bool,
     /// False where a filter, a blend or a gradient fill makes the colour another.
     trusted: bool,
     shadowed: bool,
+    /// The lines may not be where the letters are.
+    estimated: bool,
+    vertical: bool,
     lines: Vec<Rect>,
 }
 
@@ -46,17 +66,34 @@ pub struct Sample {
 pub struct Shortfall {
     sample: usize,
     rect: Rect,
-    ratio: f32,
-    certain: bool,
+    #[serde(flatten)]
+    reading: Reading,
 }
 
-#[derive(Clone, Copy)]
-enum Reading {
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Doubtful,
+    /// Under WCAG's ratio.
+    Short,
+    Illegible,
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+struct Reading {
+    level: Level,
+    ratio: f32,
+    ink: [u8; 3],
+    behind: [u8; 3],
+    /// Whether the background is one colour.
+    flat: bool,
+}
+
+enum Cell {
     Enough,
     /// No letter is drawn here.
     Blank,
-    Doubtful(f32),
-    Short(f32),
+    Faint(Reading),
 }
 
 /// `client` is where the pixels are in the window.
@@ -64,72 +101,113 @@ pub fn shortfalls(samples: &[Sample], pixels: &Pixels, client: Rect) -> Vec<Shor
     let worst = |(index, sample): (usize, &Sample)| {
         let lines = sample.lines.iter().filter_map(|line| line.intersection(client));
         let found = lines.filter_map(|line| {
-            let (rect, ratio, certain) = sample.read_line(pixels, line.moved(-client.x, -client.y))?;
-            Some(Shortfall { sample: index, rect: rect.moved(client.x, client.y), ratio, certain })
+            let (rect, reading) = sample.read_line(pixels, line.moved(-client.x, -client.y))?;
+            Some(Shortfall { sample: index, rect: rect.moved(client.x, client.y), reading })
         });
-        found.min_by(|a, b| b.certain.cmp(&a.certain).then(a.ratio.total_cmp(&b.ratio)))
+        found.min_by(|a, b| a.reading.gravest_first(&b.reading))
     };
     samples.iter().enumerate().filter_map(worst).collect()
 }
 
+impl Reading {
+    fn gravest_first(&self, other: &Self) -> Ordering {
+        other.level.cmp(&self.level).then(self.ratio.total_cmp(&other.ratio))
+    }
+}
+
 impl Sample {
-    /// The failing stretch of a line, its lowest ratio, and whether that is certain.
-    fn read_line(&self, pixels: &Pixels, line: Rect) -> Option<(Rect, f32, bool)> {
-        let count = ((line.width as f32 / self.em.max(8.0)).round() as i32).max(1);
-        let edge = |index: i32| line.x + line.width * index / count;
-        let cell = |index| Rect::new(edge(index), line.y, edge(index + 1) - edge(index), line.height);
-        let (mut short, mut doubtful, mut inked) = (Vec::new(), Vec::new(), 0);
+    /// The failing stretch of a line, and its worst reading.
+    fn read_line(&self, pixels: &Pixels, line: Rect) -> Option<(Rect, Reading)> {
+        let length = if self.vertical { line.height } else { line.width };
+        let count = ((length as f32 / self.em.max(8.0)).round() as i32).max(1);
+        let stretch = |first: i32, last: i32| {
+            let (start, end) = (length * first / count, length * (last + 1) / count);
+            if self.vertical {
+                Rect::new(line.x, line.y + start, line.width, end - start)
+            } else {
+                Rect::new(line.x + start, line.y, end - start, line.height)
+            }
+        };
+        let (mut faint, mut inked) = (Vec::new(), 0);
         for index in 0..count {
-            match self.read_cell(pixels, cell(index)) {
-                Reading::Blank => continue,
-                Reading::Enough => {}
-                Reading::Doubtful(ratio) => doubtful.push((index, ratio)),
-                Reading::Short(ratio) => short.push((index, ratio)),
+            match self.read_cell(pixels, stretch(index, index)) {
+                Cell::Blank => continue,
+                Cell::Enough => {}
+                Cell::Faint(reading) => faint.push((index, reading)),
             }
             inked += 1;
         }
-        // One cell in a long line may hold an emoji, or a speck in a photograph.
-        let certain = short.len() >= 2 || (short.len() == 1 && inked <= 2);
-        if !certain {
-            short.extend(doubtful);
-            short.sort_by_key(|it| it.0);
-        }
-        let (first, last) = (short.first()?.0, short.last()?.0);
-        let ratio = short.iter().map(|it| it.1).fold(f32::MAX, f32::min);
-        let rect = Rect::new(edge(first), line.y, edge(last + 1) - edge(first), line.height);
-        (certain || short.len() >= inked.min(2)).then_some((rect, ratio, certain))
+        [Level::Illegible, Level::Short, Level::Doubtful].into_iter().find_map(|level| {
+            let cells: Vec<_> = faint.iter().filter(|it| it.1.level >= level).collect();
+            let worst = cells.iter().map(|it| it.1).min_by(Reading::gravest_first)?;
+            let flat = cells.iter().all(|it| it.1.flat && it.1.behind == worst.behind);
+            // One cell in a long line may hold an emoji, or a speck in a photograph. A word can be read without two.
+            let enough = match level {
+                Level::Illegible if !flat => (inked / 2).clamp(1, 4),
+                _ if inked <= 2 && level != Level::Doubtful => 1,
+                _ => inked.min(2),
+            };
+            let rect = stretch(cells.first()?.0, cells.last()?.0);
+            (cells.len() >= enough).then_some((rect, Reading { level, flat, ..worst }))
+        })
     }
 
-    fn read_cell(&self, pixels: &Pixels, cell: Rect) -> Reading {
+    fn read_cell(&self, pixels: &Pixels, cell: Rect) -> Cell {
         if self.trusted && self.passes_at_a_glance(pixels, cell) {
-            return Reading::Enough;
+            return Cell::Enough;
         }
         let cell = pixels.crop(cell);
         let colours = cell.bytes().as_chunks::<3>().0;
-        let mut lights: Vec<f32> = colours.iter().map(|&it| luminance(it)).collect();
-        let (darkest, lightest) = (ranked(&mut lights, 0.0), ranked(&mut lights, 1.0));
-        let drawn = ratio(darkest, lightest);
-        if colours.is_empty() {
-            return Reading::Blank;
+        let mut lights: Vec<_> = colours.iter().map(|&it| (luminance(it), it)).collect();
+        let (Some(darkest), Some(lightest)) = (ranked(&mut lights, 0.0), ranked(&mut lights, 1.0)) else {
+            return Cell::Blank;
+        };
+        let drawn = ratio(darkest.0, lightest.0);
+        if drawn < SAME && (self.estimated || !self.trusted) {
+            return Cell::Blank;
         }
         if !self.trusted {
-            return match drawn {
-                _ if drawn < SAME => Reading::Blank,
-                _ if drawn < self.needed * BY_FAR => Reading::Short(drawn),
-                _ if drawn < self.needed * 0.9 => Reading::Doubtful(drawn),
-                _ => Reading::Enough,
+            let (ink, behind) = (darkest.1, lightest.1);
+            let level = match drawn {
+                _ if 1.0 + (drawn - 1.0) / STROKE < self.legible(ink, behind) => Level::Illegible,
+                _ if drawn < self.needed * BY_FAR => Level::Short,
+                _ if drawn < self.needed * 0.9 => Level::Doubtful,
+                _ => return Cell::Enough,
             };
+            return Cell::Faint(Reading { level, ratio: drawn, ink, behind, flat: true });
         }
-        let mut ratios: Vec<f32> = colours.iter().map(|&it| self.against(it)).collect();
+        let mut ratios: Vec<_> = colours.iter().map(|&it| (self.against(it), it)).collect();
         let best = ranked(&mut ratios, if self.shadowed { BEST_RANK_SHADOWED } else { BEST_RANK });
-        let usual = ranked(&mut ratios, USUAL_RANK);
-        match best {
-            _ if drawn < SAME && best > SAME * SAME => Reading::Blank,
-            // Something here stands out more than the stated colour can, such as a coloured first line.
-            _ if best < self.needed && drawn >= self.needed && best < usual * SAME => Reading::Enough,
-            _ if best < self.needed => Reading::Short(best),
-            _ if usual < self.needed * if self.shadowed { 1.0 } else { BY_FAR } => Reading::Doubtful(usual),
-            _ => Reading::Enough,
+        let (Some((best, behind)), Some((usual, _))) = (best, ranked(&mut ratios, USUAL_RANK)) else {
+            return Cell::Blank;
+        };
+        let ink = self.ink_on(behind);
+        let (level, ratio) = match best {
+            _ if drawn < SAME && best > SAME * SAME => return Cell::Blank,
+            // Something here stands out more than the stated colour can, such as an emoji.
+            _ if best < self.needed && drawn >= self.needed && best < usual * SAME => return Cell::Enough,
+            // These are other letters, or another background.
+            _ if self.estimated && drawn > best * 1.2 => return Cell::Blank,
+            _ if best < self.legible(ink, behind) => (Level::Illegible, best),
+            _ if best < self.needed => (Level::Short, best),
+            _ if usual < self.needed * if self.shadowed { 1.0 } else { BY_FAR } => (Level::Doubtful, usual),
+            _ => return Cell::Enough,
+        };
+        let flat = level != Level::Doubtful && colours.iter().filter(|&&it| it == behind).count() * 6 >= colours.len();
+        Cell::Faint(Reading { level, ratio, ink, behind, flat })
+    }
+
+    /// The least ratio at which a visitor can read these two colours.
+    fn legible(&self, ink: [u8; 3], behind: [u8; 3]) -> f32 {
+        let [red, green, blue] = [0, 1, 2].map(|it| i32::from(ink[it]) - i32::from(behind[it]));
+        if luminance(ink).max(luminance(behind)) < DARK {
+            LEGIBLE_DARK
+        } else if red.max(green).max(blue) - red.min(green).min(blue) >= VIVID {
+            LEGIBLE_VIVID
+        } else if self.heavy {
+            LEGIBLE_HEAVY
+        } else {
+            LEGIBLE
         }
     }
 
@@ -148,10 +226,12 @@ impl Sample {
     }
 
     fn against(&self, background: [u8; 3]) -> f32 {
-        let [red, green, blue, alpha] = self.colour;
-        let blend = |ink: f32, behind: u8| (ink * alpha + f32::from(behind) * (1.0 - alpha) + 0.5) as u8;
-        let ink = [blend(red, background[0]), blend(green, background[1]), blend(blue, background[2])];
-        ratio(luminance(ink), luminance(background))
+        ratio(luminance(self.ink_on(background)), luminance(background))
+    }
+
+    fn ink_on(&self, background: [u8; 3]) -> [u8; 3] {
+        let alpha = self.colour[3];
+        [0, 1, 2].map(|it| (self.colour[it] * alpha + f32::from(background[it]) * (1.0 - alpha) + 0.5) as u8)
     }
 }
 
@@ -164,10 +244,10 @@ fn ratio(a: f32, b: f32) -> f32 {
     (a.max(b) + 0.05) / (a.min(b) + 0.05)
 }
 
-/// The value that this share of the others lies under.
-fn ranked(values: &mut [f32], share: f32) -> f32 {
-    let Some(last) = values.len().checked_sub(1) else { return 0.0 };
-    *values.select_nth_unstable_by((last as f32 * share) as usize, f32::total_cmp).1
+/// The colour whose measure this share of the others lies under.
+fn ranked(measured: &mut [(f32, [u8; 3])], share: f32) -> Option<(f32, [u8; 3])> {
+    let rank = (measured.len().checked_sub(1)? as f32 * share) as usize;
+    Some(*measured.select_nth_unstable_by(rank, |a, b| a.0.total_cmp(&b.0)).1)
 }
 
 #[cfg(test)]
@@ -185,7 +265,7 @@ mod tests {
         let grey = f32::from(ink);
         let colour = [grey, grey, grey, 1.0];
         let sample =
-            Sample { colour, needed: 4.5, em: 16.0, trusted: true, shadowed: false, lines: vec![LINE] };
+            Sample { colour, needed: 4.5, em: 16.0, heavy: false, trusted: true, shadowed: false, estimated: false, vertical: false, lines: vec![LINE] };
         shortfalls(&[sample], &pixels, LINE).pop()
     }
 
@@ -193,22 +273,22 @@ mod tests {
     fn the_palest_grey_that_passes_on_white_is_767676() {
         assert!(measure(0x76, |_| 255).is_none());
         let found = measure(0x77, |_| 255).unwrap();
-        assert!(found.certain && (found.ratio - 4.48).abs() < 0.01, "{found:?}");
+        assert!(found.reading.level == Level::Short && (found.reading.ratio - 4.48).abs() < 0.01, "{found:?}");
     }
 
     #[test]
     fn only_the_failing_stretch_of_a_gradient_is_reported() {
         let found = measure(255, |x| if x < 96 { 0 } else { 220 }).unwrap();
-        assert_eq!((found.rect, found.certain), (Rect::new(96, 0, 64, 12), true));
+        assert_eq!((found.rect, found.reading.level), (Rect::new(96, 0, 64, 12), Level::Illegible));
     }
 
     #[test]
     fn a_busy_background_is_a_question() {
-        assert!(!measure(255, |x| if x % 8 == 0 { 0 } else { 230 }).unwrap().certain);
+        assert_eq!(measure(255, |x| if x % 8 == 0 { 0 } else { 230 }).unwrap().reading.level, Level::Doubtful);
     }
 
     #[test]
     fn text_in_the_colour_of_its_background_fails() {
-        assert!(measure(255, |_| 255).unwrap().certain);
+        assert_eq!(measure(255, |_| 255).unwrap().reading.level, Level::Illegible);
     }
 }

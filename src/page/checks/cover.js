@@ -1,16 +1,18 @@
-// Links, buttons and fields that something else lies over.
+// Controls that something else lies over, and content that stays under a fixed or sticky element.
 
 /**
  * The share of a control that must be lost. More may go to a field's icon, a stack of controls or the empty edge of a
  * box.
  */
 const COVERED = { plain: 0.3, shared: 0.6 };
+/** What a notice's button says. */
+const DISMISSALS = /\b(accept|agree|allow|got it|ok(ay)?|close|dismiss|reject|decline|no thanks|understand)\b|^[×✕✖x]$/i;
 
 registry.set('cover', {
   view(scene) {
+    if (!montage && (survey.fixed.size || survey.sticky.size)) judgeUnderBars(scene);
     const controls = scene.boxes.filter(it => it.element.matches(CONTROLS) && !it.traits.turned);
     if (!controls.length) return;
-    const bars = fixedBars();
     /** @type {Map<Traits, boolean>} */
     const veils = new Map();
     /** @type {(traits: Traits | null) => boolean} */
@@ -26,7 +28,6 @@ registry.set('cover', {
       const { element, traits } = control;
       const rect = unclipped(tapArea(control), traits.outer);
       if (Math.min(rect.width, rect.height) < 6 || !hasPoint(scene.client, centreOf(rect))) continue;
-      if (!traits.layer && !traits.outer) judgeUnderBars(traits, rect, bars);
       const isNeighbour = (/** @type {Box} */ it) =>
         it.rect.y < bottomOf(rect) &&
         bottomOf(it.rect) > rect.y &&
@@ -68,16 +69,13 @@ function judgeCover(traits, rect, scene) {
   const share = covers.length / 15;
   const isShared = element.matches('input, select, textarea') || within(cover, CONTROLS) !== null || rect.height > 100;
   if (share < (isShared || opacityOver(cover, element) < 0.1 ? COVERED.shared : COVERED.plain)) return;
-  const name = controlName(element);
+  const name = wordsAndNameOf(element);
   const isOpaque = opacityOver(cover, element) > 0.9;
   if (isOpenedOver(cover, element) || (isOpaque && share === 1 && isNextSlide(cover, traits))) {
     question(element, rect, `Is ${name} meant to be covered here?`);
   } else {
-    hit(
-      element,
-      rect,
-      `${name} is ${share === 1 ? 'wholly' : `about ${Math.round(share * 10) * 10}%`} covered by ${selectorOf(cover)}`,
-    );
+    const by = styleNameOf(cover);
+    hit(element, rect, `${name} is ${share === 1 ? 'wholly' : 'partly'} covered by ${by}`, by);
   }
 }
 
@@ -96,6 +94,8 @@ function coverAt({ element, layer }, point, scene) {
       // A fixed layer that draws nothing is what a closed dialog left behind.
       const isLeftOver = !layer && coverLayer !== null && isFullScreen(coverLayer) && !inkOf(coverLayer, false).length;
       if ((coverLayer !== layer && !isLeftOver) || labels.some(it => holds(it, cover)) || isSkinOf(element, cover))
+        return false;
+      if (element.matches('input, textarea') && excerptOf(cover) && isFieldHint(cover, point, scene) && !opacityOver(cover, element))
         return false;
       const popup = within(cover, POPUPS);
       if (popup && !holds(popup, element)) return false;
@@ -158,65 +158,80 @@ function isNextSlide(cover, traits) {
   return areaOf(intersection(a, b)) > 0.8 * Math.max(areaOf(a), areaOf(b));
 }
 
-/** The opaque parts of fixed elements that are neither dialogs nor backdrops. */
-function fixedBars() {
-  return [...survey.fixed]
-    .filter(
-      it =>
-        overlayRoles.has(it) && overlayRoles.get(it) !== 'always' && !it.matches(POPUPS) && !it.querySelector(POPUPS),
-    )
-    .filter(isFixed)
-    .flatMap(it => (isDrawnSolid(it) ? [it] : [...it.children].filter(isDrawnSolid)))
-    .map(element => ({ element, rect: intersection(element.getBoundingClientRect(), viewportRect()) }))
-    .filter(it => areaOf(it.rect) > 0 && areaOf(it.rect) < 0.4 * innerWidth * innerHeight);
+/** @param {Scene} scene */
+function judgeUnderBars({ runs, boxes }) {
+  const texts = runs
+    .filter(it => it.isNew && hasWords(it) && inkAlpha(it) >= LEGIBLE_ALPHA)
+    .map(run => ({ ...run, kind: 'text', rects: inkedLines(run), step: 1.5 * run.em, name: () => runName(run) }));
+  const things = boxes
+    .filter(it => it.isNew && it.element.matches(`${CONTROLS}, img:not([alt=""]), video, canvas, iframe`))
+    .map(box => ({ ...box, rects: [tapArea(box)], name: () => wordsAndNameOf(box.element) }))
+    .map(it => ({ ...it, kind: it.element.matches(CONTROLS) ? 'control' : 'picture', step: Math.max(8, Math.sqrt(areaOf(it.rect)) / 4) }));
+  /** By the innermost scroller, and how many there are. @type {Map<Element | undefined, Travel[][]>} */
+  const travels = new Map();
+  /** @type {Map<Element, Element[]>} */
+  const chains = new Map();
+  for (const { element, traits, kind, rects, step, name } of [...things, ...texts]) {
+    const mover = nearestMover(traits);
+    const chain = chains.get(mover) ?? scrollersOf(mover);
+    chains.set(mover, chain);
+    const known = travels.get(chain[0]) ?? [];
+    travels.set(chain[0], known);
+    for (const travel of traits.turned ? [] : (known[chain.length] ??= travelsOf(chain))) {
+      if (!travel.bars.length) continue;
+      const [worst] = rects
+        .flatMap(rect => [patchesUnder(rect, step, travel) ?? []].flat().map(it => ({ ...it, rect })))
+        .sort((a, b) => b.share - a.share);
+      if (!worst || (kind !== 'text' && worst.share < 0.5) || holds(worst.bar.owner, element)) continue;
+      if (!isReachable(worst.patch, traits.outer) || isMeantToHide(element, worst.bar)) continue;
+      if (!isPaintedUnder(element, worst.patch, chain, travel.bars)) continue;
+      // A control's words are one finding with it.
+      const control = within(element, CONTROLS);
+      const bar = styleNameOf(worst.bar.owner);
+      const pinned = survey.sticky.has(worst.bar.owner) ? 'sticky' : 'fixed';
+      const what = `${control ? wordsAndNameOf(control) : name()} stays under the ${pinned} ${bar} however it is scrolled`;
+      const isSure = !mayBeDesign(worst.bar, travel.port, kind) && (kind !== 'picture' || worst.share === 1);
+      // Capture takes bars out of the way, and a reviewer must not take that for proof.
+      if (isSure) hit(control ?? element, worst.rect, `${what}, though a tile may show it clear`, bar);
+      else question(control ?? element, worst.rect, `Is it meant that ${what}?`, bar);
+    }
+  }
 }
 
-/** @param {Element} element */
-function isDrawnSolid(element) {
+/** The nearest element, going outwards, that may move otherwise than its parent. @param {Traits} traits */
+function nearestMover(traits) {
+  let at = traits;
+  const lists = [survey.ports, survey.floating, survey.fixed, survey.sticky];
+  while (at.parent && !lists.some(it => it.has(at.element))) at = at.parent;
+  return at.element;
+}
+
+/** Whether the bar is a dialog, or the content waits for the keyboard or has a copy in the bar. @param {Element} element @param {Bar} bar */
+function isMeantToHide(element, { owner, element: part }) {
+  const words = excerptOf(element);
   return (
-    element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
-    fillOf(getComputedStyle(element)) > 0.5
+    within(part, POPUPS) !== null ||
+    within(element, '[aria-hidden=true], [inert]') !== null ||
+    (within(element, 'a[href^="#"]') !== null && /^(skip|jump) /i.test(words)) ||
+    (words !== '' && [...owner.querySelectorAll('*')].some(it => it.localName === element.localName && excerptOf(it) === words))
   );
 }
 
 /**
- * A fixed bar covers a control only if no scrolling brings the control out.
- * @param {Traits} traits
- * @param {Rect} rect
- * @param {{element: Element, rect: Rect}[]} bars
+ * Whether a bar looks like a notice or a drawer that a visitor closes, or like a button that floats.
+ * @param {Bar} bar
+ * @param {Rect} port
+ * @param {string} kind
  */
-function judgeUnderBars(traits, rect, bars) {
-  const range = Math.max(0, pageScroller().scrollHeight - innerHeight);
-  if (scrollX !== 0 || rect.height > innerHeight / 2) return;
-  for (const bar of bars) {
-    const clearAt = (/** @type {number} */ wanted) => {
-      const top = rect.y + scrollY;
-      const moved = intersection(
-        { ...rect, y: top - Math.min(range, Math.max(0, top - wanted)) },
-        { ...EVERYWHERE, y: 0, height: innerHeight },
-      );
-      return (areaOf(moved) - areaOf(intersection(moved, bar.rect))) / areaOf(rect);
-    };
-    if (Math.max(clearAt(bar.rect.y - rect.height), clearAt(bottomOf(bar.rect)), clearAt(innerHeight / 2)) > 0.5)
-      continue;
-    if (isDisabled(traits.element) || isRaisedOver(traits, traitsOf(bar.element).layer ?? bar.element)) continue;
-    const what = `${controlName(traits.element)} stays under ${selectorOf(bar.element)} however the page is scrolled`;
-    if (bar.rect.height > innerHeight / 2) question(traits.element, rect, `Is it meant that ${what}?`);
-    else hit(traits.element, rect, what);
-  }
-}
-
-/**
- * Whether the control's outermost positioned ancestor is painted after the bar.
- * @param {Traits} traits
- * @param {Element} bar
- */
-function isRaisedOver(traits, bar) {
-  const level = (/** @type {Element} */ element) => Number(getComputedStyle(element).zIndex) || 0;
-  for (let at = /** @type {Traits | null} */ (traits); at && !holds(at.element, bar); at = at.parent) {
-    if (at.style.position === 'static') continue;
-    const isLater = (bar.compareDocumentPosition(at.element) & Node.DOCUMENT_POSITION_FOLLOWING) !== 0;
-    if (level(at.element) > level(bar) || (level(at.element) === level(bar) && isLater)) return true;
-  }
-  return false;
+function mayBeDesign({ owner, rest, from }, port, kind) {
+  const closes = (/** @type {Element} */ it) =>
+    it.checkVisibility() &&
+    [excerptOf(it) || fieldText(it), it.getAttribute('aria-label') ?? ''].some(words => words.length < 30 && DISMISSALS.test(words));
+  const isOpened = owner.id !== '' && findAll(`[aria-expanded=true][aria-controls~="${CSS.escape(owner.id)}"]`).length > 0;
+  const isNotice = /cookie|consent|toast|snackbar/i.test(`${owner.id} ${owner.getAttribute('class')}`);
+  if (isOpened || isNotice || [...owner.querySelectorAll(CONTROLS)].some(closes)) return true;
+  const gaps = [rest.x - port.x, rest.y - port.y, rightOf(port) - rightOf(rest), bottomOf(port) - bottomOf(rest)];
+  const isLong = rest.width >= port.width / 2 || rest.height >= port.height / 2;
+  const isAtEdge = Math.min(...gaps) <= 24;
+  return !from && !(isLong ? isAtEdge || rest.width >= 0.9 * port.width : kind === 'control' && isAtEdge);
 }

@@ -13,11 +13,12 @@ registry.set('font', {
         .filter(it => !failedFamilies.has(it)),
     );
     if (!failed.size) return;
-    const uses = runs.map(({ element, traits, lines }) => ({
+    const uses = runs.map(({ element, node, traits, lines }) => ({
       element,
       style: traits.style,
       rect: lines[0] ?? EVERYWHERE,
       clip: traits.inner,
+      isIcon: isIconFont(traits.style) || /\p{Co}/u.test(node.data),
     }));
     for (const { element, rect, traits } of boxes) {
       // Icon fonts draw in pseudo-elements.
@@ -25,7 +26,8 @@ registry.set('font', {
         .map(it => getComputedStyle(element, it))
         .filter(it => /^"./.test(it.content) && it.content !== '""');
       if (element.matches('input, select, textarea')) styles.push(traits.style);
-      uses.push(...styles.map(style => ({ element, style, rect, clip: traits.outer })));
+      const isIcon = (/** @type {CSSStyleDeclaration} */ it) => isIconFont(it) || /^"[\p{L}\p{Co}]"/u.test(it.content);
+      uses.push(...styles.map(style => ({ element, style, rect, clip: traits.outer, isIcon: isIcon(style) })));
     }
     for (const { element, style, rect, clip } of uses) {
       const family = familyName(style.fontFamily.split(',')[0] ?? '');
@@ -34,6 +36,9 @@ registry.set('font', {
       failedFamilies.add(family);
       if (isOnlyLocal(family)) continue;
       const isPartial = faces.some(it => it.status === 'loaded' && familyName(it.family) === family);
+      const what = `the font ${quoted(family)} of ${styleNameOf(element)} did not load`;
+      // Words fall back on another typeface, and icons on nothing.
+      const isForIcons = uses.some(it => it.isIcon && familyName(it.style.fontFamily.split(',')[0] ?? '') === family);
       if (isPartial)
         question(
           element,
@@ -41,7 +46,7 @@ registry.set('font', {
           `Is some text in the wrong typeface? One style of the font ${quoted(family)} did not load.`,
           family,
         );
-      else hit(element, rect, `the font ${quoted(family)} did not load`, family);
+      else (isForIcons ? hit : minorHit)(element, rect, what, family);
     }
   },
 });

@@ -2,7 +2,8 @@
 
 /** Smaller images are spacers, rules and counters. */
 const LEAST_PICTURE = 12;
-const MAX_DISTORTION = 1.1;
+/** By how much a picture is out of proportion when that can be seen, and when it looks broken. */
+const DISTORTION = { seen: 1.1, broken: 1.2 };
 /**
  * The image at each address, once it has loaded or failed, or null if it is slow.
  * @type {Map<string, Promise<HTMLImageElement | null>>}
@@ -27,11 +28,12 @@ function judgeImage(image, { rect, traits }) {
   if (!isReachable(rect, traits.outer)) return;
   const { naturalWidth, naturalHeight } = image;
   const address = image.currentSrc || image.src;
-  const name = fileNameOf(address);
+  const name = `${fileNameOf(address)} in ${styleNameOf(image)}`;
+  const cause = withoutOrigin(address.split(/[?#]/)[0] ?? '');
   if (!image.complete) return question(image, rect, `Is an image missing here? ${name} was still loading.`);
   if (!address && !image.hasAttribute('src'))
-    return question(image, rect, 'Is an image missing here? It has no source.');
-  if (!naturalWidth && !naturalHeight) return hit(image, rect, `the image ${name} did not load`, address);
+    return question(image, rect, `Is an image missing here? ${wordsAndNameOf(image)} has no source.`);
+  if (!naturalWidth && !naturalHeight) return hit(image, rect, `the image ${name} did not load`, cause);
 
   if (traits.style.objectFit !== 'fill' || traits.turned) return;
   const [left = 0, right = 0, top = 0, bottom = 0] = ['left', 'right', 'top', 'bottom'].map(it =>
@@ -39,15 +41,16 @@ function judgeImage(image, { rect, traits }) {
   );
   const width = ((image.clientWidth - left - right) * rect.width) / image.offsetWidth;
   const height = ((image.clientHeight - top - bottom) * rect.height) / image.offsetHeight;
-  const what = distortionOf(image, width, height);
-  if (!what) return;
+  const distortion = distortionOf(image, width, height);
+  if (!distortion) return;
+  const what = `the image ${name} ${distortion.what}`;
   if (image.getAttribute('alt') === '' && traits.style.position === 'absolute')
-    question(image, rect, `Does it look distorted that ${what}?`, address);
-  else hit(image, rect, what, address);
+    question(image, rect, `Does it look distorted that ${what}?`);
+  else (distortion.isSlight ? minorHit : hit)(image, rect, what);
 }
 
 /**
- * In words, how an image is out of proportion at this size, if it is.
+ * How an image is out of proportion at this size, if it is.
  * @param {HTMLImageElement} image
  * @param {number} width
  * @param {number} height
@@ -61,8 +64,10 @@ function distortionOf({ naturalWidth, naturalHeight, currentSrc }, width, height
     return null;
   const stretch = width / height / (naturalWidth / naturalHeight);
   const error = Math.min(Math.abs(width - width / stretch), Math.abs(height - height * stretch));
-  if (Math.max(stretch, 1 / stretch) <= MAX_DISTORTION || error < 3) return null;
-  return `the ${naturalWidth}x${naturalHeight} image ${fileNameOf(currentSrc)} is drawn at ${Math.round(width)}x${Math.round(height)}`;
+  const factor = Math.max(stretch, 1 / stretch);
+  if (factor <= DISTORTION.seen || error < 3) return null;
+  const what = `is ${naturalWidth}x${naturalHeight} px, and is drawn too ${stretch > 1 ? 'wide' : 'narrow'} for its height`;
+  return { what, isSlight: factor <= DISTORTION.broken };
 }
 
 /** The images that an element shows without saying whether they loaded. @param {Box} box */
@@ -99,11 +104,11 @@ async function judgeSource({ element, rect, traits }, address) {
     /^([\d.]+)(px|%) ([\d.]+)(px|%)$/.exec(traits.style.backgroundSize) ?? [];
   const width = Number(across) * (acrossUnit === '%' ? element.clientWidth / 100 : 1);
   const height = Number(down) * (downUnit === '%' ? element.clientHeight / 100 : 1);
-  const what = image.naturalWidth
-    ? distortionOf(image, width, height)
-    : `the image ${fileNameOf(address)} did not load`;
-  if (!what) return;
+  const distortion = distortionOf(image, width, height);
+  if (image.naturalWidth && !distortion) return;
+  const what = `the image ${fileNameOf(address)} in ${styleNameOf(element)} ${distortion?.what ?? 'did not load'}`;
+  const cause = distortion ? '' : withoutOrigin(address.split(/[?#]/)[0] ?? '');
   // Behind text, a background may be a texture, or have a colour under it that does as well.
-  if (excerptOf(element)) question(element, intersection(rect, viewportRect()), `Does it show that ${what}?`, address);
-  else hit(element, rect, what, address);
+  if (excerptOf(element)) question(element, intersection(rect, viewportRect()), `Does it show that ${what}?`, cause);
+  else (distortion?.isSlight ? minorHit : hit)(element, rect, what, cause);
 }

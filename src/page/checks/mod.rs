@@ -59,6 +59,9 @@ const SHARED: &str = concat!(
     include_str!("shared/scene.js"),
     include_str!("shared/paint.js"),
     include_str!("shared/faults.js"),
+    include_str!("shared/names.js"),
+    include_str!("shared/lettering.js"),
+    include_str!("shared/pinned.js"),
 );
 const TOUCH_ONLY: &str = "target";
 

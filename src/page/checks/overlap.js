@@ -21,27 +21,31 @@ registry.set('overlap', {
         lower && lower.rect.y < bottomOf(upper.rect);
         lower = lines[++next]
       ) {
-        const shared = collision(upper.rect, lower.rect);
+        const shared = collision(upper.rect, lower.rect, upper.run, lower.run);
         const tried = tries.get(lower.run) ?? 0;
         if (!shared || tried >= 8 || !hasPoint(scene.client, centreOf(shared))) continue;
         // A drop cap is a taller line of the same text.
-        if (
-          upper.run === lower.run &&
-          (lower.rect.y - upper.rect.y < 1 || Math.abs(upper.rect.height - lower.rect.height) > 1)
-        )
-          continue;
+        const [a, b] = [levelled(upper.rect, upper.run), levelled(lower.rect, lower.run)];
+        if (upper.run === lower.run && (Math.abs(b.y - a.y) < 1 || Math.abs(a.height - b.height) > 1)) continue;
         tries.set(lower.run, judgeOverlap(upper.run, lower.run, shared, scene) ? Infinity : tried + 1);
       }
     });
   },
 });
 
-/** Where two lines share more than kerning or tight leading would. @param {Rect} a @param {Rect} b */
-function collision(a, b) {
+/**
+ * Where two lines share more than kerning or tight leading would.
+ * @param {Rect} a
+ * @param {Rect} b
+ * @param {Run} first
+ * @param {Run} second
+ */
+function collision(a, b, first, second) {
   if (a.x >= rightOf(b) || b.x >= rightOf(a)) return null;
   const shared = intersection(a, b);
-  const size = Math.min(a.height, b.height);
-  return shared.width >= Math.max(3, 0.45 * size) && shared.height >= Math.max(2, 0.22 * size) ? shared : null;
+  const { width, height } = levelled(shared, first);
+  const size = Math.min(levelled(a, first).height, levelled(b, second).height);
+  return width >= Math.max(3, 0.45 * size) && height >= Math.max(2, 0.22 * size) ? shared : null;
 }
 
 /**
@@ -80,7 +84,7 @@ function judgeOverlap(a, b, shared, scene) {
       question(
         hidden.element,
         shared,
-        `Does ${quoted(label.node.data)} hide a part of ${quoted(hidden.node.data)} that is needed?`,
+        `Does ${runName(label)} hide a part of ${runName(hidden)} that is needed?`,
       );
     return isPartly;
   }
@@ -89,14 +93,16 @@ function judgeOverlap(a, b, shared, scene) {
   const [moved, still] = isLifted(a) && !isLifted(b) ? [a, b] : [b, a];
   const what =
     a === b
-      ? `the lines of ${quoted(a.node.data)} run into each other`
-      : `${quoted(moved.node.data)} is drawn over ${quoted(still.node.data)}`;
+      ? `the lines of ${runName(a)} run into each other`
+      : `${runName(moved)} is drawn over ${runName(still)}`;
   // A drawing's labels and display type may be layered on purpose.
   const mayBeArt =
     Math.max(a.em, b.em) >= 3 * Math.min(a.em, b.em) || pair.some(it => within(it.element, 'svg, [aria-hidden=true]'));
+  const isGrazing = levelled(shared, a).height < 0.25 * Math.min(a.em, b.em);
   if (mayBeArt) question(moved.element, shared, `Can both be read where ${what}?`);
-  else hit(moved.element, shared, what);
-  return true;
+  else (isGrazing ? minorHit : hit)(moved.element, shared, what);
+  // Their other lines may do more than touch.
+  return !isGrazing;
 }
 
 /**

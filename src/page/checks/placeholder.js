@@ -41,7 +41,8 @@ function anyOf(...patterns) {
 }
 
 registry.set('placeholder', {
-  view({ runs, boxes }) {
+  view(scene) {
+    const { runs, boxes } = scene;
     /** @type {Set<Element>} */
     const read = new Set();
     for (const { element, node, traits, lines, isNew } of runs) {
@@ -57,16 +58,10 @@ registry.set('placeholder', {
       const text = isNew ? fieldText(element) : '';
       if (text) judgeWords(text, traits, rect, () => text);
     }
+    for (const { node, traits, lines, pseudo } of drawnRuns(scene))
+      if (pseudo) judgeWords(node.data, traits, lines[0] ?? EVERYWHERE, () => node.data);
   },
 });
-
-/** What a form field shows. @param {Element} element */
-function fieldText(element) {
-  if (element instanceof HTMLSelectElement) return element.selectedOptions[0]?.label ?? '';
-  const showsValue =
-    element instanceof HTMLInputElement && /^(text|search|email|tel|url|button|submit|reset)$/.test(element.type);
-  return showsValue ? element.value || element.placeholder : '';
-}
 
 /** @param {string} raw @param {Traits} traits @param {Rect} rect @param {() => string} blockText */
 function judgeWords(raw, traits, rect, blockText) {
@@ -92,6 +87,6 @@ function judgeWords(raw, traits, rect, blockText) {
   const isTerm = !match && within(element, 'a[href], th, dt') !== null;
   const isHint = element instanceof HTMLInputElement && !element.value && !match;
   if ((match || isLone) && !isInQuotes && !isTerm && !isHint)
-    hit(element, rect, `${quoted(found)} is shown in place of a value`, found);
-  else question(element, rect, `Is ${quoted(found)} meant to be shown?`, found);
+    hit(element, rect, `${wordsAndNameOf(element, found)} is shown in place of a value`, found);
+  else question(element, rect, `Is ${wordsAndNameOf(element, found)} meant to be shown?`, found);
 }

@@ -18,14 +18,20 @@ function judgeSpill(run, rectOf) {
   for (let at = blockOf(run.traits); at.parent && at.element !== document.body; at = blockOf(at.parent)) {
     if (at.inner !== at.outer || !(at.element instanceof HTMLElement)) return;
     const box = rectOf(at.element);
-    if (run.lines.some(line => sideLeft(line, box)) && raiseSpill(run, at, box)) return;
+    if (run.lines.some(line => sideLeft(line, box, run)) && raiseSpill(run, at, box)) return;
     if (survey.floating.has(at.element) || survey.fixed.has(at.element) || survey.sticky.has(at.element)) return;
   }
 }
 
-/** The side by which a line leaves a box. @param {Rect} line @param {Rect} box */
-function sideLeft(line, box) {
-  const slack = Math.max(2, 0.25 * line.height);
+/**
+ * The side by which a line leaves a box.
+ * @param {Rect} line
+ * @param {Rect} box
+ * @param {Run} run
+ * @param {number} share of the letters' height, by which it may do so
+ */
+function sideLeft(line, box, run, share = 0.25) {
+  const slack = Math.max(2, share * levelled(line, run).height);
   if (bottomOf(line) - bottomOf(box) > slack) return 'bottom';
   if (rightOf(line) - rightOf(box) > slack) return 'right';
   if (box.x - line.x > slack) return 'left';
@@ -36,10 +42,11 @@ function sideLeft(line, box) {
 function raiseSpill(run, around, box) {
   // A separator or an arrow may hang over an edge without loss.
   if (Math.min(box.width, box.height) < 6 || !hasWords(run)) return false;
-  for (const line of inkedLines(run)
+  const lines = inkedLines(run)
     .map(it => unclipped(it, run.traits.inner))
-    .filter(areaOf)) {
-    const side = sideLeft(line, box);
+    .filter(areaOf);
+  for (const line of lines) {
+    const side = sideLeft(line, box, run);
     if (!side || !hasVisibleEdge(around, side)) continue;
     // Past the window's edge, it is the page that overflows.
     if (
@@ -50,11 +57,10 @@ function raiseSpill(run, around, box) {
     for (let at = /** @type {Traits | null} */ (run.traits); at && at !== around; at = at.parent)
       if (isPlacedByHand(at.style)) return true;
     if (inkAlpha(run) < LEGIBLE_ALPHA || parseFloat(around.style.textIndent) < 0) return true;
-    hit(
-      run.element,
-      line,
-      `${quoted(run.node.data)} runs out of the ${side} of its ${Math.round(box.width)}x${Math.round(box.height)} px box`,
-    );
+    const cause = styleNameOf(around.element);
+    const what = `${runName(run)} runs out of the ${side} of ${around.element === run.element ? 'its box' : cause}`;
+    // Half a letter over the edge is untidy, and no more.
+    (lines.some(it => sideLeft(it, box, run, 0.5)) ? hit : minorHit)(run.element, line, what, cause);
     return true;
   }
   return false;

@@ -1,12 +1,14 @@
 // Controls too small for a finger, after WCAG 2.2's success criterion 2.5.8.
 
 const LEAST_TARGET = 24;
-/** A control that is long enough one way is still hard to hit if it is thinner than this the other way. */
-const LEAST_THICKNESS = 20;
 /** Links in a list are as far apart as their lines, which ordinary type sets at least this far. */
 const LEAST_LINE = 15;
-/** No room around it makes up for a control that is this small both ways. */
+/** A control that is this small both ways is hard to hit however much room it has, though WCAG allows it. */
 const SPECK = 12;
+/** A finger cannot choose between small controls that are closer than this, middle to middle, or between thin ones. */
+const LEAST_PITCH = { small: 20, thin: 12 };
+/** A swipe does what their dots do. */
+const SLIDESHOWS = '[class*=carousel i], [class*=swiper i], [class*=slick i], [class*=slider i], [class*=dots i]';
 
 registry.set('target', {
   view(scene) {
@@ -24,12 +26,21 @@ registry.set('target', {
       )
         continue;
       const isSpeck = Math.max(rect.width, rect.height) <= SPECK && !excerptOf(element);
-      const neighbour = targets.find(it => it.traits.layer === traits.layer && crowds(it, target));
+      const [neighbour] = targets
+        .filter(it => it.traits.layer === traits.layer && crowds(it, target))
+        .sort((a, b) => reachTo(a.rect, rect) - reachTo(b.rect, rect));
       if ((!isSpeck && !neighbour) || exposureAt(element, centreOf(rect), scene) < 0.5 || reachesFurther(target))
         continue;
-      const size = `${Math.round(rect.width)}x${Math.round(rect.height)} px`;
-      const near = neighbour ? ` and close to ${controlName(neighbour.element)}` : '';
-      hit(element, rect, `${controlName(element)} is ${size}${near}; a finger needs ${LEAST_TARGET} px`);
+      const what = `${wordsAndNameOf(element)} is ${Math.round(rect.width)}x${Math.round(rect.height)} px`;
+      if (!neighbour) {
+        question(element, rect, `${what}. Can a finger hit it?`);
+        continue;
+      }
+      const pitch = reachTo(neighbour.rect, rect) + Math.min(rect.width, rect.height) / 2;
+      const least = Math.max(rect.width, rect.height) < LEAST_PITCH.small ? LEAST_PITCH.small : LEAST_PITCH.thin;
+      const crowded = `${what} and close to ${wordsAndNameOf(neighbour.element)}`;
+      if (pitch < least - 0.5 && !within(element, SLIDESHOWS)) hit(element, rect, `${crowded}, too small for a finger`);
+      else minorHit(element, rect, `${crowded}, under WCAG's ${LEAST_TARGET} px`);
     }
   },
 });
@@ -38,7 +49,7 @@ registry.set('target', {
 function isUndersized({ rect, element }) {
   const [short, long] = [Math.min(rect.width, rect.height), Math.max(rect.width, rect.height)];
   if (long < LEAST_TARGET - 0.5) return true;
-  return short < (isWorded(element) ? LEAST_LINE : LEAST_THICKNESS) - 0.5;
+  return short < (isWorded(element) ? LEAST_LINE : LEAST_TARGET) - 0.5;
 }
 
 /** @param {Element} control */
@@ -73,10 +84,7 @@ function isSizedByOthers({ element, traits, rect }) {
  */
 function crowds(other, target) {
   const { x, y } = centreOf(target.rect);
-  const toEdge = Math.hypot(
-    Math.max(other.rect.x - x, 0, x - rightOf(other.rect)),
-    Math.max(other.rect.y - y, 0, y - bottomOf(other.rect)),
-  );
+  const toEdge = reachTo(other.rect, target.rect);
   if (toEdge >= LEAST_TARGET || holds(other.element, target.element) || holds(target.element, other.element))
     return false;
   const address = target.element.getAttribute('href');
@@ -85,6 +93,12 @@ function crowds(other, target) {
   const centre = centreOf(other.rect);
   const isSmall = Math.max(other.rect.width, other.rect.height) < LEAST_TARGET;
   return toEdge < LEAST_TARGET / 2 - 0.5 || (isSmall && Math.hypot(centre.x - x, centre.y - y) < LEAST_TARGET - 0.5);
+}
+
+/** How far a rectangle is from the middle of a target. @param {Rect} other @param {Rect} target */
+function reachTo(other, target) {
+  const { x, y } = centreOf(target);
+  return Math.hypot(Math.max(other.x - x, 0, x - rightOf(other)), Math.max(other.y - y, 0, y - bottomOf(other)));
 }
 
 /** Whether a pseudo-element makes the control larger than its box. @param {Box} target */

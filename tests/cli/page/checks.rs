@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use super::site::Site;
 use super::support::{DESKTOP, create, json, whole};
 use crate::support::{Project, Run};
 
@@ -33,17 +34,20 @@ fn with_page(html: &str) -> Project {
     project
 }
 
-#[test]
-fn each_defect_is_a_hit_of_its_own_check_and_of_no_other() {
-    let (project, page) = (Project::new(), fixture("defects.html"));
+/// Holds what is found on a page against the ids in it, and gives the manifest.
+fn find_what_is_planted(name: &str) -> Value {
+    let (project, page) = (Project::new(), fixture(name));
     let manifest = whole(&project, &page, &MOBILE);
     let capture = json(&project, "pack/evidence/capture.json");
     let named = |check: String, found: &Value| {
         assert!(items(&found["tiles"]).count() > 0, "{found}");
+        let message = found["label"].as_str().unwrap_or_else(|| text(found, "question"));
+        assert!(!message.contains("nth-of-type"), "{found}");
         let id = text(found, "selector").rsplit('#').next().unwrap();
         if id.starts_with(&check) { id.to_owned() } else { format!("{check}: {found}") }
     };
-    let hits = hits(&manifest).into_iter().map(|hit| named(text(hit, "rule").to_owned(), hit));
+    let level = |hit: &Value| if hit["minor"] == true { "minor-" } else { "" };
+    let hits = hits(&manifest).into_iter().map(|hit| named(format!("{}{}", level(hit), text(hit, "rule")), hit));
     let asked = items(&capture["questions"]).map(|it| named(format!("ask-{}", text(it, "check_id")), it));
     let found: BTreeSet<String> = hits.chain(asked).collect();
 
@@ -52,6 +56,17 @@ fn each_defect_is_a_hit_of_its_own_check_and_of_no_other() {
     let planted: BTreeSet<String> = ids.captures_iter(&html).map(|it| it[1].to_owned()).collect();
     let wrong: Vec<_> = found.symmetric_difference(&planted).collect();
     assert!(wrong.is_empty(), "missed or not planted: {wrong:#?}");
+    manifest
+}
+
+fn labels(html: &str) -> Vec<String> {
+    let manifest = whole(&with_page(html), "page.html", &DESKTOP);
+    hits(&manifest).iter().map(|hit| text(hit, "label").to_owned()).collect()
+}
+
+#[test]
+fn each_defect_is_a_hit_of_its_own_check_and_of_no_other() {
+    let manifest = find_what_is_planted("defects.html");
     let passed = items(&manifest["gates"]).filter(|gate| gate["outcome"] != "failed");
     assert_eq!(
         passed.map(|gate| text(gate, "check_id")).collect::<Vec<_>>(),
@@ -60,10 +75,61 @@ fn each_defect_is_a_hit_of_its_own_check_and_of_no_other() {
 }
 
 #[test]
+fn what_no_scrolling_brings_out_from_under_a_bar_is_found() {
+    find_what_is_planted("pinned.html");
+}
+
+#[test]
+fn a_fixed_sidebar_hides_text_and_a_shell_hides_the_end_of_its_scroller() {
+    let page = "<!doctype html><nav class=side style='position: fixed; inset: 0 auto 0 0; width: 200px; background: #eee'></nav>
+        <main style='height: 100vh; margin: -8px; overflow: auto'><h1>Tides</h1>
+        <p style='margin: 0 0 2000px 300px'>Clear</p><p style='margin-left: 300px'>Last</p></main>
+        <footer style='position: fixed; inset: auto 0 0 200px; height: 60px; background: #eee'></footer>";
+    let found: Vec<_> = labels(page).iter().map(|it| it.split(" however").next().unwrap().to_owned()).collect();
+    assert_eq!(
+        found,
+        ["\"Tides\" in h1 stays under the fixed nav.side", "\"Last\" in p stays under the fixed footer"]
+    );
+}
+
+#[test]
+fn vertical_writing_overflows_down_and_not_sideways() {
+    let prose = "<p>Harbour dues are paid monthly</p>".repeat(60);
+    let page = |body: &str| labels(&format!("<!doctype html>{body}"));
+    assert_eq!(page(&format!("<div><main style='writing-mode: vertical-lr; height: 500px'>{prose}</main></div>")), [""; 0]);
+    assert_eq!(
+        page(&format!("<body style='writing-mode: vertical-rl'>{prose}<p class=long style='height: 1000px'>Berths</p>")),
+        ["\"Berths\" in p.long makes the page scroll up and down as well as sideways"]
+    );
+}
+
+#[test]
+fn a_finding_keeps_its_words_and_its_cause_on_another_site_and_lower_down() {
+    let body = "<a class='btn btn-link active' style='color: #999'>Read more</a>
+        <div class=card><p style='color: #bbb'>Terms</p><img src=gone.png?v=1 alt=Lock></div>";
+    let found = |above: &str, context: &[&str]| {
+        let (site, project) = (Site::start(), Project::new());
+        let manifest = whole(&project, &site.page("page", &format!("{above}{body}")), context);
+        let described = |hit: &&Value| (text(hit, "label").to_owned(), hit["minor"] == true, hit["cause"].clone());
+        hits(&manifest).iter().map(described).collect::<Vec<_>>()
+    };
+    let first = found("", &DESKTOP);
+    assert_eq!(
+        first.iter().map(|it| (it.0.as_str(), it.1)).collect::<Vec<_>>(),
+        [
+            ("\"Read more\" in a.btn-link is #999999 on #ffffff, 2.8:1, under WCAG's 4.5:1", true),
+            ("\"Terms\" in .card p is #bbbbbb on #ffffff, 1.9:1, too faint to read", false),
+            ("the image \"gone.png\" in .card img did not load", false),
+        ]
+    );
+    assert_eq!(found("<div style='height: 13.5px'></div><div>", &MOBILE), first);
+}
+
+#[test]
 fn deliberate_designs_pass_every_check() {
     let manifest = whole(&Project::new(), &fixture("designs.html"), &[MOBILE, DESKTOP].concat());
     let failed: Vec<_> = items(&manifest["gates"]).filter(|gate| gate["outcome"] != "passed").collect();
-    assert!(failed.is_empty(), "{failed:#?}");
+    assert!(failed.is_empty() && hits(&manifest).is_empty(), "{failed:#?} {:#?}", hits(&manifest));
     // Tap targets are checked only where a finger is the pointer.
     assert_eq!(items(&manifest["gates"]).count(), 13 + 12);
 }

@@ -44,8 +44,8 @@ function isStencil(traits) {
 }
 
 /** How opaque a run's letters are. @param {Run} run */
-function inkAlpha({ traits }) {
-  const fill = alphaOf(traits.style.webkitTextFillColor);
+function inkAlpha({ traits, colour }) {
+  const fill = alphaOf(colour ?? traits.style.webkitTextFillColor);
   return traits.alpha * (fill === 0 && isStencil(traits) ? 1 : fill);
 }
 

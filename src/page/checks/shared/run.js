@@ -21,7 +21,7 @@ const raisedAboutDocument = new Set();
  * @param {Element} element
  * @param {Rect} rect in the window's coordinates
  * @param {string} message
- * @param {string} cause is shared by findings of one kind; without it, those in elements that look alike are
+ * @param {string} cause is shared by findings that one change would mend; without it, those in elements of one class are
  */
 function hit(element, rect, message, cause = '') {
   raise(false, element, rect, message, cause);
@@ -55,8 +55,7 @@ function raise(isQuestion, element, rect, message, cause, minor = false) {
   const before = raisedAbout.get(element) ?? new Set();
   if (before.has(key) || isIgnored(element)) return;
   raisedAbout.set(element, before.add(key));
-  const names = [parentOf(element), element].map(it => `${it?.localName}.${it?.getAttribute('class') ?? ''}`);
-  listOrCount(isQuestion, `${minor} ${cause || names}`, () => ({
+  listOrCount(isQuestion, `${minor} ${cause || styleNameOf(element)}`, () => ({
     selector: selectorOf(element),
     place: placeOf(element, rect, true),
     message,
@@ -75,12 +74,12 @@ function raiseAboutDocument(isQuestion, element, message) {
   if (raisedAboutDocument.has(message) || isIgnored(about)) return;
   raisedAboutDocument.add(message);
   const place = { surface: framePath, rect: viewportRect() };
-  listOrCount(isQuestion, '', () => ({ selector: selectorOf(about), place, message }));
+  listOrCount(isQuestion, message, () => ({ selector: selectorOf(about), place, message }));
 }
 
 /** @param {boolean} isQuestion @param {string} cause @param {() => Raised['finding']} describe */
 function listOrCount(isQuestion, cause, describe) {
-  const kind = [running, isQuestion, framePath, cause].join(' ');
+  const kind = [running, isQuestion, cause].join(' ');
   const count = (kindCounts.get(kind) ?? 0) + 1;
   kindCounts.set(kind, count);
   raised.push({ check: running, isQuestion, kind, finding: count > LISTED_OF_A_KIND ? null : describe() });
@@ -99,20 +98,6 @@ function isIgnored(element) {
 function within(element, selector) {
   while (element && !element.matches(selector)) element = parentOf(element);
   return element;
-}
-
-/** @param {string} text */
-function quoted(text) {
-  const plain = text.trim().slice(0, 400).replace(/\s+/g, ' ');
-  return `"${plain.length > 40 ? `${plain.slice(0, 39)}…` : plain}"`;
-}
-
-/** The start of an element's text, without reading all of it. @param {Element} element */
-function excerptOf(element) {
-  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-  let text = '';
-  while (text.trim().length <= 40 && texts.nextNode()) text += texts.currentNode.nodeValue;
-  return text.trim().slice(0, 100);
 }
 
 /** One check that throws does not stop the others. @param {(check: Check) => void | Promise<void>} step */

@@ -73,6 +73,7 @@ function traitsOf(element) {
       (masks !== '' && element.matches(masks)) ||
       isCutAway(style, isOutOfFlow),
     turned: parent?.turned || (style.display !== 'inline' && isTurned(style)),
+    vertical: style.writingMode !== 'horizontal-tb',
     layer: isOutOfFlow && !container ? element : (parent?.layer ?? null),
   };
   traitsCache.set(element, traits);
@@ -92,8 +93,8 @@ function isCutAway(style, isOutOfFlow) {
 }
 
 /** @param {CSSStyleDeclaration} style */
-function isTurned({ transform, rotate, writingMode }) {
-  if (writingMode !== 'horizontal-tb' || (rotate !== 'none' && parseFloat(rotate) !== 0)) return true;
+function isTurned({ transform, rotate }) {
+  if (rotate !== 'none' && parseFloat(rotate) !== 0) return true;
   const matrix = transform === 'none' ? null : new DOMMatrix(transform);
   return matrix !== null && (Math.abs(matrix.b) + Math.abs(matrix.c) > 0.02 || matrix.a < 0);
 }
@@ -119,13 +120,15 @@ function unclipped(rect, clip) {
  * @param {Text} node
  * @param {number} size
  */
-function letterBands(node, size, start = node.data.search(/\S/), end = node.data.trimEnd().length) {
+function letterBands(node, size, start = node.data.search(/\S/), end = node.data.trimEnd().length, vertical = false) {
   textRange.setStart(node, Math.max(0, start));
   textRange.setEnd(node, end);
   const bands = [];
   for (const { x, y, width, height } of textRange.getClientRects()) {
-    const em = Math.min(size, height);
-    if (width >= 1 && em > 0) bands.push({ x, width, y: y + height / 2 - 0.38 * em, height: 0.8 * em });
+    const em = Math.min(size, vertical ? width : height);
+    if (em <= 0 || (vertical ? height : width) < 1) continue;
+    if (vertical) bands.push({ x: x + width / 2 - 0.4 * em, width: 0.8 * em, y, height });
+    else bands.push({ x, width, y: y + height / 2 - 0.38 * em, height: 0.8 * em });
   }
   return bands;
 }
@@ -134,8 +137,13 @@ function letterBands(node, size, start = node.data.search(/\S/), end = node.data
 function inkedLines({ node, em, lines, traits }) {
   if (traits.style.getPropertyValue('white-space-collapse') === 'collapse' || node.length > 20_000) return lines;
   return [...node.data.matchAll(/\S+/g)].flatMap(word =>
-    letterBands(node, em, word.index, word.index + word[0].length),
+    letterBands(node, em, word.index, word.index + word[0].length, traits.vertical),
   );
+}
+
+/** A rectangle as it would be if the run's lines went across. @param {Rect} rect @param {Run} run @returns {Rect} */
+function levelled(rect, { traits }) {
+  return traits.vertical ? { x: rect.y, y: rect.x, width: rect.height, height: rect.width } : rect;
 }
 
 /** Whether there is more to a run than punctuation and symbols. @param {Run} run */
@@ -174,8 +182,8 @@ function sceneIn(client) {
     const isNew = entry.seen !== content;
     entry.seen = content;
     if (node instanceof Text) {
-      const em = parseFloat(traits.style.fontSize);
-      const lines = em >= 4 ? letterBands(node, em) : [];
+      const em = parseFloat(traits.style.fontSize) * zoomOf(element);
+      const lines = em >= 4 ? letterBands(node, em, undefined, undefined, traits.vertical) : [];
       if (lines.length) scene.runs.push({ node, element, traits, em, lines, isNew });
     } else {
       scene.boxes.push({ element, traits, rect: plainRect(element.getBoundingClientRect()), isNew });
@@ -217,12 +225,6 @@ function blockOf(traits) {
   let at = traits;
   while (at.parent && /^(inline|contents)$/.test(at.style.display)) at = at.parent;
   return at;
-}
-
-/** @param {Element} control */
-function controlName(control) {
-  const name = excerptOf(control) || control.getAttribute('aria-label') || control.getAttribute('title');
-  return name ? quoted(name) : `the <${control.localName}>`;
 }
 
 /** Where a control is aimed at: for an inline one, its first line or the picture in it. @param {Box} box */

@@ -11,6 +11,8 @@ interface Traits {
   unseen: boolean;
   /** Rotated or skewed, so that its rectangles are larger than what is drawn. */
   turned: boolean;
+  /** Its lines run down the page. */
+  vertical: boolean;
   /** The fixed element that it is part of. */
   layer: Element | null;
   /** What clips its box, innermost first. */
@@ -39,7 +41,30 @@ interface Run {
   lines: Rect[];
   /** Whether no earlier view had this text. */
   isNew: boolean;
+  /** The pseudo-element that draws or colours it. */
+  pseudo?: string;
+  /** Its colour, where that is not its element's. */
+  colour?: string;
 }
+
+/** A stretch of a text node that a pseudo-element colours. */
+interface Span { start: number; end: number; pseudo: string; colour: string }
+
+/** An opaque box in a fixed or sticky element, which is its `owner`. */
+interface Bar {
+  owner: Element;
+  element: Element;
+  /** Where it is while it is pinned. */
+  rest: Rect;
+  /** The first and the last content that a sticky one is over. */
+  from?: Rect;
+  to?: Rect;
+  /** Where it stays along an axis that its scroller does not scroll. */
+  still?: { x?: number; y?: number };
+}
+
+/** How far scrolling can move content, back and on, through a port and under its bars. */
+interface Travel { port: Rect; least: { x: number; y: number }; most: { x: number; y: number }; bars: Bar[] }
 
 interface Box { element: Element; traits: Traits; rect: Rect; isNew: boolean }
 
@@ -70,9 +95,19 @@ interface Raised {
 }
 
 /** The twin of `Sample` in contrast.rs. */
-interface Sample { colour: number[]; needed: number; em: number; trusted: boolean; shadowed: boolean; lines: Rect[] }
+interface Sample {
+  colour: number[];
+  needed: number;
+  em: number;
+  heavy: boolean;
+  trusted: boolean;
+  shadowed: boolean;
+  estimated: boolean;
+  vertical: boolean;
+  lines: Rect[];
+}
 /** The twin of `Shortfall` in contrast.rs. */
-interface Shortfall { sample: number; rect: Rect; ratio: number; certain: boolean }
+interface Shortfall { sample: number; rect: Rect; ratio: number; level: 'doubtful' | 'short' | 'illegible'; behind: number[]; ink: number[]; flat: boolean }
 
 /** The twin of `Fault` in browser/faults.rs. */
 interface Fault { kind: 'script' | 'stylesheet' | 'data' | 'exception' | 'logged'; url: string; line: number | null; reason: string }
