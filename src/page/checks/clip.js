@@ -9,6 +9,9 @@ registry.set('clip', {
     const page = { element: document.documentElement, rect: extentOf(surfaceAt(0)), left: EVERYWHERE, next: null };
     for (const run of runs) if (run.isNew && !run.traits.turned) judgeClipping(run, page);
     for (const { element, rect, traits, isNew } of boxes) {
+      if (isNew && traits.inner !== traits.outer && element.scrollWidth > element.clientWidth + 2)
+        for (const run of PSEUDOS.flatMap(it => generatedRun(traits, it)))
+          if (run.traits.style.position === 'static') judgeClipping(run, page);
       const isButton = isNew && element instanceof HTMLInputElement && /^(button|submit|reset)$/.test(element.type);
       if (!isButton || parseFloat(traits.style.textIndent) !== 0 || alphaOf(traits.style.color) === 0 || element.title)
         continue;
@@ -107,15 +110,22 @@ function judgeCut(run, clip, free) {
       );
     if (isProse) hit(clip.element, box, `${text} is beyond the end of ${cause}, which does not scroll`, cause);
     else question(clip.element, box, `Does ${cause} end too soon? It hides ${text}.`, cause);
-  } else if (isSliding || isFaded(clip.element) || run.em >= 96) {
+  } else if (isSliding || isFaded(clip.element) || run.em >= 96 || isCalendarEntry(clip.element)) {
     question(run.element, shown, `Is ${text} meant to be cut off here?`, cause);
   } else {
-    const edge = clip.element === document.documentElement ? 'the page' : clip.element === run.element ? 'its box' : cause;
+    const edge =
+      clip.element === document.documentElement ? 'the page' : clip.element === run.element ? 'its box' : cause;
     const side = sideways ? 'side' : lost.y < clip.rect.y ? 'top' : 'bottom';
     // Letters that lose only their tops or tails can be read.
     const isShaved = !lines.some(line => lossOf(line, clip.rect, free, run, 0.33));
     (isShaved ? minorHit : hit)(run.element, shown, `${text} is cut off at the ${side} of ${edge}`, cause);
   }
+}
+
+/** A day has room only for the start of each entry. @param {Element} box */
+function isCalendarEntry(box) {
+  const calendar = within(box, 'td, [role=gridcell]') && within(box, '.fc, [class*=calendar i], [id*=calendar i]');
+  return Boolean(calendar) && box.clientHeight < 60;
 }
 
 /** A flex or grid box draws no ellipsis, whatever it asks for. @param {CSSStyleDeclaration} style */

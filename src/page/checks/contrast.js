@@ -29,6 +29,7 @@ registry.set('contrast', {
         needed: isLarge ? 3 : 4.5,
         em: run.em,
         heavy: isLarge || isBold,
+        muted: alpha < 1 && !isFiltered(run.traits) && /^\s*\S{1,12}\s*$/.test(run.node.data),
         trusted:
           fill > 0 && !run.traits.turned && !isFiltered(run.traits) && !(parseFloat(style.webkitTextStrokeWidth) > 0),
         shadowed: style.textShadow !== 'none',
@@ -85,7 +86,10 @@ function raiseShortfall(shortfall) {
 
 /** @param {number[]} colour */
 function hexOf(colour) {
-  return `#${colour.slice(0, 3).map(it => Math.round(it).toString(16).padStart(2, '0')).join('')}`;
+  return `#${colour
+    .slice(0, 3)
+    .map(it => Math.round(it).toString(16).padStart(2, '0'))
+    .join('')}`;
 }
 
 /**
@@ -100,7 +104,10 @@ function describeColours({ ratio, ink, behind, flat }, { colour, trusted }, { el
   let filled = /** @type {Traits | null} */ (traits);
   while (filled && !fillOf(filled.style)) filled = filled.parent;
   if (!flat || (filled && filled.style.backgroundImage !== 'none'))
-    return { colours: `${stated} on a picture or gradient`, cause: `${stated} ${styleNameOf(filled?.element ?? element)}` };
+    return {
+      colours: `${stated} on an uneven background`,
+      cause: `${stated} ${styleNameOf(filled?.element ?? element)}`,
+    };
   // Where the text is plain white or black, it is the background that is to be changed.
   const isPlain = ink.every(it => it >= 240) || ink.every(it => it <= 52);
   const figure = (Math.floor(ratio * 10) / 10).toFixed(1);
@@ -111,7 +118,9 @@ function describeColours({ ratio, ink, behind, flat }, { colour, trusted }, { el
 function isLogo(element) {
   const logo = within(element, '[class*=logo i], [id*=logo i], [class*=brand i]');
   const names = logo && excerptOf(logo).length <= 40 ? [...logo.classList, logo.id] : [];
-  return names.some(it => /(^|[-_])logo(type)?($|[-_])|^(nav|side|site|head)\w*[-_]+brand|^brand-(link|text|name)$/i.test(it));
+  return names.some(it =>
+    /(^|[-_])logo(type)?($|[-_])|^(nav|side|site|head)\w*[-_]+brand|^brand-(link|text|name)$/i.test(it),
+  );
 }
 
 /** @param {Run} run @param {{x: number, y: number}} point @param {Scene} scene */

@@ -24,16 +24,16 @@ const BY_FAR: f32 = 0.7;
 const SAME: f32 = 1.02;
 /// Under this ratio a visitor cannot read ordinary text. `#bbb` on white is under it, and `#aaa` is not.
 const LEGIBLE: f32 = 2.0;
-/// The same for large or bold text.
+/// The same for large or bold text, and for light letters on a middle tone.
 const LEGIBLE_HEAVY: f32 = 1.7;
-/// The same where the hue sets the letters apart, as with white on amber.
-const LEGIBLE_VIVID: f32 = 1.5;
+/// The same where the hue sets the letters apart, as with white on amber, and for a word that is dimmed on purpose.
+const LEGIBLE_AT_A_PINCH: f32 = 1.5;
 /// The same for two dark colours, which WCAG's formula flatters.
 const LEGIBLE_DARK: f32 = 2.5;
 /// The luminance under which a colour is dark.
 const DARK: f32 = 0.1;
 /// By how many levels two channels must move apart for the hue to count.
-const VIVID: i32 = 100;
+const VIVID: i32 = 125;
 /// How much of their colour smoothing leaves to thin strokes.
 const STROKE: f32 = 0.85;
 
@@ -53,6 +53,8 @@ pub struct Sample {
     em: f32,
     /// Large or bold.
     heavy: bool,
+    /// One translucent word, such as a version or a day of the next month.
+    muted: bool,
     /// False where a filter, a blend or a gradient fill makes the colour another.
     trusted: bool,
     shadowed: bool,
@@ -193,7 +195,8 @@ impl Sample {
             _ if usual < self.needed * if self.shadowed { 1.0 } else { BY_FAR } => (Level::Doubtful, usual),
             _ => return Cell::Enough,
         };
-        let flat = level != Level::Doubtful && colours.iter().filter(|&&it| it == behind).count() * 6 >= colours.len();
+        let flat = level != Level::Doubtful
+            && colours.iter().filter(|&&it| it == behind).count() * 6 >= colours.len();
         Cell::Faint(Reading { level, ratio, ink, behind, flat })
     }
 
@@ -202,9 +205,9 @@ impl Sample {
         let [red, green, blue] = [0, 1, 2].map(|it| i32::from(ink[it]) - i32::from(behind[it]));
         if luminance(ink).max(luminance(behind)) < DARK {
             LEGIBLE_DARK
-        } else if red.max(green).max(blue) - red.min(green).min(blue) >= VIVID {
-            LEGIBLE_VIVID
-        } else if self.heavy {
+        } else if red.max(green).max(blue) - red.min(green).min(blue) >= VIVID || self.muted {
+            LEGIBLE_AT_A_PINCH
+        } else if self.heavy || luminance(ink) > luminance(behind) {
             LEGIBLE_HEAVY
         } else {
             LEGIBLE
@@ -264,8 +267,18 @@ mod tests {
         }
         let grey = f32::from(ink);
         let colour = [grey, grey, grey, 1.0];
-        let sample =
-            Sample { colour, needed: 4.5, em: 16.0, heavy: false, trusted: true, shadowed: false, estimated: false, vertical: false, lines: vec![LINE] };
+        let sample = Sample {
+            colour,
+            needed: 4.5,
+            em: 16.0,
+            heavy: false,
+            muted: false,
+            trusted: true,
+            shadowed: false,
+            estimated: false,
+            vertical: false,
+            lines: vec![LINE],
+        };
         shortfalls(&[sample], &pixels, LINE).pop()
     }
 
@@ -273,7 +286,10 @@ mod tests {
     fn the_palest_grey_that_passes_on_white_is_767676() {
         assert!(measure(0x76, |_| 255).is_none());
         let found = measure(0x77, |_| 255).unwrap();
-        assert!(found.reading.level == Level::Short && (found.reading.ratio - 4.48).abs() < 0.01, "{found:?}");
+        assert!(
+            found.reading.level == Level::Short && (found.reading.ratio - 4.48).abs() < 0.01,
+            "{found:?}"
+        );
     }
 
     #[test]
@@ -284,7 +300,10 @@ mod tests {
 
     #[test]
     fn a_busy_background_is_a_question() {
-        assert_eq!(measure(255, |x| if x % 8 == 0 { 0 } else { 230 }).unwrap().reading.level, Level::Doubtful);
+        assert_eq!(
+            measure(255, |x| if x % 8 == 0 { 0 } else { 230 }).unwrap().reading.level,
+            Level::Doubtful
+        );
     }
 
     #[test]

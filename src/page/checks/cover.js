@@ -5,8 +5,10 @@
  * box.
  */
 const COVERED = { plain: 0.3, shared: 0.6 };
+const CONTENT_PICTURES = 'img:not([alt=""]), video, canvas, iframe';
 /** What a notice's button says. */
-const DISMISSALS = /\b(accept|agree|allow|got it|ok(ay)?|close|dismiss|reject|decline|no thanks|understand)\b|^[×✕✖x]$/i;
+const DISMISSALS =
+  /\b(accept|agree|allow|got it|ok(ay)?|close|dismiss|reject|decline|no thanks|understand)\b|^[×✕✖x]$/i;
 
 registry.set('cover', {
   view(scene) {
@@ -95,7 +97,12 @@ function coverAt({ element, layer }, point, scene) {
       const isLeftOver = !layer && coverLayer !== null && isFullScreen(coverLayer) && !inkOf(coverLayer, false).length;
       if ((coverLayer !== layer && !isLeftOver) || labels.some(it => holds(it, cover)) || isSkinOf(element, cover))
         return false;
-      if (element.matches('input, textarea') && excerptOf(cover) && isFieldHint(cover, point, scene) && !opacityOver(cover, element))
+      if (
+        element.matches('input, textarea') &&
+        excerptOf(cover) &&
+        isFieldHint(cover, point, scene) &&
+        !opacityOver(cover, element)
+      )
         return false;
       const popup = within(cover, POPUPS);
       if (popup && !holds(popup, element)) return false;
@@ -160,50 +167,63 @@ function isNextSlide(cover, traits) {
 
 /** @param {Scene} scene */
 function judgeUnderBars({ runs, boxes }) {
-  const texts = runs
-    .filter(it => it.isNew && hasWords(it) && inkAlpha(it) >= LEGIBLE_ALPHA)
-    .map(run => ({ ...run, kind: 'text', rects: inkedLines(run), step: 1.5 * run.em, name: () => runName(run) }));
-  const things = boxes
-    .filter(it => it.isNew && it.element.matches(`${CONTROLS}, img:not([alt=""]), video, canvas, iframe`))
-    .map(box => ({ ...box, rects: [tapArea(box)], name: () => wordsAndNameOf(box.element) }))
-    .map(it => ({ ...it, kind: it.element.matches(CONTROLS) ? 'control' : 'picture', step: Math.max(8, Math.sqrt(areaOf(it.rect)) / 4) }));
-  /** By the innermost scroller, and how many there are. @type {Map<Element | undefined, Travel[][]>} */
-  const travels = new Map();
-  /** @type {Map<Element, Element[]>} */
-  const chains = new Map();
-  for (const { element, traits, kind, rects, step, name } of [...things, ...texts]) {
-    const mover = nearestMover(traits);
-    const chain = chains.get(mover) ?? scrollersOf(mover);
-    chains.set(mover, chain);
-    const known = travels.get(chain[0]) ?? [];
-    travels.set(chain[0], known);
-    for (const travel of traits.turned ? [] : (known[chain.length] ??= travelsOf(chain))) {
-      if (!travel.bars.length) continue;
-      const [worst] = rects
-        .flatMap(rect => [patchesUnder(rect, step, travel) ?? []].flat().map(it => ({ ...it, rect })))
-        .sort((a, b) => b.share - a.share);
-      if (!worst || (kind !== 'text' && worst.share < 0.5) || holds(worst.bar.owner, element)) continue;
-      if (!isReachable(worst.patch, traits.outer) || isMeantToHide(element, worst.bar)) continue;
-      if (!isPaintedUnder(element, worst.patch, chain, travel.bars)) continue;
-      // A control's words are one finding with it.
-      const control = within(element, CONTROLS);
-      const bar = styleNameOf(worst.bar.owner);
-      const pinned = survey.sticky.has(worst.bar.owner) ? 'sticky' : 'fixed';
-      const what = `${control ? wordsAndNameOf(control) : name()} stays under the ${pinned} ${bar} however it is scrolled`;
-      const isSure = !mayBeDesign(worst.bar, travel.port, kind) && (kind !== 'picture' || worst.share === 1);
-      // Capture takes bars out of the way, and a reviewer must not take that for proof.
-      if (isSure) hit(control ?? element, worst.rect, `${what}, though a tile may show it clear`, bar);
-      else question(control ?? element, worst.rect, `Is it meant that ${what}?`, bar);
+  /** Elements that move together have one entry. @type {Map<Traits | Element | undefined, Travel[]>} */
+  const known = new Map();
+  const movers = [survey.ports, survey.floating, survey.fixed, survey.sticky];
+  /** @type {(traits: Traits) => Travel[]} */
+  const travelsFor = traits => {
+    let travels = known.get(traits);
+    if (travels) return travels;
+    if (traits.parent && !movers.some(it => it.has(traits.element))) {
+      travels = travelsFor(traits.parent);
+    } else {
+      const chain = scrollersOf(traits.element);
+      const same = known.get(chain[0]);
+      travels = same?.length === chain.length ? same : travelsOf(chain);
+      if (chain.length) known.set(chain[0], travels);
     }
+    known.set(traits, travels);
+    return travels;
+  };
+  for (const item of [...boxes, ...runs]) {
+    const travels = item.isNew && !item.traits.turned ? travelsFor(item.traits) : [];
+    const rects = 'lines' in item ? item.lines : [item.rect];
+    for (const travel of travels)
+      if (!rects.every(it => isClearInTheMiddle(it, travel))) judgeUnderBar(item, travel, travels);
   }
 }
 
-/** The nearest element, going outwards, that may move otherwise than its parent. @param {Traits} traits */
-function nearestMover(traits) {
-  let at = traits;
-  const lists = [survey.ports, survey.floating, survey.fixed, survey.sticky];
-  while (at.parent && !lists.some(it => it.has(at.element))) at = at.parent;
-  return at.element;
+/** @param {Run | Box} item @param {Travel} travel @param {Travel[]} travels all that move it */
+function judgeUnderBar(item, travel, travels) {
+  const { element, traits } = item;
+  const isText = 'lines' in item;
+  if (isText ? !hasWords(item) || inkAlpha(item) < LEGIBLE_ALPHA : !element.matches(`${CONTROLS}, ${CONTENT_PICTURES}`))
+    return;
+  const step = isText ? 1.5 * item.em : Math.max(8, Math.sqrt(areaOf(item.rect)) / 4);
+  const [worst] = (isText ? inkedLines(item) : [tapArea(item)])
+    .flatMap(rect => patchesUnder(rect, step, travel) ?? [])
+    .sort((a, b) => b.share - a.share);
+  if (!worst || (!isText && worst.share < 0.5) || holds(worst.bar.owner, element)) return;
+  if (!isReachable(worst.patch, traits.outer) || isMeantToHide(element, worst.bar)) return;
+  if (
+    !isPaintedUnder(
+      element,
+      worst.patch,
+      travels.map(it => it.scroller),
+      travel.bars,
+    )
+  )
+    return;
+  // A control's words are one finding with it.
+  const control = within(element, CONTROLS);
+  const name = isText && !control ? runName(item) : wordsAndNameOf(control ?? element);
+  const bar = styleNameOf(worst.bar.owner);
+  const what = `${name} stays under the ${worst.bar.from ? 'sticky' : 'fixed'} ${bar} however it is scrolled`;
+  const isPicture = !isText && !control;
+  if (mayBeDesign(worst.bar, travel.port, !isText && !isPicture) || (isPicture && worst.share < 1))
+    question(control ?? element, worst.rect, `Is it meant that ${what}?`, bar);
+  // Capture takes bars out of the way, and a reviewer must not take that for proof.
+  else hit(control ?? element, worst.rect, `${what}, though a tile may show it clear`, bar);
 }
 
 /** Whether the bar is a dialog, or the content waits for the keyboard or has a copy in the bar. @param {Element} element @param {Bar} bar */
@@ -213,7 +233,8 @@ function isMeantToHide(element, { owner, element: part }) {
     within(part, POPUPS) !== null ||
     within(element, '[aria-hidden=true], [inert]') !== null ||
     (within(element, 'a[href^="#"]') !== null && /^(skip|jump) /i.test(words)) ||
-    (words !== '' && [...owner.querySelectorAll('*')].some(it => it.localName === element.localName && excerptOf(it) === words))
+    (words !== '' &&
+      [...owner.querySelectorAll('*')].some(it => it.localName === element.localName && excerptOf(it) === words))
   );
 }
 
@@ -221,17 +242,20 @@ function isMeantToHide(element, { owner, element: part }) {
  * Whether a bar looks like a notice or a drawer that a visitor closes, or like a button that floats.
  * @param {Bar} bar
  * @param {Rect} port
- * @param {string} kind
+ * @param {boolean} isOverControl
  */
-function mayBeDesign({ owner, rest, from }, port, kind) {
+function mayBeDesign({ owner, rest, from }, port, isOverControl) {
   const closes = (/** @type {Element} */ it) =>
     it.checkVisibility() &&
-    [excerptOf(it) || fieldText(it), it.getAttribute('aria-label') ?? ''].some(words => words.length < 30 && DISMISSALS.test(words));
-  const isOpened = owner.id !== '' && findAll(`[aria-expanded=true][aria-controls~="${CSS.escape(owner.id)}"]`).length > 0;
+    [excerptOf(it) || fieldText(it), it.getAttribute('aria-label') ?? ''].some(
+      words => words.length < 30 && DISMISSALS.test(words),
+    );
+  const isOpened =
+    owner.id !== '' && findAll(`[aria-expanded=true][aria-controls~="${CSS.escape(owner.id)}"]`).length > 0;
   const isNotice = /cookie|consent|toast|snackbar/i.test(`${owner.id} ${owner.getAttribute('class')}`);
   if (isOpened || isNotice || [...owner.querySelectorAll(CONTROLS)].some(closes)) return true;
   const gaps = [rest.x - port.x, rest.y - port.y, rightOf(port) - rightOf(rest), bottomOf(port) - bottomOf(rest)];
   const isLong = rest.width >= port.width / 2 || rest.height >= port.height / 2;
   const isAtEdge = Math.min(...gaps) <= 24;
-  return !from && !(isLong ? isAtEdge || rest.width >= 0.9 * port.width : kind === 'control' && isAtEdge);
+  return !from && !(isLong ? isAtEdge || rest.width >= 0.9 * port.width : isOverControl && isAtEdge);
 }

@@ -24,7 +24,8 @@ registry.set('overflow', {
       const isHarmless = excess <= GUTTER && !hasContentOut(element, sticksOut);
       (isHarmless ? minorHit : hit)(culprit, rect, `${wordsAndNameOf(culprit)} ${what}`);
     }
-    if (!culprits.length) (excess <= GUTTER ? minorHit : hit)(document.documentElement, viewportRect(), `something ${what}`);
+    if (!culprits.length)
+      (excess <= GUTTER ? minorHit : hit)(document.documentElement, viewportRect(), `something ${what}`);
   },
 });
 
@@ -71,7 +72,12 @@ function overflowCulprits(sticksOut, isVertical) {
       return false;
     }
     const isPage = element === document.documentElement || element === overflowSource();
-    if (!isPage && survey.ports.has(element) && getComputedStyle(element)[isVertical ? 'overflowY' : 'overflowX'] !== 'visible') return false;
+    if (
+      !isPage &&
+      survey.ports.has(element) &&
+      getComputedStyle(element)[isVertical ? 'overflowY' : 'overflowX'] !== 'visible'
+    )
+      return false;
     if (!isPage && !isVertical && element.clientWidth && element.scrollWidth <= element.clientWidth) return true;
     for (const text of textRectsOf(element).filter(sticksOut)) culprits.push({ element, rect: text });
     return true;

@@ -81,20 +81,14 @@ function judgeOverlap(a, b, shared, scene) {
     const isPartly =
       !alsoHidden && a.traits.layer === b.traits.layer && !within(label.element, POPUPS) && showsAnEnd(hidden, scene);
     if (isPartly)
-      question(
-        hidden.element,
-        shared,
-        `Does ${runName(label)} hide a part of ${runName(hidden)} that is needed?`,
-      );
+      question(hidden.element, shared, `Does ${runName(label)} hide a part of ${runName(hidden)} that is needed?`);
     return isPartly;
   }
 
   const isLifted = (/** @type {Run} */ run) => blockOf(run.traits).style.position !== 'static';
   const [moved, still] = isLifted(a) && !isLifted(b) ? [a, b] : [b, a];
   const what =
-    a === b
-      ? `the lines of ${runName(a)} run into each other`
-      : `${runName(moved)} is drawn over ${runName(still)}`;
+    a === b ? `the lines of ${runName(a)} run into each other` : `${runName(moved)} is drawn over ${runName(still)}`;
   // A drawing's labels and display type may be layered on purpose.
   const mayBeArt =
     Math.max(a.em, b.em) >= 3 * Math.min(a.em, b.em) || pair.some(it => within(it.element, 'svg, [aria-hidden=true]'));

@@ -47,7 +47,8 @@ fn find_what_is_planted(name: &str) -> Value {
         if id.starts_with(&check) { id.to_owned() } else { format!("{check}: {found}") }
     };
     let level = |hit: &Value| if hit["minor"] == true { "minor-" } else { "" };
-    let hits = hits(&manifest).into_iter().map(|hit| named(format!("{}{}", level(hit), text(hit, "rule")), hit));
+    let hits =
+        hits(&manifest).into_iter().map(|hit| named(format!("{}{}", level(hit), text(hit, "rule")), hit));
     let asked = items(&capture["questions"]).map(|it| named(format!("ask-{}", text(it, "check_id")), it));
     let found: BTreeSet<String> = hits.chain(asked).collect();
 
@@ -85,7 +86,8 @@ fn a_fixed_sidebar_hides_text_and_a_shell_hides_the_end_of_its_scroller() {
         <main style='height: 100vh; margin: -8px; overflow: auto'><h1>Tides</h1>
         <p style='margin: 0 0 2000px 300px'>Clear</p><p style='margin-left: 300px'>Last</p></main>
         <footer style='position: fixed; inset: auto 0 0 200px; height: 60px; background: #eee'></footer>";
-    let found: Vec<_> = labels(page).iter().map(|it| it.split(" however").next().unwrap().to_owned()).collect();
+    let found: Vec<_> =
+        labels(page).iter().map(|it| it.split(" however").next().unwrap().to_owned()).collect();
     assert_eq!(
         found,
         ["\"Tides\" in h1 stays under the fixed nav.side", "\"Last\" in p stays under the fixed footer"]
@@ -96,9 +98,14 @@ fn a_fixed_sidebar_hides_text_and_a_shell_hides_the_end_of_its_scroller() {
 fn vertical_writing_overflows_down_and_not_sideways() {
     let prose = "<p>Harbour dues are paid monthly</p>".repeat(60);
     let page = |body: &str| labels(&format!("<!doctype html>{body}"));
-    assert_eq!(page(&format!("<div><main style='writing-mode: vertical-lr; height: 500px'>{prose}</main></div>")), [""; 0]);
     assert_eq!(
-        page(&format!("<body style='writing-mode: vertical-rl'>{prose}<p class=long style='height: 1000px'>Berths</p>")),
+        page(&format!("<div><main style='writing-mode: vertical-lr; height: 500px'>{prose}</main></div>")),
+        [""; 0]
+    );
+    assert_eq!(
+        page(&format!(
+            "<body style='writing-mode: vertical-rl'>{prose}<p class=long style='height: 1000px'>Berths</p>"
+        )),
         ["\"Berths\" in p.long makes the page scroll up and down as well as sideways"]
     );
 }
@@ -110,7 +117,8 @@ fn a_finding_keeps_its_words_and_its_cause_on_another_site_and_lower_down() {
     let found = |above: &str, context: &[&str]| {
         let (site, project) = (Site::start(), Project::new());
         let manifest = whole(&project, &site.page("page", &format!("{above}{body}")), context);
-        let described = |hit: &&Value| (text(hit, "label").to_owned(), hit["minor"] == true, hit["cause"].clone());
+        let described =
+            |hit: &&Value| (text(hit, "label").to_owned(), hit["minor"] == true, hit["cause"].clone());
         hits(&manifest).iter().map(described).collect::<Vec<_>>()
     };
     let first = found("", &DESKTOP);

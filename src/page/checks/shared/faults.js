@@ -22,7 +22,9 @@ function isOwn(address) {
 
 /** A port differs from run to run, and with it a finding's words would. @param {string} text */
 function withoutOrigin(text) {
-  return location.protocol === 'file:' ? text : text.replaceAll(`${window.origin}/`, '/');
+  return location.protocol === 'file:'
+    ? text
+    : text.replaceAll(`${window.origin}/`, '/').replaceAll(location.host, location.hostname);
 }
 
 /** The page's own host and folders may have any name. @param {Fault} fault */

@@ -7,6 +7,8 @@ const LETTERING = [
 ];
 /** The selectors of the elements that each sheet letters. @type {WeakMap<CSSStyleSheet, {size: number, hosts: string[]}>} */
 const letteredHosts = new WeakMap();
+/** @type {WeakMap<Scene, Traits[]>} */
+const letteredCache = new WeakMap();
 /** @type {WeakMap<Scene, Run[]>} */
 const drawnRunsCache = new WeakMap();
 
@@ -31,7 +33,8 @@ function hostsIn(sheet) {
   /** @type {(rule: CSSRule) => string[]} */
   const ofRule = rule => {
     if (rule instanceof CSSImportRule) return hostsIn(rule.styleSheet);
-    const inner = [.../** @type {CSSGroupingRule} */ (rule).cssRules ?? []].flatMap(ofRule);
+    const inner =
+      rule instanceof CSSGroupingRule || rule instanceof CSSStyleRule ? [...rule.cssRules].flatMap(ofRule) : [];
     if (!(rule instanceof CSSStyleRule)) return inner;
     const { selectorText } = rule;
     if (!LETTERING.some(({ pseudo, says }) => selectorText.search(pseudo) >= 0 && says.test(rule.style.cssText)))
@@ -56,14 +59,18 @@ function hostsIn(sheet) {
  * The elements in and around a scene that may have such a pseudo-element. To ask each for its styles is slow.
  * @param {Scene} scene
  */
-function letteredIn({ runs, boxes }) {
+function letteredIn(scene) {
+  const known = letteredCache.get(scene);
+  if (known) return known;
   const sheets = [...roots].flatMap(root => [...root.styleSheets, ...root.adoptedStyleSheets]);
   const selector = [...new Set(sheets.flatMap(hostsIn))].join(', ');
   /** @type {Set<Traits>} */
   const near = new Set();
-  for (const { traits } of selector ? [...boxes, ...runs] : [])
+  for (const { traits } of selector ? [...scene.boxes, ...scene.runs] : [])
     for (let at = /** @type {Traits | null} */ (traits); at && !near.has(at); at = at.parent) near.add(at);
-  return [...near].filter(it => it.element.matches(selector));
+  const lettered = [...near].filter(it => it.element.matches(selector));
+  letteredCache.set(scene, lettered);
+  return lettered;
 }
 
 /** The values of fields, and the words of `::before`, `::after` and `::marker`. Their places are estimates. @param {Scene} scene */
@@ -147,7 +154,8 @@ function generatedRun(host, pseudo) {
   const traits = { ...host, style, alpha, parent: host, turned: isTurned(style) };
   const zoom = zoomOf(element);
   const em = zoom * parseFloat(style.fontSize);
-  if (style.display === 'none' || em < 4 || !isDrawn(traits) || isCutAway(style, style.position === 'absolute')) return [];
+  if (style.display === 'none' || em < 4 || !isDrawn(traits) || isCutAway(style, style.position === 'absolute'))
+    return [];
   const width = zoom * typedWidth(text, style);
   const box = /absolute|fixed/.test(style.position) ? placedBox(host, style) : flowBox(host, style, pseudo, width);
   if (!(box.width > 2 && box.height > 2) || pixelsOf(style, 'text-indent') < -99) return [];
@@ -181,18 +189,22 @@ function flowBox({ element, style: around }, style, pseudo, width) {
   const isAfter = pseudo === '::after';
   const isLeft = isAfter === (around.direction === 'rtl');
   const box = contentBoxOf(element, around);
-  const gap = (/** @type {string} */ side) => zoom * (pixelsOf(style, `padding-${side}`) + pixelsOf(style, `margin-${side}`));
+  const gap = (/** @type {string} */ side) =>
+    zoom * (pixelsOf(style, `padding-${side}`) + pixelsOf(style, `margin-${side}`));
   const height = zoom * lineHeightOf(style);
   const y = isAfter ? bottomOf(box) - gap('bottom') - height : box.y + gap('top');
   if (pseudo === '::marker' && around.listStylePosition === 'outside')
     return { x: isLeft ? box.x - width - 0.2 * height : rightOf(box), y, width, height };
   textRange.selectNodeContents(element);
   const content = [...textRange.getClientRects()].filter(areaOf).at(isAfter ? -1 : 0);
+  const isUnbroken = style.getPropertyValue('text-wrap-mode') === 'nowrap';
   if (content && /^inline/.test(style.display)) {
     const x = isLeft ? content.x - gap('right') - width : content.right + gap('left');
-    if (x >= box.x - 2 && x + width <= rightOf(box) + 2) return { x, y: content.y, width, height: content.height };
+    if (isUnbroken || (x >= box.x - 2 && x + width <= rightOf(box) + 2))
+      return { x, y: content.y, width, height: content.height };
   }
-  return { x: box.x + gap('left'), y, width: box.width - gap('left') - gap('right'), height };
+  const room = box.width - gap('left') - gap('right');
+  return { x: box.x + gap('left'), y, width: isUnbroken ? Math.max(room, width) : room, height };
 }
 
 /**
@@ -228,7 +240,8 @@ function recolouredRuns(scene) {
       const [across, thickness] = /** @type {['x', 'width'] | ['y', 'height']} */ (
         run.traits.vertical ? ['x', 'width'] : ['y', 'height']
       );
-      const isFirst = (/** @type {Rect} */ it) => Math.abs(centreOf(it)[across] - centreOf(top)[across]) < top[thickness] / 2;
+      const isFirst = (/** @type {Rect} */ it) =>
+        Math.abs(centreOf(it)[across] - centreOf(top)[across]) < top[thickness] / 2;
       return [
         { ...part, lines: part.lines.filter(isFirst), pseudo: line.pseudo, colour: line.colour },
         { ...part, lines: part.lines.filter(it => !isFirst(it)) },

@@ -6,7 +6,7 @@ const PASSING_CLASS =
 
 /** @param {string} text */
 function quoted(text) {
-  const plain = [...text.trim().slice(0, 400).replace(/\s+/g, ' ')];
+  const plain = [...withoutOrigin(text.trim().slice(0, 400)).replace(/\s+/g, ' ')];
   return `"${plain.length > 40 ? `${plain.slice(0, 39).join('')}…` : plain.join('')}"`.toWellFormed();
 }
 

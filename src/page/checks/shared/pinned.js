@@ -57,7 +57,9 @@ function solidParts(element, depth = 0) {
 function fixedBars() {
   return [...survey.fixed]
     .filter(it => isFixed(it) && overlayRoles.get(it) !== 'always' && it.checkVisibility({ opacityProperty: true }))
-    .flatMap(owner => solidParts(owner).map(element => ({ owner, element, rest: plainRect(element.getBoundingClientRect()) })))
+    .flatMap(owner =>
+      solidParts(owner).map(element => ({ owner, element, rest: plainRect(element.getBoundingClientRect()) })),
+    )
     .filter(it => areaOf(intersection(it.rest, viewportRect())) > 0 && !isFullScreen(it.element));
 }
 
@@ -81,7 +83,9 @@ function measureSticky(scroller, owners) {
       const [outer, rest] = [owner.getBoundingClientRect(), plainRect(element.getBoundingClientRect())];
       const style = getComputedStyle(owner);
       for (const { at, size, sides } of AXES) {
-        const [start = NaN, end = 0] = sides.map(it => zoomOf(owner) * parseFloat(style.getPropertyValue(it)) + padding(it));
+        const [start = NaN, end = 0] = sides.map(
+          it => zoomOf(owner) * parseFloat(style.getPropertyValue(it)) + padding(it),
+        );
         rest[at] += (Number.isNaN(start) ? whole[size] - (end || 0) - outer[size] : start) - outer[at];
       }
       return { owner, element, rest, from: first?.[i], to: last?.[i] };
@@ -118,7 +122,10 @@ function barsOf(scroller) {
  * @returns {Travel[]}
  */
 function travelsOf(chain) {
-  const [least, most] = [{ x: 0, y: 0 }, { x: 0, y: 0 }];
+  const [least, most] = [
+    { x: 0, y: 0 },
+    { x: 0, y: 0 },
+  ];
   /** @type {Rect | undefined} */
   let port;
   return chain.map(scroller => {
@@ -135,13 +142,15 @@ function travelsOf(chain) {
       Object.assign(port, { [at]: inner[at], [size]: inner[size] });
       for (const bar of bars) if (bar.from) bar.still = { ...bar.still, [at]: bar.from[at] };
     }
-    return { port, least: { ...least }, most: { ...most }, bars };
+    return { scroller, port, least: { ...least }, most: { ...most }, bars };
   });
 }
 
 /** Where a bar starts along an axis, after scrolling on by a distance. @param {Bar} bar @param {'x' | 'y'} at @param {number} distance */
 function barStart({ rest, from, to, still }, at, distance) {
-  return still?.[at] ?? Math.min((to?.[at] ?? Infinity) - distance, Math.max((from?.[at] ?? -Infinity) - distance, rest[at]));
+  return (
+    still?.[at] ?? Math.min((to?.[at] ?? Infinity) - distance, Math.max((from?.[at] ?? -Infinity) - distance, rest[at]))
+  );
 }
 
 /** The bar that is over some of a patch of content however it is scrolled. @param {Rect} patch @param {Travel} travel */
@@ -183,8 +192,6 @@ function patchesUnder(rect, step, travel) {
     }),
   );
   const near = { ...travel, bars };
-  const fits = rect.width <= travel.port.width && rect.height <= travel.port.height;
-  if (!bars.length || (fits && holdsRect(travel, rect) && !barOver(rect, near))) return undefined;
   const [columns = 1, rows = 1] = [rect.width, rect.height].map(it => Math.min(40, Math.max(1, Math.round(it / step))));
   const [width, height] = [rect.width / columns, rect.height / rows];
   const hidden = Array.from({ length: columns * rows }, (_, i) => {
@@ -195,15 +202,19 @@ function patchesUnder(rect, step, travel) {
     return bar ? [{ patch, bar }] : [];
   }).flat();
   const middle = hidden[Math.floor(hidden.length / 2)];
-  return middle && { ...middle, share: hidden.length / (columns * rows) };
+  return middle && { ...middle, rect, share: hidden.length / (columns * rows) };
 }
 
-/** Whether scrolling can bring all of a rectangle into the port. @param {Travel} travel @param {Rect} rect */
-function holdsRect({ port, least, most }, rect) {
-  return AXES.every(
-    ({ at, size }) =>
-      rect[at] - least[at] >= port[at] && rect[at] + rect[size] - most[at] <= port[at] + port[size],
-  );
+/** Nearly all content is clear once it is scrolled to the middle, and that is quick to see. @param {Rect} rect @param {Travel} travel */
+function isClearInTheMiddle(rect, { port, least, most, bars }) {
+  const x = Math.min(most.x, Math.max(least.x, rect.x - port.x + (rect.width - port.width) / 2));
+  const y = Math.min(most.y, Math.max(least.y, rect.y - port.y + (rect.height - port.height) / 2));
+  return !bars.some(bar => {
+    const [left, top] = [barStart(bar, 'x', x) + x, barStart(bar, 'y', y) + y];
+    return (
+      top < bottomOf(rect) && top + bar.rest.height > rect.y && left < rightOf(rect) && left + bar.rest.width > rect.x
+    );
+  });
 }
 
 /**
@@ -229,7 +240,8 @@ function isPaintedUnder(element, patch, chain, bars) {
     const here = bars.map(it => it.element).filter(it => hasPoint(it.getBoundingClientRect(), point));
     const stack = stackAt(point, [own.element, ...here]);
     const above = stack.slice(0, Math.max(0, stack.indexOf(own.element)));
-    const isBackdrop = (/** @type {Element} */ it) => isFixed(it) && isFullScreen(it) && fillOf(getComputedStyle(it)) > 0;
+    const isBackdrop = (/** @type {Element} */ it) =>
+      isFixed(it) && isFullScreen(it) && fillOf(getComputedStyle(it)) > 0;
     return above.some(it => here.includes(it)) && !above.some(isBackdrop);
   };
   return asPinned(() => scrollingBack(chain, look));

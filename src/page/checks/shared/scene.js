@@ -227,12 +227,12 @@ function blockOf(traits) {
   return at;
 }
 
-/** Where a control is aimed at: for an inline one, its first line or the picture in it. @param {Box} box */
+/** Where a control is aimed at: for an inline one, its longest line or the picture in it. @param {Box} box */
 function tapArea({ element, rect, traits }) {
   if (traits.style.display !== 'inline') return rect;
   const pictures = [...element.children].filter(
     it => it.matches(PICTURES) || getComputedStyle(it).display !== 'inline',
   );
-  const parts = [element.getClientRects()[0] ?? rect, ...pictures.map(it => it.getBoundingClientRect())];
-  return plainRect(parts.reduce((largest, it) => (areaOf(it) > areaOf(largest) ? it : largest)));
+  const parts = [...element.getClientRects(), ...pictures.map(it => it.getBoundingClientRect())];
+  return plainRect(parts.reduce((largest, it) => (areaOf(it) > areaOf(largest) ? it : largest), parts[0] ?? rect));
 }

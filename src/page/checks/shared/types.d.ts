@@ -64,7 +64,13 @@ interface Bar {
 }
 
 /** How far scrolling can move content, back and on, through a port and under its bars. */
-interface Travel { port: Rect; least: { x: number; y: number }; most: { x: number; y: number }; bars: Bar[] }
+interface Travel {
+  scroller: Element;
+  port: Rect;
+  least: { x: number; y: number };
+  most: { x: number; y: number };
+  bars: Bar[];
+}
 
 interface Box { element: Element; traits: Traits; rect: Rect; isNew: boolean }
 
@@ -100,6 +106,7 @@ interface Sample {
   needed: number;
   em: number;
   heavy: boolean;
+  muted: boolean;
   trusted: boolean;
   shadowed: boolean;
   estimated: boolean;
