@@ -78,6 +78,7 @@ impl<'a> Surface<'a> {
 
     /// The document in this frame element, at rest. A frame gets no animation frames until it is on screen.
     pub fn enter(&self) -> Result<Option<Document<'a>>> {
+        let zoom: f64 = self.ask("unzoomFrame")?;
         self.scroll_to(self.measure()?.extent)?;
         let Some(world) = self.document.of_frame(&format!("surfaceAt({}).element", self.id))? else {
             return Ok(None);
@@ -88,6 +89,7 @@ impl<'a> Surface<'a> {
             document.call::<bool>("hasLoaded", [patience])?,
             "the frame was still loading after {patience} ms"
         );
+        document.call::<()>("zoomDocument", [zoom])?;
         document.rest(After::Load)?;
         let facts = Facts::of(&document)?;
         ensure!(!facts.is_error(), "the frame's address did not load; if that is expected, --hide the frame");

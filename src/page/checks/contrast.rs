@@ -183,6 +183,10 @@ impl Sample {
         let (Some((best, behind)), Some((usual, _))) = (best, ranked(&mut ratios, USUAL_RANK)) else {
             return Cell::Blank;
         };
+        // Translucent letters contrast about equally with their own smoothed edges, so the rank may fall on one.
+        let plain =
+            commonest(ratios.iter().filter(|it| it.0 * 1.05 >= best).map(|it| it.1).collect(), colours.len());
+        let (best, behind) = plain.map_or((best, behind), |it| (self.against(it), it));
         let ink = self.ink_on(behind);
         let (level, ratio) = match best {
             _ if drawn < SAME && best > SAME * SAME => return Cell::Blank,
@@ -195,8 +199,7 @@ impl Sample {
             _ if usual < self.needed * if self.shadowed { 1.0 } else { BY_FAR } => (Level::Doubtful, usual),
             _ => return Cell::Enough,
         };
-        let flat = level != Level::Doubtful
-            && colours.iter().filter(|&&it| it == behind).count() * 6 >= colours.len();
+        let flat = level != Level::Doubtful && plain.is_some();
         Cell::Faint(Reading { level, ratio, ink, behind, flat })
     }
 
@@ -245,6 +248,13 @@ fn luminance([red, green, blue]: [u8; 3]) -> f32 {
 
 fn ratio(a: f32, b: f32) -> f32 {
     (a.max(b) + 0.05) / (a.min(b) + 0.05)
+}
+
+/// The commonest colour, if it fills enough of the area to be a flat background.
+fn commonest(mut colours: Vec<[u8; 3]>, area: usize) -> Option<[u8; 3]> {
+    colours.sort_unstable();
+    let most = colours.chunk_by(|a, b| a == b).max_by_key(|it| it.len())?;
+    most.first().copied().filter(|_| most.len() * 6 >= area)
 }
 
 /// The colour whose measure this share of the others lies under.

@@ -113,7 +113,7 @@ fn vertical_writing_overflows_down_and_not_sideways() {
 #[test]
 fn a_finding_keeps_its_words_and_its_cause_on_another_site_and_lower_down() {
     let body = "<a class='btn btn-link active' style='color: #999'>Read more</a>
-        <div class=card><p style='color: #bbb'>Terms</p><img src=gone.png?v=1 alt=Lock></div>";
+        <div class=card><p style='color: #0004'>Terms apply</p><img src=gone.png?v=1 alt=Lock></div>";
     let found = |above: &str, context: &[&str]| {
         let (site, project) = (Site::start(), Project::new());
         let manifest = whole(&project, &site.page("page", &format!("{above}{body}")), context);
@@ -126,7 +126,7 @@ fn a_finding_keeps_its_words_and_its_cause_on_another_site_and_lower_down() {
         first.iter().map(|it| (it.0.as_str(), it.1)).collect::<Vec<_>>(),
         [
             ("\"Read more\" in a.btn-link is #999999 on #ffffff, 2.8:1, under WCAG's 4.5:1", true),
-            ("\"Terms\" in .card p is #bbbbbb on #ffffff, 1.9:1, too faint to read", false),
+            ("\"Terms apply\" in .card p is #bbbbbb on #ffffff, 1.9:1, too faint to read", false),
             ("the image \"gone.png\" in .card img did not load", false),
         ]
     );
@@ -176,9 +176,9 @@ fn hits_of_one_kind_are_counted_and_do_not_crowd_out_another() {
     let rows = "<p style='color: #ccc'>Dues</p>".repeat(40);
     let project = with_page(&format!("<!doctype html>{rows}<p style='color: #fc0'>Berths</p>"));
     let manifest = whole(&project, "page.html", &DESKTOP);
-    let labels: Vec<_> = hits(&manifest).iter().map(|hit| text(hit, "label")).collect();
-    assert_eq!(labels.len(), 6, "{labels:#?}");
-    assert!(labels[4].ends_with("(and 35 more like it)") && labels[5].contains("Berths"), "{labels:#?}");
+    let found = hits(&manifest);
+    assert_eq!(found.len(), 6, "{found:#?}");
+    assert!(found[4]["more"] == 35 && text(found[5], "label").contains("Berths"), "{found:#?}");
 }
 
 #[test]

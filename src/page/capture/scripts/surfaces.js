@@ -13,6 +13,8 @@ const firstOffsets = new Map();
 let montage = null;
 /** The elements that such a view is of. The checks leave alone what lies under or around them. @type {Element[]} */
 let mounted = [];
+/** The zoom that has been moved from each frame to its document. @type {WeakMap<Element, number>} */
+const frameZooms = new WeakMap();
 const STEADY = 'scroll-snap-type: none; overflow-anchor: none';
 
 function pageScroller() {
@@ -28,6 +30,35 @@ function overflowSource() {
 /** An element counts its own sizes and offsets in pixels that CSS `zoom` makes this large. @param {Element} element */
 function zoomOf(element) {
   return element === pageScroller() ? 1 : (element.currentCSSZoom ?? 1);
+}
+
+/**
+ * A zoomed frame's pixels are not the window's. It keeps its size and loses its zoom, which its document then takes on.
+ * @param {number} id
+ */
+function unzoomFrame(id) {
+  const { element } = surfaceAt(id);
+  const zoom = zoomOf(element);
+  if (Math.abs(zoom - 1) > 0.001 && !frameZooms.has(element)) {
+    const style = getComputedStyle(element);
+    const edges = ['top', 'right', 'bottom', 'left'].flatMap(it => [
+      `margin-${it}`,
+      `padding-${it}`,
+      `border-${it}-width`,
+    ]);
+    const sizes = ['width', 'height', ...edges].map(it => `${it}: ${zoom * parseFloat(style.getPropertyValue(it))}px`);
+    impose(element, [`zoom: ${Number(style.zoom) / zoom}`, 'max-width: none', 'max-height: none', ...sizes].join(';'));
+    frameZooms.set(element, zoom);
+  }
+  return frameZooms.get(element) ?? 1;
+}
+
+/** @param {number} zoom */
+function zoomDocument(zoom) {
+  const style = getComputedStyle(document.documentElement);
+  // A frame is visited twice.
+  if (zoom !== 1 && !style.getPropertyValue('--assize-zoomed'))
+    addRule(':root', `zoom: ${Number(style.zoom) * zoom}; --assize-zoomed: 1`);
 }
 
 /** Along which axes a visitor can scroll the element to more content. @param {Element} element */
@@ -297,7 +328,7 @@ function measure(id) {
   const { element, kind } = surface;
   if (!element.isConnected) throw new Error('the page removed it');
   const drawn = element.getBoundingClientRect();
-  // A frame's document knows nothing of the zoom around it.
+  // A frame's document counts in its own pixels, so a frame must have lost its zoom by now.
   const zoom = kind === 'scroller' ? zoomOf(element) : 1;
   const scaled =
     (kind === 'scroller' || kind === 'frame') &&

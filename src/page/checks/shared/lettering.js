@@ -208,7 +208,7 @@ function flowBox({ element, style: around }, style, pseudo, width) {
 }
 
 /**
- * A scene's runs, split where `::first-line`, `::first-letter` or `::highlight` sets the colour.
+ * A scene's runs, split where `::first-line`, `::first-letter` or a highlight sets the colour.
  * @param {Scene} scene
  * @returns {Run[]}
  */
@@ -258,15 +258,18 @@ function firstTextOf(element) {
   return null;
 }
 
-/** The stretches of each run that a custom highlight colours, the topmost last. @param {Scene} scene */
+/** The stretches of each run that a custom highlight or the selection colours, the topmost last. @param {Scene} scene */
 function highlightsIn({ runs }) {
   /** @type {Map<Run, Span[]>} */
   const found = new Map();
-  if (!CSS.highlights.size) return found;
-  const byNode = new Map(runs.map(it => [/** @type {Node} */ (it.node), it]));
-  for (const [name, highlight] of [...CSS.highlights].sort((a, b) => a[1].priority - b[1].priority)) {
-    const pseudo = `::highlight(${CSS.escape(name)})`;
-    for (const { startContainer, startOffset, endContainer, endOffset } of highlight) {
+  const layers = [...CSS.highlights]
+    .sort((a, b) => a[1].priority - b[1].priority)
+    .map(([name, ranges]) => ({ pseudo: `::highlight(${CSS.escape(name)})`, ranges: [...ranges] }));
+  const selection = getSelection();
+  if (selection?.type === 'Range') layers.push({ pseudo: '::selection', ranges: [selection.getRangeAt(0)] });
+  const byNode = new Map(layers.length ? runs.map(it => [/** @type {Node} */ (it.node), it]) : []);
+  for (const { pseudo, ranges } of layers) {
+    for (const { startContainer, startOffset, endContainer, endOffset } of ranges) {
       const isInOne = startContainer === endContainer && startContainer instanceof Text;
       try {
         if (!isInOne) textRange.setStart(startContainer, startOffset);
@@ -280,7 +283,7 @@ function highlightsIn({ runs }) {
         const start = run.node === startContainer ? startOffset : 0;
         const end = Math.min(run.node.length, run.node === endContainer ? endOffset : Infinity);
         const span = { start, end, pseudo, colour: getComputedStyle(run.element, pseudo).color };
-        if (start < end) found.set(run, [...(found.get(run) ?? []), span]);
+        if (start < end && span.colour !== run.traits.style.color) found.set(run, [...(found.get(run) ?? []), span]);
       }
     }
   }
