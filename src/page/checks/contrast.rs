@@ -14,8 +14,10 @@ use crate::page::pixels::Pixels;
 
 /// A cell fails if the pixel at this rank, from the lowest contrast, does.
 const BEST_RANK: f32 = 0.9;
-/// A shadow is a thin rim, and is enough to read by.
-const BEST_RANK_SHADOWED: f32 = 0.97;
+/// A shadow is a thin rim, and is enough to read by. Small letters leave as little of their background unsmoothed.
+const BEST_RANK_THIN: f32 = 0.97;
+/// The pixels in the cell of such a letter.
+const SMALL_CELL: usize = 100;
 /// A cell is in doubt if the pixel at this rank fails by far.
 const USUAL_RANK: f32 = 0.7;
 /// The share of the needed ratio under which a rough measurement counts.
@@ -33,7 +35,7 @@ const LEGIBLE_DARK: f32 = 2.5;
 /// The luminance under which a colour is dark.
 const DARK: f32 = 0.1;
 /// By how many levels two channels must move apart for the hue to count.
-const VIVID: i32 = 125;
+const VIVID: i32 = 100;
 /// How much of their colour smoothing leaves to thin strokes.
 const STROKE: f32 = 0.85;
 
@@ -141,8 +143,12 @@ impl Sample {
         }
         [Level::Illegible, Level::Short, Level::Doubtful].into_iter().find_map(|level| {
             let cells: Vec<_> = faint.iter().filter(|it| it.1.level >= level).collect();
-            let worst = cells.iter().map(|it| it.1).min_by(Reading::gravest_first)?;
-            let flat = cells.iter().all(|it| it.1.flat && it.1.behind == worst.behind);
+            let readings = cells.iter().map(|it| it.1);
+            let backgrounds = readings.clone().filter(|it| it.flat).map(|it| it.behind).collect();
+            let plain = commonest(backgrounds, cells.len() * 2 / 3 + 1);
+            let flat = plain.is_some();
+            let typical = readings.filter(|it| plain.is_none_or(|plain| it.behind == plain));
+            let worst = typical.min_by(Reading::gravest_first)?;
             // One cell in a long line may hold an emoji, or a speck in a photograph. A word can be read without two.
             let enough = match level {
                 Level::Illegible if !flat => (inked / 2).clamp(1, 4),
@@ -179,13 +185,16 @@ impl Sample {
             return Cell::Faint(Reading { level, ratio: drawn, ink, behind, flat: true });
         }
         let mut ratios: Vec<_> = colours.iter().map(|&it| (self.against(it), it)).collect();
-        let best = ranked(&mut ratios, if self.shadowed { BEST_RANK_SHADOWED } else { BEST_RANK });
+        let is_thin = self.shadowed || colours.len() < SMALL_CELL;
+        let best = ranked(&mut ratios, if is_thin { BEST_RANK_THIN } else { BEST_RANK });
         let (Some((best, behind)), Some((usual, _))) = (best, ranked(&mut ratios, USUAL_RANK)) else {
             return Cell::Blank;
         };
         // Translucent letters contrast about equally with their own smoothed edges, so the rank may fall on one.
-        let plain =
-            commonest(ratios.iter().filter(|it| it.0 * 1.05 >= best).map(|it| it.1).collect(), colours.len());
+        let plain = commonest(
+            ratios.iter().filter(|it| it.0 * 1.05 >= best).map(|it| it.1).collect(),
+            colours.len() / 12,
+        );
         let (best, behind) = plain.map_or((best, behind), |it| (self.against(it), it));
         let ink = self.ink_on(behind);
         let (level, ratio) = match best {
@@ -250,11 +259,11 @@ fn ratio(a: f32, b: f32) -> f32 {
     (a.max(b) + 0.05) / (a.min(b) + 0.05)
 }
 
-/// The commonest colour, if it fills enough of the area to be a flat background.
-fn commonest(mut colours: Vec<[u8; 3]>, area: usize) -> Option<[u8; 3]> {
+/// The commonest colour, if it is there often enough.
+fn commonest(mut colours: Vec<[u8; 3]>, least: usize) -> Option<[u8; 3]> {
     colours.sort_unstable();
     let most = colours.chunk_by(|a, b| a == b).max_by_key(|it| it.len())?;
-    most.first().copied().filter(|_| most.len() * 6 >= area)
+    most.first().copied().filter(|_| most.len() >= least)
 }
 
 /// The colour whose measure this share of the others lies under.
