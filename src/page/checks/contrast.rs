@@ -151,7 +151,7 @@ impl Sample {
             let worst = typical.min_by(Reading::gravest_first)?;
             // One cell in a long line may hold an emoji, or a speck in a photograph. A word can be read without two.
             let enough = match level {
-                Level::Illegible if !flat => (inked / 2).clamp(1, 4),
+                Level::Illegible if !flat || cells.len() < faint.len() => (inked / 2).clamp(1, 4),
                 _ if inked <= 2 && level != Level::Doubtful => 1,
                 _ => inked.min(2),
             };

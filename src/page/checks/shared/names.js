@@ -2,7 +2,7 @@
 
 /** Classes that come and go, and those that are no name to search for. */
 const PASSING_CLASS =
-  /^(active|current|selected|show|open|focus(ed)?|hover|visible|loaded|animated|(is|has|aos|ng)-.*)$|[^\p{L}\p{N}_-]/u;
+  /^(active|current|selected|show|open|collapsed|focus(ed)?|hover|visible|loaded|animated|(is|has|aos|ng)-.*)$|[^\p{L}\p{N}_-]/u;
 
 /** @param {string} text */
 function quoted(text) {
