@@ -145,9 +145,9 @@ fn sources_are_named_as_git_will_store_them() {
 
 #[test]
 fn a_site_key_signs_the_sites_record_and_no_waiver() {
-    let project = site("");
-    review(&project, &["--min-assurance", "checks"]);
-    let key = project.assize(&["key"]).stdout.lines().next().unwrap().to_owned();
+    let project = site(BY_CHECKS);
+    review(&project, &[]);
+    let key = gate(&project, &["--all"], 0)["key"].as_str().unwrap().to_owned();
     let policy = |more: &str| {
         project.write("assize.toml", format!("{SITE}{BY_CHECKS}trusted_keys = []\n{more}"));
         project.commit_all("Pin the keys");

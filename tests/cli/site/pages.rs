@@ -135,6 +135,7 @@ fn each_file_is_a_page_but_what_no_record_could_cover_is_not_served() {
     #[cfg(unix)]
     {
         std::os::unix::fs::symlink("../theme", project.path("w/theme")).unwrap();
-        assert!(review(&project, &CHECKS).stdout.contains("w/theme is a link to theme"));
+        let run = review(&project, &CHECKS);
+        assert!(run.stderr.contains("w/theme is a link to theme"), "{run:#?}");
     }
 }
