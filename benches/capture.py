@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times a four-context pack, with its checks, beside Playwright's four bare full-page screenshots.
+"""Times a four-context pack, with its checks and sweep, beside Playwright's four bare full-page screenshots.
 
 Prints a Markdown table. Needs Linux, Chromium, Node.js and Debian's python3-doc.
 """
@@ -63,13 +63,15 @@ def measure(command: Sequence[str], folder: Path) -> Cost:
 
 
 def count_tiles(pack: Path) -> int:
-    """A fast run counts only if it captured all of four contexts and ran every check to its end."""
+    """A fast run counts only if it captured all of four contexts, and ran every check and the sweep to the end."""
     manifest = json.loads((pack / "manifest.json").read_text())
     coverages = [context["coverage"] for context in manifest["contexts"]]
     if [it["reviewed_height_px"] == it["page_height_px"] for it in coverages] != [True] * 4:
         sys.exit(f"the pack is not whole: {coverages}")
     if not manifest["gates"] or any(gate["outcome"] == "unknown" for gate in manifest["gates"]):
         sys.exit("a check did not run to its end")
+    if gaps := json.loads((pack / "evidence/capture.json").read_text())["not_captured"]:
+        sys.exit(f"something was not captured: {gaps}")
     return sum(len(context["tiles"]) for context in manifest["contexts"])
 
 

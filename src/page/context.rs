@@ -29,6 +29,23 @@ impl Context {
             .collect()
     }
 
+    /// A light window of this width, as the sweep of widths has it.
+    pub fn at_width(width: i32) -> Self {
+        let height = 800;
+        Self {
+            viewport: format!("{width}x{height}"),
+            width,
+            height,
+            theme: "light".into(),
+            state: DEFAULT_STATE.into(),
+        }
+    }
+
+    /// Whether this is that light context in dark.
+    pub fn is_dark_of(&self, light: &Self) -> bool {
+        self.theme == "dark" && *light == Self { theme: "light".into(), ..self.clone() }
+    }
+
     /// Also the name of its folder.
     pub fn id(&self) -> String {
         format!("{}-{}-{}", self.viewport, self.theme, self.state)

@@ -10,7 +10,7 @@ use super::geometry::Rect;
 use super::pixels::Pixels;
 
 /// Haiku 4.5, the strictest model, shrinks an image beyond this many pixels a side or this many patches.
-const MODEL_LIMIT: i32 = 1568;
+pub const MODEL_LIMIT: i32 = 1568;
 const PATCH: i32 = 28;
 /// Left free below a tile, for the strip that shows its viewing code.
 pub const CODE_STRIP_HEIGHT: i32 = 56;

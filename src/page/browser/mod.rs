@@ -15,6 +15,7 @@ use anyhow::{Context as _, Result};
 use connection::{Connection, Line};
 pub use faults::Fault;
 use launch::Process;
+pub use network::Styled;
 use serde_json::json;
 pub use tab::Tab;
 pub use world::World;

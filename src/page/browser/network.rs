@@ -17,6 +17,14 @@ struct Request {
     started: Instant,
 }
 
+/// A kind of file that can hold media queries.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Styled {
+    Sheet,
+    /// An SVG file.
+    Drawing,
+}
+
 #[derive(Default)]
 pub struct Network {
     open: HashMap<String, Request>,
@@ -32,6 +40,10 @@ pub struct Network {
     pub navigations: u32,
     /// Grows when a request ends.
     pub finished: u32,
+    /// The id of each request that gave such a file.
+    pub(super) styled: Vec<(Styled, String)>,
+    /// Whether a server has asked to be told the colour scheme.
+    pub hints_at_scheme: bool,
 }
 
 impl Network {
@@ -58,8 +70,23 @@ impl Network {
                     );
                 }
             }
-            "Network.responseReceived" if params["type"] == "Document" && params["frameId"] == main_frame => {
-                self.status = params["response"]["status"].as_u64();
+            "Network.responseReceived" => {
+                let (kind, response) = (&params["type"], &params["response"]);
+                let status = response["status"].as_u64();
+                if kind == "Document" {
+                    self.status = if params["frameId"] == main_frame { status } else { self.status };
+                    self.hints_at_scheme |=
+                        response["headers"].to_string().to_lowercase().contains("color-scheme");
+                }
+                // The other kind is the tab's icon.
+                let is_drawing = response["mimeType"] == "image/svg+xml" && kind != "Other";
+                let styled = if kind == "Stylesheet" {
+                    Some(Styled::Sheet)
+                } else {
+                    is_drawing.then_some(Styled::Drawing)
+                };
+                let styled = styled.filter(|_| status < Some(400));
+                self.styled.extend(styled.map(|it| (it, text(&params["requestId"]))));
             }
             "Network.loadingFinished" | "Network.loadingFailed" => {
                 self.finished += u32::from(self.open.remove(&text(&params["requestId"])).is_some());
@@ -75,6 +102,7 @@ impl Network {
             "Page.frameNavigated" if params["frame"]["id"] == main_frame => {
                 self.navigations += 1;
                 self.refresh = None;
+                self.styled.clear();
                 self.open.retain(|_, request| params["frame"]["loaderId"] == request.loader);
             }
             _ => {}

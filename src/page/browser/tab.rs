@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::Browser;
 use super::connection::{Line, Message};
 use super::faults::{Fault, Faults};
-use super::network::Network;
+use super::network::{Network, Styled};
 use crate::page::context::Context;
 use crate::page::geometry::Rect;
 use crate::page::login::Login;
@@ -26,6 +26,7 @@ pub struct Tab<'a> {
     pub(super) main_frame: String,
     frame_sessions: RefCell<HashMap<String, String>>,
     theme: String,
+    scale: u8,
     /// For the origin of this address alone.
     headers: Option<(Url, Vec<(String, String)>)>,
     network: RefCell<Network>,
@@ -44,6 +45,7 @@ impl<'a> Tab<'a> {
             main_frame: String::new(),
             frame_sessions: RefCell::default(),
             theme: context.theme.clone(),
+            scale,
             headers: None,
             network: RefCell::default(),
             faults: RefCell::default(),
@@ -67,32 +69,38 @@ impl<'a> Tab<'a> {
         tab.session = tab.attach(&tab.main_frame)?;
         tab.line.page = Some(tab.session.clone());
 
-        let (width, height) = (context.width, context.height);
-        // Mobile emulation proper would zoom a wide page out, and its pixels would not be native.
-        let metrics = json!({
-            "width": width, "height": height, "screenWidth": width, "screenHeight": height,
-            "deviceScaleFactor": scale, "mobile": false,
-        });
+        tab.resize(context)?;
         for (method, params) in [
-            ("Emulation.setDeviceMetricsOverride", metrics),
-            ("Emulation.setTouchEmulationEnabled", json!({ "enabled": context.is_touch() })),
             ("Emulation.setUserAgentOverride", json!({ "userAgent": user_agent(browser, context) })),
             ("Emulation.setFocusEmulationEnabled", json!({ "enabled": true })),
             ("Page.enable", json!({})),
         ] {
             tab.call(method, params)?;
         }
-        tab.sees_beyond = scale == 1 && tab.paints_beyond(width, height)?;
         Ok(tab)
     }
 
-    /// Tried on the blank page, since a browser that was started elsewhere or ignores the flag paints nothing there.
-    fn paints_beyond(&self, width: i32, height: i32) -> Result<bool> {
+    /// Gives the window that context's size and pointer.
+    pub fn resize(&self, context: &Context) -> Result<()> {
+        let (width, height) = (context.width, context.height);
+        // Mobile emulation proper would zoom a wide page out, and its pixels would not be native.
+        let metrics = json!({
+            "width": width, "height": height, "screenWidth": width, "screenHeight": height,
+            "deviceScaleFactor": self.scale, "mobile": false,
+        });
+        self.call("Emulation.setDeviceMetricsOverride", metrics)?;
+        self.call("Emulation.setTouchEmulationEnabled", json!({ "enabled": context.is_touch() })).map(drop)
+    }
+
+    /// Sets `sees_beyond`. Tried on the blank page, since a browser that was started elsewhere or ignores the flag
+    /// paints nothing there.
+    pub fn try_beyond(&mut self, &Context { width, height, .. }: &Context) -> Result<()> {
         let style =
             format!("position: absolute; left: {width}px; top: {height}px; border: 9px solid #070707");
         let expression = format!("document.body.innerHTML = '<div style=\"{style}\"></div>'");
         self.call("Runtime.evaluate", json!({ "expression": expression }))?;
-        Ok(self.screenshot_of(Rect::new(width, height, 4, 4))? == Pixels::filled(4, 4, 7))
+        self.sees_beyond = self.screenshot_of(Rect::new(width, height, 4, 4))? == Pixels::filled(4, 4, 7);
+        Ok(())
     }
 
     /// The session with a frame that has a process of its own.
@@ -156,6 +164,20 @@ impl<'a> Tab<'a> {
 
     pub fn network(&self) -> Ref<'_, Network> {
         self.network.borrow()
+    }
+
+    /// The files of that kind that the page has loaded, from whichever origin.
+    pub fn texts_of(&self, kind: Styled) -> Result<Vec<String>> {
+        let requests = self.network().styled.clone();
+        let text = |(_, id): (Styled, String)| {
+            let answer = self.call("Network.getResponseBody", json!({ "requestId": id }))?;
+            let body = answer["body"].as_str().context("the browser gave no file")?;
+            if answer["base64Encoded"] != true {
+                return Ok(body.to_owned());
+            }
+            Ok(String::from_utf8(base64::engine::general_purpose::STANDARD.decode(body)?)?)
+        };
+        requests.into_iter().filter(|it| it.0 == kind).map(text).collect()
     }
 
     pub(super) fn faults_of(&self, frame: &str) -> Vec<Fault> {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::page::browser::World;
+use crate::page::browser::{Styled, World};
 use crate::page::settings::Settings;
 
 const SCRIPTS: &str = concat!(
@@ -27,6 +27,8 @@ const SCRIPTS: &str = concat!(
     include_str!("scripts/late.js"),
     include_str!("scripts/steps.js"),
     include_str!("scripts/snapshot.js"),
+    include_str!("scripts/queries.js"),
+    include_str!("scripts/widths.js"),
 );
 
 /// Timers of up to this many milliseconds are waited for after a scroll.
@@ -76,6 +78,14 @@ impl<'a> Document<'a> {
         let selectors: Vec<String> = selectors.into_iter().map(|it| it.as_ref().to_owned()).collect();
         let invalid: Vec<String> = self.call("invalidSelectors", [selectors])?;
         invalid.first().map_or(Ok(()), |it| Err(anyhow::anyhow!("\"{it}\" is not a valid CSS selector")))
+    }
+
+    /// Hands the scripts the style sheets of other origins, whose rules they cannot read.
+    pub fn read_foreign_sheets(&self) -> Result<()> {
+        if self.call("hasForeignSheets", ())? {
+            self.call::<()>("addForeignSheets", [self.tab.texts_of(Styled::Sheet)?])?;
+        }
+        Ok(())
     }
 
     /// Finds out which boxes that hide their overflow a script scrolls.

@@ -4,15 +4,15 @@ use anyhow::Result;
 
 use super::document::After;
 use super::montage::Montage;
+use super::stitch::Stitcher;
 use super::surface::{Described, EVERYTHING, Surface};
-use super::sweep::Sweeper;
 use super::tiles::Source;
 use crate::page::geometry::Rect;
 
 /// How many timers of different lengths are run ahead of their time.
 const MAX_TIMERS: usize = 12;
 
-impl Sweeper<'_> {
+impl Stitcher<'_> {
     /// Captures the states of a surface's sticky and fixed elements that its tiles lack. See `scripts/states.js`.
     pub(super) fn later_states(&mut self, surface: &Surface) -> Result<()> {
         let mut montage = Montage::new(Source::Scrolled, format!("{}::states", surface.name));

@@ -8,20 +8,22 @@ mod later;
 mod montage;
 mod open;
 mod reshoot;
+mod scheme;
 mod steps;
+mod stitch;
 mod surface;
-mod sweep;
 mod tiles;
 mod warm_up;
 mod wheel;
+pub mod widths;
 
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 use document::{After, Document};
 use serde_json::Value;
+use stitch::Stitcher;
 use surface::{Described, Surface};
-use sweep::Sweeper;
 
 use super::address::{self, Elsewhere};
 use super::browser::Browser;
@@ -47,6 +49,7 @@ pub struct Job<'a> {
     pub max_tiles: usize,
 }
 
+#[derive(Clone)]
 pub struct Captured {
     pub facts: Facts,
     pub html: String,
@@ -69,13 +72,25 @@ pub struct Captured {
     pub reports: Vec<Report>,
 }
 
-/// Writes the tiles into `folder`, under temporary names.
-pub fn capture(browser: &Browser, job: &Job, context: &Context, folder: &Path) -> Result<Captured> {
-    let tab = open::tab(browser, job, context, 1)?;
+/// Writes the tiles into `folder`, under temporary names. `if_dark_differs` is called, once or more, if the page may
+/// look different in dark.
+pub fn capture(
+    browser: &Browser,
+    job: &Job,
+    context: &Context,
+    folder: &Path,
+    if_dark_differs: Option<&dyn Fn()>,
+) -> Result<Captured> {
+    let mut tab = open::tab(browser, job, context, 1)?;
+    tab.try_beyond(context)?;
     let document = open::page(&tab, job, context)?;
     let opened = open::address_of(&document)?;
     let navigations = tab.network().navigations;
+    let judge_scheme = || if_dark_differs.filter(|_| scheme::may_differ(&document)).map_or((), |tell| tell());
+    // The dark context can start at once, though only the end shows all that the page loads.
+    judge_scheme();
     let captured = capture_open(&document, job, context, folder);
+    judge_scheme();
     let was_replaced = tab.network().navigations != navigations;
     let left_for = match &captured {
         _ if was_replaced => tab.network().address.clone(),
@@ -97,36 +112,36 @@ pub fn links(browser: &Browser, job: &Job, context: &Context) -> Result<Vec<Stri
 }
 
 fn capture_open(document: &Document, job: &Job, context: &Context, folder: &Path) -> Result<Captured> {
-    let mut sweeper = Sweeper::new(folder, job.max_tiles, Inspection::new(context, job.settings));
+    let mut stitcher = Stitcher::new(folder, job.max_tiles, Inspection::new(context, job.settings));
     let page = Surface::page(document);
     // What a step opened may close at the first scroll.
     if !job.settings.steps(&context.state)?.is_empty() {
-        sweeper.screen(&page, Source::State)?;
+        stitcher.screen(&page, Source::State)?;
     }
     rest_frames(&page, 0)?;
-    let extent = sweeper.document(&page, &Source::Page)?;
+    let extent = stitcher.document(&page, &Source::Page)?;
     for selector in job.scopes {
         let matches: Vec<Described> = document.call("scopeSurfaces", [selector])?;
         if matches.is_empty() {
-            sweeper.gaps.push(format!("the scope {selector} matches nothing visible"));
+            stitcher.gaps.push(format!("the scope {selector} matches nothing visible"));
         }
         for found in matches {
             let source = Source::Scope { given: selector.clone(), element: found.selector.clone() };
-            sweeper.scope(&page.sibling(&found), &source, &found.place)?;
+            stitcher.scope(&page.sibling(&found), &source, &found.place)?;
         }
     }
     let mut surfaces = Vec::new();
-    capture_ports(&mut sweeper, &page, 0, &mut surfaces)?;
+    capture_ports(&mut stitcher, &page, 0, &mut surfaces)?;
 
     let facts = Facts::of(document)?;
     let mut warnings = open::warnings(document, job, context, &facts)?;
     let (html, signature) = (document.call("documentHtml", ())?, document.call("documentSignature", ())?);
     let (fields, texts) = (document.call("documentFields", ())?, document.call("documentTexts", ())?);
     // These leave the page changed.
-    sweeper.widgets(&page)?;
-    sweeper.late_pieces(&page)?;
-    warnings.append(&mut sweeper.warnings);
-    let (shots, gaps, capped, reports) = sweeper.finish();
+    stitcher.widgets(&page)?;
+    stitcher.late_pieces(&page)?;
+    warnings.append(&mut stitcher.warnings);
+    let (shots, gaps, capped, reports) = stitcher.finish();
     Ok(Captured {
         facts,
         html,
@@ -160,7 +175,7 @@ fn rest_frames(root: &Surface, depth: usize) -> Result<()> {
 
 /// Captures what the scrollers and frames in one document hold.
 fn capture_ports(
-    sweeper: &mut Sweeper,
+    stitcher: &mut Stitcher,
     root: &Surface,
     depth: usize,
     seen: &mut Vec<(String, Place)>,
@@ -169,12 +184,12 @@ fn capture_ports(
         // Scrolling one may bring more into being.
         root.document.try_wheel()?;
         let ports: Vec<Described> = root.document.call("newPorts", ())?;
-        if sweeper.is_capped() {
+        if stitcher.is_capped() {
             return Ok(());
         }
         if ports.is_empty() {
             let lost: Vec<String> = root.document.call("lostPorts", ())?;
-            sweeper.gaps.extend(lost.first().map(|first| {
+            stitcher.gaps.extend(lost.first().map(|first| {
                 format!(
                     "the inside of {} scrollers or frames that exist only while in view, such as {first}",
                     lost.len()
@@ -184,17 +199,17 @@ fn capture_ports(
         }
         for port in ports {
             seen.push((port.selector.clone(), port.place.clone()));
-            if let Err(error) = capture_port(sweeper, root, &port, depth, seen) {
+            if let Err(error) = capture_port(stitcher, root, &port, depth, seen) {
                 // If the page itself is gone, so is the context.
                 root.document.call::<()>("resurvey", ())?;
-                sweeper.gaps.push(format!("the inside of {}: {error:#}", port.selector));
+                stitcher.gaps.push(format!("the inside of {}: {error:#}", port.selector));
             }
         }
     }
 }
 
 fn capture_port(
-    sweeper: &mut Sweeper,
+    stitcher: &mut Stitcher,
     root: &Surface,
     port: &Described,
     depth: usize,
@@ -202,13 +217,13 @@ fn capture_port(
 ) -> Result<()> {
     let (surface, source) = (root.sibling(port), Source::Inside(port.selector.clone()));
     if !port.frame {
-        return sweeper.scroller(&surface, &source);
+        return stitcher.scroller(&surface, &source);
     }
     ensure!(depth < MAX_FRAME_DEPTH, "frames are nested more than {MAX_FRAME_DEPTH} deep");
     let Some(document) = surface.enter()? else { return Ok(()) };
     let inner = surface.inside(&document);
-    sweeper.document(&inner, &source)?;
-    capture_ports(sweeper, &inner, depth + 1, seen)?;
-    sweeper.widgets(&inner)?;
-    sweeper.late_pieces(&inner)
+    stitcher.document(&inner, &source)?;
+    capture_ports(stitcher, &inner, depth + 1, seen)?;
+    stitcher.widgets(&inner)?;
+    stitcher.late_pieces(&inner)
 }

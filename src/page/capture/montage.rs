@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::document::Document;
-use super::sweep::Sweeper;
+use super::stitch::Stitcher;
 use super::tiles::{Source, Tiles};
 use crate::page::checks::View;
 use crate::page::geometry::{Place, Rect};
@@ -85,7 +85,7 @@ impl Montage {
     }
 }
 
-impl Sweeper<'_> {
+impl Stitcher<'_> {
     /// Adds a view that is on screen at `client`, and has the checks place what they find in it there too.
     pub(super) fn mount(
         &mut self,

@@ -18,7 +18,7 @@ use crate::page::target::without_user;
 const MAX_REDIRECTS: u32 = 10;
 const PAGE_TYPES: [&str; 3] = ["text/html", "application/xhtml+xml", "image/svg+xml"];
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Facts {
     pub url: String,
@@ -166,7 +166,7 @@ fn await_content(document: &Document, navigations: u32) -> Result<()> {
 }
 
 /// A script may fail for lack of its page a moment before the browser announces the next.
-fn left_page(tab: &Tab, navigations: u32, failed: bool) -> bool {
+pub fn left_page(tab: &Tab, navigations: u32, failed: bool) -> bool {
     if failed && tab.network().navigations == navigations {
         let _ = tab.call("Runtime.evaluate", json!({ "expression": "0" }));
     }

@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow, ensure};
 
 use super::surface::{Described, EVERYTHING, Surface};
 use super::warm_up::warm_up;
-use super::{Job, Source, open, rest_frames};
+use super::{Job, Source, open, rest_frames, widths};
 use crate::page::browser::Browser;
 use crate::page::context::Context;
 use crate::page::geometry::{Place, Rect};
@@ -21,9 +21,19 @@ pub fn reshoot(
         !matches!(source, Source::Scrolled | Source::Wheeled(_) | Source::Late),
         "it joins views from several moments; open the tile itself, which is at native size"
     );
+    if let Source::Width { width, around } = source {
+        let context = Context::at_width(*width);
+        let tab = open::tab(browser, job, &context, scale)?;
+        let part = widths::show(&widths::open_whole(&tab, job, &context)?, &context, around)?;
+        return Ok(tab.screenshot()?.into_part(scaled(part, scale.into())));
+    }
     let tab = open::tab(browser, job, context, scale)?;
     let document = open::page(&tab, job, context)?;
     Reshot { source, place, scale: scale.into() }.within(&Surface::page(&document))
+}
+
+fn scaled(rect: Rect, scale: i32) -> Rect {
+    Rect::new(rect.x * scale, rect.y * scale, rect.width * scale, rect.height * scale)
 }
 
 struct Reshot<'a> {
@@ -67,9 +77,7 @@ impl Reshot<'_> {
     }
 
     fn shoot(&self, surface: &Surface, rect: Rect) -> Result<Pixels> {
-        let scaled = |it: Rect| {
-            Rect::new(it.x * self.scale, it.y * self.scale, it.width * self.scale, it.height * self.scale)
-        };
+        let scaled = |it: Rect| scaled(it, self.scale);
         let mut image = Pixels::filled(scaled(rect).width as usize, scaled(rect).height as usize, u8::MAX);
         let is_screen = matches!(self.source, Source::State | Source::Overlay);
         let (mut x, mut y, mut bottom, mut trim) = (rect.x, rect.y, rect.bottom(), 0);

@@ -27,6 +27,11 @@ pub enum Source {
     Wheeled(String),
     /// A montage of what slow timers draw.
     Late,
+    /// The window at a width where the sweep found a failure, scrolled to that.
+    Width {
+        width: i32,
+        around: Place,
+    },
     /// One match of a `--scope` selector.
     Scope {
         given: String,
@@ -34,6 +39,13 @@ pub enum Source {
     },
 }
 
+impl Source {
+    pub fn is_other_width(&self) -> bool {
+        matches!(self, Self::Width { .. })
+    }
+}
+
+#[derive(Clone)]
 pub struct Shot {
     pub source: Source,
     pub place: Place,

@@ -11,8 +11,8 @@ use foldhash::fast::FixedState;
 
 use super::document::After;
 use super::montage::Montage;
+use super::stitch::Stitcher;
 use super::surface::{Described, Sight, Surface};
-use super::sweep::Sweeper;
 use super::tiles::Source;
 use crate::page::pixels::Pixels;
 
@@ -100,7 +100,7 @@ impl<'a> Walk<'a> {
     }
 }
 
-impl Sweeper<'_> {
+impl Stitcher<'_> {
     /// Captures the widgets of one document.
     pub(super) fn widgets(&mut self, root: &Surface) -> Result<()> {
         for found in

@@ -16,12 +16,15 @@
 //! costs no more for each view than a short one. The scripts in `shared/` build the scene. They see the helpers in
 //! `capture/scripts/`, and capture sees none of theirs.
 //!
+//! The sweep of widths runs the layout checks through a `Probe` instead, which takes no screenshots.
+//!
 //! Positions are `Place`s: a surface (the page, a scroller or a frame) and a rectangle in its content, which
 //! scrolling does not change. Capture maps each to the tiles that show it. Every check gives the manifest one
 //! gate for each context: `failed` if it has a hit that is not minor, else `unknown` if it met an error, else `passed`.
 
 mod contrast;
 mod ignored;
+mod probe;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -36,9 +39,10 @@ use super::pixels::Pixels;
 use super::settings::Settings;
 use crate::base::Digest;
 pub use ignored::Ignored;
+pub use probe::{Failure, Grade, Probe};
 
 /// Each gate's `check_id`, and its script.
-const CHECKS: [(&str, &str); 13] = [
+const CHECKS: [(&str, &str); 15] = [
     ("render", include_str!("render.js")),
     ("resource", include_str!("resource.js")),
     ("exception", include_str!("exception.js")),
@@ -46,6 +50,8 @@ const CHECKS: [(&str, &str); 13] = [
     ("overlap", include_str!("overlap.js")),
     ("clip", include_str!("clip.js")),
     ("spill", include_str!("spill.js")),
+    ("collide", include_str!("collide.js")),
+    ("protrude", include_str!("protrude.js")),
     ("contrast", include_str!("contrast.js")),
     ("image", include_str!("image.js")),
     ("font", include_str!("font.js")),
@@ -62,6 +68,9 @@ const SHARED: &str = concat!(
     include_str!("shared/names.js"),
     include_str!("shared/lettering.js"),
     include_str!("shared/pinned.js"),
+    include_str!("shared/solids.js"),
+    include_str!("shared/suspects.js"),
+    include_str!("shared/probe.js"),
 );
 const TOUCH_ONLY: &str = "target";
 
@@ -101,14 +110,14 @@ pub struct Traits {
     pub widths: Option<[i32; 2]>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Found {
     pub hits: Vec<Spot>,
     pub questions: Vec<Spot>,
 }
 
 /// What one check came to in one context.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Report {
     pub check: &'static str,
     pub found: Found,
@@ -133,6 +142,16 @@ struct Raised {
     kind: String,
     /// None once enough of its kind are listed.
     finding: Option<Spot>,
+}
+
+/// Runs the scripts in a scope of their own, out of which only `entry` is seen, as `checks`.
+fn load(document: &World, entry: &str) -> Result<()> {
+    let scripts = CHECKS.map(|check| check.1).concat();
+    document.load(&format!("var checks = (() => {{\n{SHARED}{scripts}return {entry};\n}})();"))
+}
+
+fn cause_of(kind: &str) -> String {
+    Digest::of(kind).short().to_owned()
 }
 
 /// All checks, in one context.
@@ -161,9 +180,7 @@ impl Inspection {
     }
 
     pub fn settled(&mut self, document: &World) {
-        let scripts = CHECKS.map(|check| check.1).concat();
-        let loaded =
-            document.load(&format!("var checks = (() => {{\n{SHARED}{scripts}return entryPoints;\n}})();"));
+        let loaded = load(document, "entryPoints");
         let answer = loaded.and_then(|()| document.call("checks.settled", [&self.enabled]));
         self.take(answer);
         self.watched(document);
@@ -193,7 +210,7 @@ impl Inspection {
     pub fn finish(mut self) -> Vec<Report> {
         for Raised { kind, finding, .. } in self.listed.iter_mut().rev() {
             if let Some(Spot { traits, .. }) = finding {
-                traits.cause = Some(Digest::of(&kind).short().to_owned());
+                traits.cause = Some(cause_of(kind));
                 traits.more = self.unlisted.remove(kind);
             }
         }

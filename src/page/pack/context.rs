@@ -1,4 +1,4 @@
-//! Captures one context and fills its folder.
+//! Fills the folder of one captured context.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -15,8 +15,7 @@ use super::gates::{self, Layout};
 use super::record::{Question, TileOrigin};
 use super::{sheets, stamp, to_json};
 use crate::base::Digest;
-use crate::page::browser::Browser;
-use crate::page::capture::{self, Captured, Job, Shot, Source};
+use crate::page::capture::{Captured, Job, Shot, Source};
 use crate::page::context::Context;
 use crate::page::harnery::manifest::{ContextRecord, Coverage, Files, Gate, Scope, Size, Tile, TileKind};
 use crate::page::tiling;
@@ -39,11 +38,20 @@ pub fn folder(context: &Context) -> String {
     format!("contexts/{}", context.id())
 }
 
-pub fn make(browser: &Browser, job: &Job, context: &Context, pack: &Path) -> Result<Part> {
+/// A hard link, or a copy where there are none.
+pub fn link(from: &Path, to: &Path) -> Result<()> {
+    Ok(fs::hard_link(from, to).or_else(|_| fs::copy(from, to).map(drop))?)
+}
+
+/// `light` is the same context in light, whose overviews serve if its tiles are the same.
+pub fn make(
+    mut captured: Captured,
+    job: &Job,
+    context: &Context,
+    light: Option<&Part>,
+    pack: &Path,
+) -> Result<Part> {
     let (id, folder) = (context.id(), folder(context));
-    let tile_folder = pack.join(&folder).join("tiles");
-    fs::create_dir_all(&tile_folder)?;
-    let mut captured = capture::capture(browser, job, context, &tile_folder)?;
     let login = &job.login.with_secrets_of(&captured.html, &captured.fields);
     let captured_at = stamp(Timestamp::now());
     let shots = in_order(std::mem::take(&mut captured.shots))?;
@@ -86,7 +94,10 @@ pub fn make(browser: &Browser, job: &Job, context: &Context, pack: &Path) -> Res
     fs::write(pack.join(&files.signature), to_json(&signature)?)?;
     let texts: Vec<_> = captured.texts.iter().map(|(y, text)| (y, login.redact(text))).collect();
     fs::write(pack.join(&folder).join(TEXTS), serde_json::to_vec(&texts)?)?;
-    let contact_sheet = sheets::draw(pack, &tiles, &files.full_page, &format!("{folder}/contacts.png"))?;
+    // Those of other widths come last, and are no part of this context's overviews.
+    let own = shots.iter().take_while(|it| !it.source.is_other_width()).count();
+    let contact_sheet =
+        overviews(&tiles[..own], &files.full_page, &format!("{folder}/contacts.png"), light, pack)?;
 
     let record = ContextRecord {
         id,
@@ -115,6 +126,23 @@ pub fn make(browser: &Browser, job: &Job, context: &Context, pack: &Path) -> Res
     let redacted = |lines: &[String]| lines.iter().map(|line| login.redact(line)).collect();
     let (gaps, warnings) = (redacted(&captured.gaps), redacted(&captured.warnings));
     Ok(Part { record, origins, gates, questions: questions.into_iter().flatten().collect(), gaps, warnings })
+}
+
+/// Gives the manifest's description of the contact sheet.
+fn overviews(tiles: &[Tile], page: &str, sheet: &str, light: Option<&Part>, pack: &Path) -> Result<Value> {
+    let same = light.filter(|light| {
+        let own = light.record.tiles.iter().zip(&light.origins).filter(|it| !it.1.source.is_other_width());
+        own.map(|(it, _)| (&it.sha256, it.rect())).eq(tiles.iter().map(|it| (&it.sha256, it.rect())))
+    });
+    let same = same.map(|it| &it.record);
+    let Some((light, described)) = same.and_then(|it| Some((it, it.other.get("contact_sheet")?))) else {
+        return sheets::draw(pack, tiles, page, sheet);
+    };
+    link(&pack.join(&light.files.full_page), &pack.join(page))?;
+    link(&pack.join(described["file"].as_str().unwrap_or_default()), &pack.join(sheet))?;
+    let mut described = described.clone();
+    described["file"] = sheet.into();
+    Ok(described)
 }
 
 /// The page's own tiles first, from the top. A picture of the window that adds nothing to them is dropped.
@@ -150,6 +178,7 @@ fn name_tiles(shots: &[Shot], layout: &Layout, pack: &Path, folder: &str) -> Res
                 format!("views of {selector} as the wheel turns, side by side{part}"),
                 Some(selector.as_str()),
             ),
+            Source::Width { width, .. } => (format!("window {width} px wide{part}"), Some(":root")),
             Source::Inside(selector) => (format!("inside {selector}{part}"), Some(selector.as_str())),
             Source::Scope { given, element } => (format!("{element}{part}"), Some(given.as_str())),
         };

@@ -12,11 +12,11 @@ use serde_json::json;
 use super::context::{self, Part, object};
 use super::record::{self, CaptureRecord, Gap};
 use super::store::Draft;
-use super::{Pack, stamp};
+use super::{Pack, captures, stamp};
 use crate::base::Trust;
 use crate::page::address::Elsewhere;
 use crate::page::browser::{self, Browser, Interrupt};
-use crate::page::capture::Job;
+use crate::page::capture::{Captured, Job};
 use crate::page::harnery::manifest::{self, Manifest, NotChecked, Retention};
 use crate::page::review::declared::Declared;
 use crate::page::{Context, Login, Settings, Target};
@@ -73,19 +73,14 @@ pub fn create(request: &Request, progress: &(dyn Fn(&str) + Sync)) -> Result<Pac
     interrupt.check()?;
     let browser = browser?;
     let job = Job { target, settings, login, scopes, max_tiles: request.bounds.max_tiles.into() };
-    let make = |context: &Context| {
-        let made = context::make(&browser, &job, context, draft.path());
-        match &made {
-            Ok(part) => progress(&format!("captured {} in {}", context.id(), count(part.record.tiles.len()))),
-            Err(_) => _ = fs::remove_dir_all(draft.path().join(context::folder(context))),
-        }
-        made
-    };
     let threads =
         rayon::ThreadPoolBuilder::new().num_threads(request.bounds.concurrency.max(1).into()).build()?;
-    let parts: Vec<_> = threads.install(|| contexts.par_iter().with_max_len(1).map(make).collect());
+    let captures = threads.install(|| captures::all(&browser, &job, &contexts, draft.path()));
     let version = browser.version.clone();
     drop(browser);
+    interrupt.check()?;
+    let parts = threads.install(|| fill(&job, &contexts, captures, draft.path(), progress));
+    _ = fs::remove_dir_all(draft.path().join(captures::SCRATCH));
     interrupt.check()?;
     // Another page in place of the target is evidence that is missing, and no failure of the tool.
     let has_failed = parts.iter().all(|part| part.as_ref().is_err_and(|error| !error.is::<Elsewhere>()));
@@ -101,6 +96,33 @@ pub fn create(request: &Request, progress: &(dyn Fn(&str) + Sync)) -> Result<Pac
     pack.save()?;
     draft.publish().with_context(|| format!("cannot move the pack into {}", request.folder.display()))?;
     Ok(Pack { folder: request.folder.to_owned(), ..pack })
+}
+
+/// Fills each context's folder. The dark ones come second, since they may share files with the light ones.
+fn fill(
+    job: &Job,
+    contexts: &[Context],
+    captures: Vec<Result<Captured>>,
+    pack: &Path,
+    progress: &(dyn Fn(&str) + Sync),
+) -> Vec<Result<Part>> {
+    let make = |(index, captured): (usize, Result<Captured>), done: &[(usize, Result<Part>)]| {
+        let context = &contexts[index];
+        let light =
+            done.iter().find(|it| context.is_dark_of(&contexts[it.0])).and_then(|it| it.1.as_ref().ok());
+        let made = captured.and_then(|captured| context::make(captured, job, context, light, pack));
+        match &made {
+            Ok(part) => progress(&format!("captured {} in {}", context.id(), count(part.record.tiles.len()))),
+            Err(_) => _ = fs::remove_dir_all(pack.join(context::folder(context))),
+        }
+        (index, made)
+    };
+    let (dark, light): (Vec<_>, Vec<_>) =
+        captures.into_iter().enumerate().partition(|(index, _)| contexts[*index].theme == "dark");
+    let mut parts: Vec<_> = light.into_par_iter().map(|it| make(it, &[])).collect();
+    parts.extend(dark.into_par_iter().map(|it| make(it, &parts)).collect::<Vec<_>>());
+    parts.sort_by_key(|(index, _)| *index);
+    parts.into_iter().map(|(_, part)| part).collect()
 }
 
 fn count(tiles: usize) -> String {

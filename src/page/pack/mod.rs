@@ -1,5 +1,6 @@
 //! The pack: a folder in Harnery's page-review format. What Assize adds is in files of its own under `evidence/`.
 
+mod captures;
 pub(super) mod context;
 mod create;
 mod expand;
@@ -9,6 +10,7 @@ mod inventory;
 mod record;
 mod sheets;
 pub(super) mod store;
+mod widths;
 
 use super::harnery::manifest::{self, Manifest};
 use super::harnery::plan;

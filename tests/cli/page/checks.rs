@@ -139,7 +139,7 @@ fn deliberate_designs_pass_every_check() {
     let failed: Vec<_> = items(&manifest["gates"]).filter(|gate| gate["outcome"] != "passed").collect();
     assert!(failed.is_empty() && hits(&manifest).is_empty(), "{failed:#?} {:#?}", hits(&manifest));
     // Tap targets are checked only where a finger is the pointer.
-    assert_eq!(items(&manifest["gates"]).count(), 13 + 12);
+    assert_eq!(items(&manifest["gates"]).count(), 15 + 14);
 }
 
 #[test]

@@ -12,3 +12,4 @@ mod states;
 mod support;
 #[cfg(target_os = "linux")]
 mod tls;
+mod widths;

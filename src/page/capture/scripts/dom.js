@@ -14,6 +14,7 @@ const IS_SCRIPTLESS = matchMedia('(scripting: none)').matches;
  * @returns {Told}
  */
 function ask(question, about = window) {
+  /** @type {Told} */
   let told = { waiting: false, period: 0, reactive: !IS_SCRIPTLESS, idle: false, heard: '', dragged: '', slow: 0 };
   const listen = (/** @type {Event} */ event) => {
     told = JSON.parse(/** @type {CustomEvent<string>} */ (event).detail);

@@ -19,6 +19,8 @@ interface Ask {
   wheeled?: boolean;
   /** Runs the slow timers that would fire within this many milliseconds of being set, each only once. */
   hasten?: number;
+  /** Asks for `Told.queries` and `Told.measures`. */
+  queries?: boolean;
 }
 interface Told {
   /** Whether a timer within the horizon has yet to fire. */
@@ -35,6 +37,10 @@ interface Told {
   dragged: string;
   /** The shortest delay among the slow timers that have not been hastened, or 0 if there is none. */
   slow: number;
+  /** The media queries that the page's scripts have asked. */
+  queries?: string[];
+  /** Whether they have read the window's width. */
+  measures?: boolean;
 }
 
 /** Something whose content is captured from end to end. */

@@ -40,6 +40,10 @@
   /** For each observer of those, one of ours that hears the same. @type {WeakMap<object, IntersectionObserver>} */
   const twins = new WeakMap();
   const { observe } = IntersectionObserver.prototype;
+  /** The media queries that scripts have asked. @type {Set<string>} */
+  const queries = new Set();
+  /** Whether they have read the window's width. */
+  let measures = false;
   let reactive = false;
   let held = false;
 
@@ -111,7 +115,7 @@
    * @param {object} owner
    * @param {string} name
    * @param {'get' | 'set'} access
-   * @param {() => void} before
+   * @param {(args: any[], self: any) => void} before
    */
   function spyProperty(owner, name, access, before) {
     const property = Object.getOwnPropertyDescriptor(owner, name);
@@ -185,6 +189,7 @@
         dragged: dragged.get(event.composedPath()[0] ?? window) ?? '',
         slow: 0,
       };
+      if (ask.queries) Object.assign(told, { queries: [...queries], measures });
       due.forEach(({ delay, key, loops }) => {
         if (delay < SLOW_LOOP_MS) told.idle = false;
         if (delay > SLOW_TIMER_MS && !hastened.has(key)) told.slow = Math.min(told.slow || delay, delay);
@@ -216,6 +221,12 @@
     },
   });
   spy(window, 'cancelAnimationFrame', ([id]) => frames.delete(id));
+  spy(window, 'matchMedia', ([query]) => queries.add(String(query)));
+  for (const name of ['innerWidth', 'outerWidth']) spyProperty(window, name, 'get', () => (measures = true));
+  spyProperty(Screen.prototype, 'width', 'get', () => (measures = true));
+  spyProperty(Element.prototype, 'clientWidth', 'get', (_, self) => {
+    measures ||= self === document.documentElement || self === document.body;
+  });
   const notePoll = () => {
     if (mayPoll) pollers.set(mayPoll, now());
   };

@@ -1,7 +1,7 @@
 // Runs the checks in one document, and collects what they raise.
 
 /** How many findings of one kind are listed. The rest are counted. */
-const LISTED_OF_A_KIND = 5;
+let listedOfAKind = 5;
 /** Each check's file adds itself under its id. @type {Map<string, Check>} */
 const registry = new Map();
 /** The checks that run here, each with the selectors that it ignores. @type {Record<string, string[]>} */
@@ -12,7 +12,7 @@ let raised = [];
 /** @type {Map<string, number>} */
 const kindCounts = new Map();
 /** @type {WeakMap<Element, Set<string>>} */
-const raisedAbout = new WeakMap();
+let raisedAbout = new WeakMap();
 /** What has been said about the document as a whole. @type {Set<string>} */
 const raisedAboutDocument = new Set();
 
@@ -82,7 +82,7 @@ function listOrCount(isQuestion, cause, describe) {
   const kind = [running, isQuestion, cause].join(' ');
   const count = (kindCounts.get(kind) ?? 0) + 1;
   kindCounts.set(kind, count);
-  raised.push({ check: running, isQuestion, kind, finding: count > LISTED_OF_A_KIND ? null : describe() });
+  raised.push({ check: running, isQuestion, kind, finding: count > listedOfAKind ? null : describe() });
 }
 
 /** @param {Element} element */

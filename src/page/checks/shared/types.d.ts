@@ -120,3 +120,27 @@ interface Shortfall { sample: number; rect: Rect; ratio: number; level: 'doubtfu
 interface Fault { kind: 'script' | 'stylesheet' | 'data' | 'exception' | 'logged'; url: string; line: number | null; reason: string }
 /** How sure it is that the page needs a file. */
 type Need = 'certain' | 'possible' | 'none';
+
+type Side = 'left' | 'right' | 'top' | 'bottom';
+/** Something with an outline that a visitor sees. `rect` is what clipping leaves of it. */
+interface Solid { kind: 'picture' | 'control' | 'panel'; element: Element; traits: Traits; rect: Rect }
+
+/** An element or a text in the outline of a document. */
+interface Part {
+  node: Element | Text;
+  parent: Part | null;
+  /** Its place in document order, and that of the last part in it. */
+  index: number;
+  last: number;
+  /** Whether it stands for all that is in it. */
+  isLeaf: boolean;
+  /** Whether it is checked however it lies. */
+  isAlways: boolean;
+  /** Whether it clips its content or draws an edge around it. */
+  confines: boolean;
+  /** Its box with what overflows that, and the room that its content has, at the present width. */
+  rect: Rect;
+  room: Rect;
+  /** The box of the scroller that its content is in. */
+  port: Rect | null;
+}

@@ -16,7 +16,7 @@ use crate::page::tiling::{self, Strip};
 /// How often the content may shift under one column before it is taken never to hold still.
 const MAX_SHIFTS: u32 = 200;
 
-pub struct Sweeper<'a> {
+pub struct Stitcher<'a> {
     pub(super) tiles: Tiles<'a>,
     pub(super) inspection: Inspection,
     /// A scene may last for several stops.
@@ -38,7 +38,7 @@ struct Pass<'a> {
     keep: bool,
 }
 
-impl<'a> Sweeper<'a> {
+impl<'a> Stitcher<'a> {
     pub fn new(folder: &'a Path, max_tiles: usize, inspection: Inspection) -> Self {
         Self {
             tiles: Tiles::new(folder, max_tiles),
@@ -80,7 +80,7 @@ impl<'a> Sweeper<'a> {
             surface.scroll_to(top)?;
         }
         surface.document.call::<()>("loosenSticky", [true])?;
-        let extent = self.sweep(Pass { keep: !fits, ..Pass::of(surface, source, feed) })?;
+        let extent = self.stitch(Pass { keep: !fits, ..Pass::of(surface, source, feed) })?;
         self.later_states(surface)?;
         Ok(extent)
     }
@@ -88,7 +88,7 @@ impl<'a> Sweeper<'a> {
     pub fn scroller(&mut self, surface: &Surface, source: &Source) -> Result<()> {
         if !self.is_capped() {
             let feed = warm_up(surface, self.depth())?;
-            self.sweep(Pass::of(surface, source, feed))?;
+            self.stitch(Pass::of(surface, source, feed))?;
             self.later_states(surface)?;
         }
         Ok(())
@@ -98,7 +98,7 @@ impl<'a> Sweeper<'a> {
         surface.start_pass()?;
         let pass =
             Pass { origin: place.clone(), inspect: false, ..Pass::of(surface, source, Feed::default()) };
-        if let Err(error) = self.sweep(pass) {
+        if let Err(error) = self.stitch(pass) {
             surface.document.call::<()>("resurvey", ())?;
             self.gaps.push(format!("the scope {}: {error:#}", surface.name));
         }
@@ -150,15 +150,15 @@ impl<'a> Sweeper<'a> {
         (self.tiles.room() as i32).saturating_add(1).saturating_mul(tiling::max_height(1))
     }
 
-    fn sweep(&mut self, mut pass: Pass) -> Result<Rect> {
+    fn stitch(&mut self, mut pass: Pass) -> Result<Rect> {
         let mut extent = pass.surface.measure()?.extent;
         let mut x = 0;
         while x < extent.width && !self.is_capped() {
             let (width, step) = tiling::column(extent.width - x);
-            let swept = self.column(&mut pass, Rect::new(x, 0, width, extent.height))?;
+            let stitched = self.column(&mut pass, Rect::new(x, 0, width, extent.height))?;
             // Rows further down a virtual list may be wider than those at its top.
-            x += if swept.width > extent.width && step == width { step * 3 / 4 + 1 } else { step };
-            extent = swept;
+            x += if stitched.width > extent.width && step == width { step * 3 / 4 + 1 } else { step };
+            extent = stitched;
         }
         if let Some(end) = pass.feed.end {
             let name = if pass.surface.name.is_empty() { "the page" } else { &pass.surface.name };
