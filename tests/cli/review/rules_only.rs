@@ -83,7 +83,7 @@ fn mistakes_exit_1_and_name_the_cause() {
         (&["review"][..], "TARGET"),
         (&["review", "999"], "no ADR has the number 999"),
         (&["review", "absent.md"], "cannot open absent.md"),
-        (&["review", "docs/adr"], "is a folder"),
+        (&["review", "docs/adr"], "or one ADR"),
         (&["review", "docs/adr/0104-empty.md"], "is empty"),
         (&["review", ADR, "--excuse", "security"], "give a reason"),
         (&["review", ADR, "--excuse", "janitor=busy"], "the seats are"),

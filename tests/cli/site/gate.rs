@@ -158,6 +158,7 @@ fn a_site_key_signs_the_sites_record_and_no_waiver() {
     gate(&project, &["--all"], 0);
     project.write("public/about.html", page("<p>Total: NaN</p>"));
     review(&project, &[]);
-    let waive = ["waive", ".assize/site/about", "--finding", "H001", "--by", "CI", "--why", "Mine"];
+    let hit = "900x500-light-default/T001#0";
+    let waive = ["waive", ".assize/site/about", "--finding", hit, "--by", "CI", "--why", "Mine"];
     assert!(project.assize(&waive).stderr.contains("policy"));
 }
