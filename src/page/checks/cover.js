@@ -247,9 +247,10 @@ function isMeantToHide(element, { owner, element: part }) {
 function mayBeDesign({ owner, rest, from }, port, isOverControl) {
   const closes = (/** @type {Element} */ it) =>
     it.checkVisibility() &&
-    [excerptOf(it) || fieldText(it), it.getAttribute('aria-label') ?? ''].some(
-      words => words.length < 30 && DISMISSALS.test(words),
-    );
+    (/(^|[\s_-])(close|dismiss)($|[\s_-])/i.test(it.getAttribute('class') ?? '') ||
+      [excerptOf(it) || fieldText(it), it.getAttribute('aria-label') ?? ''].some(
+        words => words.length < 30 && DISMISSALS.test(words),
+      ));
   const isOpened =
     owner.id !== '' && findAll(`[aria-expanded=true][aria-controls~="${CSS.escape(owner.id)}"]`).length > 0;
   const isNotice = /cookie|consent|toast|snackbar/i.test(`${owner.id} ${owner.getAttribute('class')}`);

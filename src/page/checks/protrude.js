@@ -88,7 +88,9 @@ function raiseProtrusion({ kind, element, rect, traits }, container, box, side) 
   const what = `${wordsAndNameOf(element)} sticks out of the ${side} of ${around}`;
   // One line is a rule between two parts of the page, and no box to fall out of.
   const isRule = SIDES.filter(it => hasVisibleEdge(container, it)).length < 3;
-  if (isRule || excessOf(rect, box, side) < PROTRUSION.plain) minorHit(element, rect, what, around);
+  // A file field draws its button and a name at its start, and may draw nothing at its end.
+  const isBare = element.matches('input[type=file]') && !hasVisibleEdge(traits, side);
+  if (isRule || isBare || excessOf(rect, box, side) < PROTRUSION.plain) minorHit(element, rect, what, around);
   // A logo or a product may hang out of its band on purpose.
   else if (kind === 'picture' && (side === 'top' || side === 'bottom' || !element.matches('img, video, iframe')))
     question(element, rect, `Is it meant that ${what}?`, around);

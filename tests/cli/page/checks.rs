@@ -66,6 +66,18 @@ fn labels(html: &str) -> Vec<String> {
 }
 
 #[test]
+fn a_bar_that_an_icon_closes_fails_nothing() {
+    let page = |class: &str| {
+        format!(
+            "<!doctype html><p style='position: absolute; bottom: 10px'>Terms of use</p>\
+             <div style='position: fixed; inset: auto 0 0; height: 80px; background: #eee'>\
+             <a href='#' class='{class}' style='float: right; width: 30px; height: 30px; background: #333'></a></div>"
+        )
+    };
+    assert_eq!([labels(&page("offer-close")).len(), labels(&page("closet")).len()], [0, 1]);
+}
+
+#[test]
 fn each_defect_is_a_hit_of_its_own_check_and_of_no_other() {
     let manifest = find_what_is_planted("defects.html");
     let passed = items(&manifest["gates"]).filter(|gate| gate["outcome"] != "failed");
