@@ -4,6 +4,7 @@
 import argparse
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -31,6 +32,10 @@ def answer(prompt: str, fields: Json, revises: bool) -> Json:
     """With `revises`, two findings keep both tie-breakers and the reviser busy: the dearest single revision."""
     if "summary" in fields:
         return {"items": [], "summary": "Nothing bears on it."}
+    if "changes" in fields:
+        return {"changes": [{"change": 1, "note": "A comma.", "meaning": "same"}]}
+    if "groups" in fields:
+        return {"groups": []}
     if "rulings" in fields:
         ruling = {"rationale": "True.", "prevailing": "", "decision": "upheld", "priority": "P1", "split": False}
         return {
@@ -39,7 +44,9 @@ def answer(prompt: str, fields: Json, revises: bool) -> Json:
     if "edits" in fields:
         responses = [{"finding": it, "action": "taken", "note": "Mended."} for it in ("F1", "F2")]
         return {"responses": responses, "edits": [{"summary": "Mends it.", "old": PASSAGE, "new": "it needs watching"}]}
+    listed = re.findall(r'item\\*":(\d+)', prompt)
     ballot: Json = {
+        "items": [{"item": int(it), "note": "I read it.", "verdict": "not-checkable"} for it in listed],
         "findings": [],
         "scope": {"split_into": []},
         "reason": "Fine.",
@@ -144,7 +151,7 @@ def main() -> None:
     print(
         "| Debate | Format | Calls | Wall time | Against the critical path | Shared prefix |\n|---|---|---|---|---|---|"
     )
-    for name, revises, steps in (("Clean", False, 2), ("One revision", True, 5)):
+    for name, revises, steps in (("Clean", False, 1), ("One revision", True, 4)):
         for api in ("openai-chat", "anthropic"):
             runs = [debate(args.binary.resolve(), api, args.latency, revises) for _ in range(args.runs)]
             calls, seconds, shared = (statistics.median(column) for column in zip(*runs, strict=True))

@@ -3,6 +3,9 @@
 //!     scripts/ollama.sh cargo test --test real_model -- --ignored
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
+#[path = "cli/support/github.rs"]
+mod github;
+
 use std::io::{Read as _, Write as _};
 use std::net::{TcpListener, TcpStream};
 use std::process::{Command, Stdio};
@@ -50,7 +53,8 @@ fn call(task: &str, api: &str, path: &str, most_tokens: u32) -> Call {
     let provider = format!("[providers.ollama]\napi = '{api}'\nbase_url = 'http://{address}{path}'");
     // The budget stops the review after its first call.
     let limits = format!("[limits]\ntoken_budget = 1\nconcurrency = 1\nmax_output_tokens = {most_tokens}");
-    write("assize.toml", &format!("{provider}\n{limits}"));
+    let issue = if task == "research" { github::with_an_issue() } else { String::new() };
+    write("assize.toml", &format!("{provider}\n{limits}{issue}"));
 
     let args = ["review", ADR, "--model", "ollama/smollm2", "--no-edit", "--json", "--exit-zero"];
     let result = serde_json::from_slice(&run(env!("CARGO_BIN_EXE_assize"), &args)).unwrap();
@@ -120,12 +124,9 @@ impl Call {
 #[test]
 #[ignore = "needs scripts/ollama.sh"]
 fn the_server_enforces_the_schema_of_each_phase_and_says_when_it_cuts_an_answer_off() {
-    for (task, field) in [
-        ("review", "assessment"),
-        ("ruling", "rulings"),
-        ("revision", "responses"),
-        ("vote", "earlier_findings"),
-    ] {
+    for (task, field) in
+        [("review", "items"), ("ruling", "rulings"), ("revision", "responses"), ("vote", "items")]
+    {
         let call = call(task, "ollama", "", 16);
         call.starts_with(field);
         assert!(call.entry()["reason"].as_str().unwrap().contains("cut off"), "{task}");

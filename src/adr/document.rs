@@ -177,6 +177,11 @@ impl Document {
         self.status.as_ref().map(|status| status.value)
     }
 
+    /// Whether a change to `before` is judged on what it changes. A draft, or an ADR brought back, is judged whole.
+    pub fn is_amendment_of(&self, before: &Self) -> bool {
+        before.status() != Some(Status::Proposed) && (self.is_retired() || !before.is_retired())
+    }
+
     pub fn is_retired(&self) -> bool {
         matches!(self.status(), Some(Status::Superseded | Status::Deprecated | Status::Rejected))
     }

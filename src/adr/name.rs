@@ -192,6 +192,13 @@ pub fn series(path: &str) -> Option<(&str, usize)> {
     number(path).map(|_| (prefix, digits.len()))
 }
 
+/// What an ADR is called in a series with a prefix of its own, such as `ARCH-001`.
+pub fn label(path: &str) -> Option<&str> {
+    let (prefix, digits, _) = around_digits(stem(path));
+    let is_own = words(prefix).any(|word| !is_any(word, &ADR_WORDS));
+    stem(path).get(..prefix.len() + digits.len()).filter(|_| is_own && number(path).is_some())
+}
+
 /// Whether the number is written like `007` or `0104`.
 pub fn is_padded(path: &str) -> bool {
     let digits = around_digits(stem(path)).1;

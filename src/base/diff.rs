@@ -15,6 +15,17 @@ pub fn lines(text: &str) -> Vec<&str> {
     text.split_inclusive('\n').collect()
 }
 
+/// Each run of letters, each run of digits and each other character, with its offset.
+pub fn tokens(text: &str) -> Vec<(usize, &str)> {
+    let joins = |one: char, other: char| {
+        (one.is_alphabetic() && other.is_alphabetic()) || (one.is_numeric() && other.is_numeric())
+    };
+    let chars: Vec<_> = text.char_indices().collect();
+    let runs = chars.chunk_by(|one, other| joins(one.1, other.1));
+    let starts: Vec<_> = runs.filter_map(|run| run.first()).map(|it| it.0).chain([text.len()]).collect();
+    starts.windows(2).map(|pair| (pair[0], &text[pair[0]..pair[1]])).collect()
+}
+
 pub fn hunks(old: &str, new: &str) -> Vec<Hunk> {
     let (old, new) = (lines(old), lines(new));
     let mut hunks: Vec<Hunk> = Vec::new();

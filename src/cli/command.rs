@@ -11,7 +11,7 @@ use crate::base::tree::Scope;
 use crate::base::{Repo, one_line};
 use crate::commands::config::Config;
 use crate::commands::subject::Kind;
-use crate::commands::{adr, eval, gate, page, report, review, trust};
+use crate::commands::{adr, eval, gate, page, report, review, status, trust};
 use crate::engine::Outcome;
 use crate::hosts::{self, Host, doctor, init};
 
@@ -19,6 +19,23 @@ use crate::hosts::{self, Host, doctor, init};
 pub enum Command {
     /// Take an ADR through the six-reviewer debate, or have the tiles of a page or a site reviewed
     Review(Box<review::Request>),
+    /// Write the next ADR, in this repository's naming and shape
+    New {
+        /// The decision, as its heading will give it
+        title: String,
+        /// The ADR that it replaces, which is marked superseded when the new one passes
+        #[arg(long, value_name = "ADR")]
+        supersedes: Option<String>,
+        /// An ADR of the series that it joins [default: that of --supersedes, or the largest in or below this folder]
+        #[arg(long, value_name = "ADR")]
+        like: Option<String>,
+    },
+    /// Say where each review stands, who must act, and what it has cost
+    Status {
+        /// Count what has changed since the branch left REF as open, and not only what is uncommitted
+        #[arg(long, value_name = "REF")]
+        base: Option<String>,
+    },
     /// Answer a finding, for the next round
     Reply {
         /// The ADR, by path or by number
@@ -161,6 +178,10 @@ impl Command {
                     format.print(&page::review(&repo()?, &request, &progress::Terminal::new(), &notice)?)
                 }
             },
+            Self::New { title, supersedes, like } => {
+                format.print(&adr::new(repo()?, &title, like.as_deref(), supersedes.as_deref())?)
+            }
+            Self::Status { base } => format.print(&status::run(&repo()?, base.as_deref())?),
             Self::Reply { adr, finding, text } => format.print(&adr::reply(repo()?, &adr, &finding, &text)?),
             Self::Undo { adr } => format.print(&adr::undo(repo()?, &adr)?),
             Self::Report { target, out } => format.print(&report::write(&repo()?, &target, out.as_deref())?),

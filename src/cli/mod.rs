@@ -23,8 +23,8 @@ const TOOL_ERROR: u8 = 1;
 const FAIL: u8 = 2;
 const INCOMPLETE: u8 = 4;
 /// A reviewer that Assize started takes no part in running a review.
-const NOT_FOR_REVIEWERS: [&str; 10] =
-    ["review", "reply", "report", "undo", "supersede", "waive", "seat", "mcp", "eval", "trust"];
+const NOT_FOR_REVIEWERS: [&str; 11] =
+    ["review", "new", "reply", "report", "undo", "supersede", "waive", "seat", "mcp", "eval", "trust"];
 
 #[derive(Debug, Parser)]
 #[command(version, about, after_help = "Exit codes: 0 pass, 1 usage or tool error, 2 fail, 4 incomplete")]

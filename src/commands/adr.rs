@@ -13,7 +13,9 @@ use crate::adr::views::check;
 use crate::adr::views::list::Listing;
 use crate::adr::views::review::Report;
 use crate::adr::{AdrConfig, Collection, gate, rules};
+use crate::base::tree::Scope;
 use crate::base::{Repo, one_line};
+use crate::engine::gate::Judgement;
 use crate::engine::output::Message;
 use crate::engine::{Command, Lock, Progress, Seating, delegation, hold, step};
 use crate::reviewers::Panel;
@@ -21,29 +23,46 @@ use crate::reviewers::Panel;
 pub fn review(repo: Repo, request: &Request, progress: &dyn Progress) -> Result<Report> {
     let (subject, config, panel) = prepare(repo, request)?;
     let seating = request.seating(panel.as_ref(), progress);
-    let terms = config.review.terms(request.max_rounds, &request.excuse)?;
+    // The gate may pass these on evidence that no debate covers. A new one would only set that aside.
+    let is_retired = subject.collection.adrs.iter().any(|it| it.path == subject.path && it.is_retired());
+    if let Some(cleared) = ((is_retired
+        || subject.artifacts.has_editorial_under_another_number(&subject.repo))
+        && !request.restart)
+        .then(|| cleared(&subject))
+        .flatten()
+    {
+        return Ok(Report::of(&Session::look_at(subject, config, Some(cleared))?));
+    }
     let lock = seating.lock(subject.repo.root(), &subject.path);
     let mut session = Session::open(subject, config, lock)?;
-    session.begin(terms, request.restart, !matches!(seating, Seating::Nobody))?;
+    session.begin(
+        request.max_rounds,
+        &request.excuse,
+        request.restart,
+        !matches!(seating, Seating::Nobody),
+    )?;
     let posted = hold(&mut session, seating)?;
-    Ok(Report::of(&Conclusion { posted, models: request.models.clone(), ..session.conclusion()? }))
+    let (models, was_delegated) = (request.models.clone(), request.delegate);
+    Ok(Report::of(&Conclusion { posted, models, was_delegated, ..session.conclusion()? }))
 }
 
 /// What `review` would send to whom.
 pub fn preview(repo: Repo, request: &Request) -> Result<Preview> {
     let (subject, config, panel) = prepare(repo, request)?;
-    let terms = config.review.terms(request.max_rounds, &request.excuse)?;
     let mut session = Session::open(subject, config, Lock::None)?;
-    session.begin(terms, request.restart, panel.is_some())?;
+    session.begin(request.max_rounds, &request.excuse, request.restart, panel.is_some())?;
     session.preview(panel.as_ref())
 }
 
 fn prepare(repo: Repo, request: &Request) -> Result<(Subject, AdrConfig, Option<Panel>)> {
-    let config = Config::for_review(&repo, request.base.as_deref())?;
+    let mut config = Config::for_review(&repo, request.base.as_deref())?;
+    if let Some(committed) = AdrConfig::committed(&repo).ok().filter(|_| request.base.is_none()) {
+        config.review.keep_seats_of(&committed.review);
+    }
     let panel = if request.delegate {
         None
     } else {
-        Panel::new(&config.reviewers(), &request.models, &review::seats())?
+        Panel::new(&config.reviewers(), &request.models, &config.review.seat_names())?
     };
     // Models are not paid to debate without research that one approval would give them.
     config.trust.require(panel.as_ref().and_then(|_| config.github.needing_trust(&repo)))?;
@@ -62,7 +81,29 @@ pub fn conclusion(repo: Repo, target: &str) -> Result<Conclusion> {
     let options =
         delegation::posting(subject.repo.root(), &subject.path).and_then(|it| it.options).unwrap_or_default();
     let config = Config::for_review(&subject.repo, options.base.as_deref())?;
-    Session::look_at(subject, config.adrs(&options))
+    let cleared = cleared(&subject);
+    Session::look_at(subject, config.adrs(&options), cleared)
+}
+
+/// The gate's word on an ADR as it is, if that is a pass.
+fn cleared(subject: &Subject) -> Option<Judgement> {
+    let judgements = super::gate::run(&subject.repo, &Scope::All).ok()?.records;
+    judgements.into_iter().find(|it| it.path == subject.path && it.passes())
+}
+
+pub fn new(repo: Repo, title: &str, like: Option<&str>, supersedes: Option<&str>) -> Result<Message> {
+    let config = Config::load_adrs(&repo)?;
+    let path_of = |target| find(Repo::around(repo.root())?, target).map(|(subject, _)| subject.path);
+    let (like, supersedes) = (like.map(path_of).transpose()?, supersedes.map(path_of).transpose()?);
+    let path =
+        crate::adr::new::write(&repo, &config.discovery, title, like.as_deref(), supersedes.as_deref())?;
+    let written =
+        Message::new("assize-new/v1", json!({ "path": path }), format!("Wrote {}.\n", one_line(&path)));
+    Ok(written.then(step!(
+        "Fill it in, then run ",
+        Command::new("review").arg(&path).with("--quick"),
+        " with --delegate or a model."
+    )))
 }
 
 /// Stores the author's answer to a finding.

@@ -6,7 +6,7 @@ use anyhow::{Context as _, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::adr::AdrConfig;
+use crate::adr::{AdrConfig, Seat};
 use crate::base::trust::Setting;
 use crate::base::{CONFIG_FILE, Repo, Trust, shell_word};
 use crate::engine::{Options, Policy};
@@ -118,8 +118,13 @@ impl Config {
     }
 
     pub fn reviewers(&self) -> ReviewerConfig {
+        let mut models = self.models.clone();
+        // A team that names a model for each of the six need not know of the one reviewer.
+        if let (None, Some(critics)) = (&models.default, models.seats.get(Seat::Critic.name()).cloned()) {
+            models.seats.entry(Seat::Generalist.to_string()).or_insert(critics);
+        }
         ReviewerConfig {
-            models: self.models.clone(),
+            models,
             providers: self.providers.clone(),
             limits: self.limits,
             further_models: self.page.models.iter().chain(&self.page.judge).cloned().collect(),

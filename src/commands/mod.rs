@@ -10,5 +10,6 @@ pub mod page;
 pub mod report;
 pub mod review;
 mod site;
+pub mod status;
 pub mod subject;
 pub mod trust;

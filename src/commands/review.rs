@@ -46,6 +46,10 @@ pub struct Request {
     #[arg(long, value_name = "LEVEL")]
     pub min_assurance: Option<Assurance>,
 
+    /// Seat one reviewer, who can fail the ADR and never pass it. Its findings carry into the debate
+    #[arg(long, help_heading = "For an ADR")]
+    pub quick: bool,
+
     /// Leave the ADR alone, and write the reviser's edits to a patch
     #[arg(long, help_heading = "For an ADR")]
     pub no_edit: bool,
@@ -87,12 +91,13 @@ impl Request {
     pub fn kind(&self) -> Result<Kind> {
         if self.targets.iter().all(|target| Kind::of(target) == Kind::Page) {
             let is_for_adr = self.no_edit
+                || self.quick
                 || (self.restart && !self.is_site())
                 || self.max_rounds.is_some()
                 || !self.excuse.is_empty();
             ensure!(
                 !is_for_adr,
-                "--no-edit, --restart, --max-rounds and --excuse are for an ADR; leave them out"
+                "--quick, --no-edit, --restart, --max-rounds and --excuse are for an ADR; leave them out"
             );
             return Ok(Kind::Page);
         }
@@ -115,7 +120,12 @@ impl Request {
     }
 
     pub fn options(&self) -> Options {
-        Options { no_edit: self.no_edit, min_assurance: self.min_assurance, base: self.base.clone() }
+        Options {
+            no_edit: self.no_edit,
+            quick: self.quick,
+            min_assurance: self.min_assurance,
+            base: self.base.clone(),
+        }
     }
 
     pub fn seating<'a>(&'a self, panel: Option<&'a Panel>, progress: &'a dyn Progress) -> Seating<'a> {
@@ -135,9 +145,7 @@ fn shard(argument: &str) -> Result<(usize, usize), &'static str> {
 fn excusal(argument: &str) -> Result<(Seat, String), String> {
     let (seat, reason) =
         argument.split_once('=').ok_or("give a reason, as in security=\"no trust boundary moves\"")?;
-    let seat = Seat::named(seat.trim())
-        .ok_or_else(|| format!("the seats are {}", Seat::ALL.map(Seat::name).join(", ")))?;
-    Ok((seat, reason.trim().to_owned()))
+    Ok((seat.trim().parse()?, reason.trim().to_owned()))
 }
 
 /// Reads `MODEL=REASON`.

@@ -43,13 +43,10 @@ fn reopen(root: &Path, posting: &Posting) -> Result<Option<Box<dyn Review>>> {
     let adr = |repo| adr::review::Subject::find(repo, &config.adrs(&options), &subject.to_string_lossy());
     Ok(Some(match kind {
         adr::review::KIND => Box::new(adr::review::Session::resume(adr(repo)?, config.adrs(&options))?),
-        adr::review::lone::KIND => {
-            Box::new(adr::review::lone::Lone::open(adr(repo)?, config.adrs(&options))?)
-        }
         page::review::KIND => {
             Box::new(page::review::Session::open(&repo, &config.pages(&repo, &options), &subject, PATIENCE)?)
         }
-        _ => bail!("a later version of Assize posted that review; upgrade it"),
+        _ => bail!("another version of Assize posted that review; run the command that started it again"),
     }))
 }
 

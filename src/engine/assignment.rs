@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Assurance, NoTools, Toolbox};
-use crate::base::Digest;
+use crate::base::{Digest, counted};
 
 /// One single-use request to one seat.
 #[derive(Debug, Clone)]
@@ -97,6 +97,32 @@ pub struct Usage {
     pub input_tokens: u64,
     pub cached_tokens: u64,
     pub output_tokens: u64,
+}
+
+impl Usage {
+    /// An answer is a call, also where an outside reviewer gave it and no cost was stored.
+    pub fn of_an_answer(self) -> Self {
+        Self { calls: self.calls.max(1), ..self }
+    }
+}
+
+impl std::iter::Sum for Usage {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        let mut sum = Self::default();
+        all.for_each(|usage| sum += usage);
+        sum
+    }
+}
+
+impl std::fmt::Display for Usage {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&counted(self.calls as usize, "call"))?;
+        let Self { input_tokens, cached_tokens, output_tokens, .. } = self;
+        match input_tokens {
+            0 => Ok(()),
+            _ => write!(f, ", {input_tokens} tokens in ({cached_tokens} cached), {output_tokens} out"),
+        }
+    }
 }
 
 impl AddAssign for Usage {

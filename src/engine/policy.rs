@@ -23,6 +23,8 @@ pub struct Policy {
     pub waiver_keys: Option<Vec<PublicKey>>,
     /// Further keys, which count for the review of pages alone. For a job that runs a pull request's code.
     pub site_keys: Vec<PublicKey>,
+    /// Whether one reviewer may confirm that an amendment leaves an ADR's meaning unchanged. If not, all six judge it.
+    pub editorial_amendments: bool,
     /// Lets proposed ADRs and changes to the site through the gate on a developer's machine, for teams that review in CI.
     pub local_drafts: bool,
 }
@@ -43,6 +45,7 @@ impl Default for Policy {
             trusted_keys: None,
             waiver_keys: None,
             site_keys: Vec::new(),
+            editorial_amendments: true,
             local_drafts: false,
         }
     }

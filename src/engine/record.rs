@@ -10,10 +10,18 @@ use super::statement::{Subject, seal, unseal};
 use super::{Entry, Policy, PublicKey, Replay, Signer};
 use crate::base::write_atomically;
 
+/// Stands beside the records.
+pub const ATTRIBUTES: &str = ".gitattributes";
+
 /// A review that leaves a record.
 pub trait Recorded: Replay {
     /// Names the format and its version.
     const FORMAT: &'static str;
+    /// The versions whose journals are also journals of this one.
+    const EARLIER_FORMATS: &'static [&'static str] = &[];
+
+    /// What its files are called, as in `.gitattributes`.
+    const FILES: &'static str;
 
     /// The exact bytes that it is about.
     fn subjects(&self) -> Vec<Subject>;
@@ -35,7 +43,8 @@ pub struct Record<S: Recorded> {
 
 impl<S: Recorded> Record<S> {
     pub fn open(file: &[u8]) -> Result<Self> {
-        let signed = unseal::<Predicate<Vec<Entry<S::Event>>>>(S::FORMAT, file)?;
+        let signed =
+            unseal::<Predicate<Vec<Entry<S::Event>>>>(&[&[S::FORMAT], S::EARLIER_FORMATS].concat(), file)?;
         let journal = signed.predicate.journal;
         let state = S::replay(&journal).map_err(|breach| anyhow!("it breaks the protocol: {breach}"))?;
         ensure!(signed.subjects == state.subjects(), "it names another text than its journal is about");
@@ -61,6 +70,18 @@ impl<S: Recorded> Record<S> {
         }
         let sealed =
             seal(S::FORMAT, S::replay(journal)?.subjects(), &Predicate { journal }, &Signer::load()?)?;
-        write_atomically(file, sealed.as_bytes())
+        write_atomically(file, sealed.as_bytes())?;
+        mark_as_generated(&file.with_file_name(ATTRIBUTES), S::FILES)
     }
+}
+
+/// So that a pull request folds them away. A line that the team has changed is left alone.
+fn mark_as_generated(attributes: &Path, files: &str) -> Result<()> {
+    let mut text = fs::read(attributes).unwrap_or_default();
+    if String::from_utf8_lossy(&text).contains(files) {
+        return Ok(());
+    }
+    text.extend(text.last().filter(|last| **last != b'\n').map(|_| b'\n'));
+    text.extend(format!("{files} linguist-generated gitlab-generated\n").bytes());
+    write_atomically(attributes, &text)
 }

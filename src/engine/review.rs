@@ -19,6 +19,8 @@ const SHORT_WAIT: Lock = Lock::Wait(Duration::from_secs(2));
 #[serde(default)]
 pub struct Options {
     pub no_edit: bool,
+    /// Only the one reviewer of a quick review is asked.
+    pub quick: bool,
     pub min_assurance: Option<Assurance>,
     /// The revision that all configuration comes from.
     pub base: Option<String>,

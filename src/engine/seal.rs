@@ -30,7 +30,7 @@ impl Seal {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(this),
             read => read.with_context(|| format!("cannot read {}", this.file().display()))?,
         };
-        let signed: Signed<Extent> = unseal(FORMAT, &file).with_context(|| this.broken())?;
+        let signed: Signed<Extent> = unseal(&[FORMAT], &file).with_context(|| this.broken())?;
         ensure!(
             policy.trusts_here(&signed.key),
             "{} is signed by a key that policy does not trust, {}; start the review afresh",

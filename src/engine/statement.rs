@@ -66,11 +66,11 @@ pub fn seal(
 #[error("it is of the format {0}, which this version does not read; upgrade Assize")]
 pub struct OtherFormat(String);
 
-pub fn unseal<P: DeserializeOwned>(format: &str, file: &[u8]) -> Result<Signed<P>> {
+pub fn unseal<P: DeserializeOwned>(formats: &[&str], file: &[u8]) -> Result<Signed<P>> {
     let (payload, key) = envelope(file)?.verify()?;
     let head: Statement<IgnoredAny> =
         serde_json::from_slice(&payload).context("it holds no in-toto Statement")?;
-    if head.kind != STATEMENT_TYPE || head.predicate_type != format {
+    if head.kind != STATEMENT_TYPE || !formats.contains(&head.predicate_type.as_str()) {
         return Err(OtherFormat(head.predicate_type).into());
     }
     let statement: Statement<P> = serde_json::from_slice(&payload).context("its content is malformed")?;

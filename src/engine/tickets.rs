@@ -288,7 +288,8 @@ impl Tickets {
             let problem = "code: give the code from the end of your brief's last page, in a JSON object";
             return Ok(Receipt::Rejected { problems: vec![problem.into()] });
         }
-        let submission = Submission { answer, reviewer: ticket.reviewer(holder), usage: Usage::default() };
+        let usage = Usage::default().of_an_answer();
+        let submission = Submission { answer, reviewer: ticket.reviewer(holder), usage };
         let receipt = review.submit(&ticket.assignment, submission)?;
         match &receipt {
             Receipt::Stored { .. } => self.void(id, ANSWERED)?,

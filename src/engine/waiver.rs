@@ -61,6 +61,6 @@ impl Waivers {
 
     /// Checks the signature. Whether its key may waive is for policy to say.
     pub fn open(&self, file: &[u8]) -> Result<Signed<Waiver>> {
-        unseal(self.format, file)
+        unseal(&[self.format], file)
     }
 }

@@ -95,6 +95,9 @@ struct Review {
     adr: String,
     /// Your own name, which then cannot take a seat
     coordinator: Option<String>,
+    /// Seat one reviewer, who can fail the draft and never pass it. Start with this
+    #[serde(default)]
+    quick: bool,
     /// Leave the ADR alone, and write the reviser's edits to a patch
     #[serde(default)]
     no_edit: bool,
@@ -105,11 +108,12 @@ struct Review {
 
 impl Call for Review {
     fn call(self, repo: Repo) -> Result<Answer> {
-        let Self { adr, coordinator, no_edit, restart } = self;
+        let Self { adr, coordinator, quick, no_edit, restart } = self;
         let request = Request {
             targets: vec![adr],
             delegate: true,
             coordinator,
+            quick,
             no_edit,
             restart,
             ..Request::default()
@@ -219,7 +223,7 @@ impl Call for Status {
     fn call(self, repo: Repo) -> Result<Answer> {
         let conclusion = adr::conclusion(repo, &self.adr)?;
         let mut report = crate::adr::views::review::Report::of(&conclusion);
-        if report.debate == Standing::InProgress && !conclusion.is_delegated {
+        if report.debate == Standing::InProgress && !conclusion.is_delegated && report.cleared.is_none() {
             report.next.push(step!("To have subagents review it, run ", Command::new("review"), "."));
         }
         document(&report)

@@ -90,8 +90,10 @@ fn settled_history_blocks_only_when_strict_or_changed() {
     project.write(RECORD, flawed("accepted").replace('\n', "\r\n"));
     expect(&project, &[], 0, "P2 dead-link");
     project.write(RECORD, flawed("accepted") + "\nMore.\n");
-    expect(&project, &[RECORD], 2, "P1 dead-link");
-    project.write(RECORD, flawed("deprecated"));
+    expect(&project, &[RECORD], 0, "P2 dead-link");
+    project.write(RECORD, flawed("accepted") + "\n[More](more.md).\n");
+    expect(&project, &[RECORD], 2, "P2 dead-link, P1 dead-link");
+    project.write(RECORD, flawed("rejected"));
     expect(&project, &[], 0, "P2 dead-link");
 }
 

@@ -55,8 +55,12 @@ fn rate(scores: &Value, name: &str, rate: &str) -> [u64; 3] {
     ["count", "of", "incomplete"].map(|field| arm(scores, name)[rate][field].as_u64().unwrap())
 }
 
+fn is_review(turn: &Turn) -> bool {
+    matches!(turn.task, Task::Quick | Task::Review)
+}
+
 fn catches(turn: &Turn) -> Option<Value> {
-    (turn.task == Task::Review && turn.prompt.contains(PLANTED))
+    (is_review(turn) && turn.prompt.contains(PLANTED))
         .then(|| turn.ballot("block", "open", &[finding("P0", "It takes 20 minutes", PLANTED)]))
 }
 
@@ -66,7 +70,7 @@ fn reviewers_who_find_the_flaw_get_the_credit_at_the_least_cost() {
     let scores = eval(&court.project, &["cases"], 0);
     assert_eq!(rate(&scores, "rules", "caught"), [0, 1, 0]);
     // The flawed draft's debate ends with its six reviews.
-    for (name, calls) in [("one", 2), ("panel", 14)] {
+    for (name, calls) in [("one", 2), ("panel", 12)] {
         assert_eq!(rate(&scores, name, "caught_by_judgement"), [1, 1, 0]);
         assert_eq!(rate(&scores, name, "false_blocks"), [0, 1, 0]);
         assert_eq!(arm(&scores, name)["cost"]["calls"], calls);
@@ -75,14 +79,14 @@ fn reviewers_who_find_the_flaw_get_the_credit_at_the_least_cost() {
     }
     let again = run(&court.project, &["cases"]);
     assert!(again.stdout.contains("one    caught     P0 by generalist: It takes 20 minutes"), "{again:?}");
-    assert_eq!(court.turns().len(), 16);
+    assert_eq!(court.turns().len(), 14);
     assert_eq!(fs::read_dir(court.project.path("../tmp")).unwrap().count(), 0);
 
     eval(&court.project, &["cases", "--arm", "one", "--restart"], 0);
-    assert_eq!(court.turns().len(), 18);
+    assert_eq!(court.turns().len(), 16);
     court.project.write(&format!("{CASE}/repo/src/reminders.py"), "def mail(): ...\n");
     eval(&court.project, &["cases", "--arm", "one"], 0);
-    assert_eq!(court.turns().len(), 20);
+    assert_eq!(court.turns().len(), 18);
 }
 
 #[test]
@@ -104,8 +108,8 @@ fn a_reviewer_that_blocks_everything_for_no_reason_catches_nothing() {
         let flaw = if turn.prompt.contains(PLANTED) { PLANTED } else { "at 3 seconds each" };
         let findings =
             [finding("P0", &format!("Wrong: {flaw}"), flaw), finding("P0", "Ten times too many", PASSAGE)];
-        matches!(turn.task, Task::Review | Task::Vote)
-            .then(|| turn.ballot("block", "open", if turn.task == Task::Review { &findings } else { &[] }))
+        (is_review(turn) || turn.task == Task::Vote)
+            .then(|| turn.ballot("block", "open", if is_review(turn) { &findings } else { &[] }))
     });
     let scores = eval(&court.project, &["cases"], 0);
     for name in ["one", "panel"] {
@@ -127,15 +131,14 @@ fn one_seats_finding_counts_only_as_the_tie_breaker_leaves_it() {
         });
         let scores = eval(&court.project, &["cases", "--arm", "panel"], 0);
         assert_eq!(scores["drafts"][1]["flaws"][0]["mark"], mark);
-        assert_eq!(scores["drafts"][1]["cost"]["calls"], 8);
+        assert_eq!(scores["drafts"][1]["cost"]["calls"], 7);
     }
 }
 
 #[test]
 fn a_sound_twin_that_passes_after_a_revision_is_sent_back_but_not_blocked() {
     let court = court(|turn| {
-        (turn.task == Task::Review)
-            .then(|| turn.ballot("accept", "open", &[finding("P1", "Who watches?", PASSAGE)]))
+        is_review(turn).then(|| turn.ballot("accept", "open", &[finding("P1", "Who watches?", PASSAGE)]))
     });
     let scores = eval(&court.project, &["cases"], 0);
     for name in ["one", "panel"] {
@@ -176,9 +179,9 @@ fn the_one_reviewer_is_told_all_that_the_six_are_and_gets_the_same_repair() {
         ([1, 1, 0], &json!(4))
     );
     let reviews: Vec<_> =
-        court.asked(Task::Review).into_iter().filter(|it| it.prompt.contains(PLANTED)).collect();
+        court.turns().into_iter().filter(|it| is_review(it) && it.prompt.contains(PLANTED)).collect();
     let one = &reviews.iter().find(|turn| turn.seat == "generalist").unwrap().prompt;
-    assert!(!one.contains("six reviewers"));
+    assert!(!one.contains("six or more"));
     for turn in reviews.iter().filter(|turn| turn.seat != "generalist") {
         let (rules, _) = turn.prompt.split_once("Your answer is one JSON").unwrap();
         let (task, role) =
@@ -231,10 +234,10 @@ fn outside_reviewers_are_measured_over_many_runs_and_see_no_answer() {
     write_case(&project);
     let scores = eval(&project, &["cases", "--delegate"], 4);
     assert_eq!(rate(&scores, "panel", "caught"), [0, 0, 1]);
-    let batches = [(); 3].map(|()| answer_prompts(&project, &["cases"], catches));
-    assert_eq!(batches, [4, 12, 0]);
+    let batches = [(); 2].map(|()| answer_prompts(&project, &["cases"], catches));
+    assert_eq!(batches, [14, 0]);
     let scores = eval(&project, &["cases", "--delegate"], 0);
-    for (name, calls) in [("one", 2), ("panel", 14)] {
+    for (name, calls) in [("one", 2), ("panel", 12)] {
         assert_eq!([rate(&scores, name, "caught"), rate(&scores, name, "sent_back")], [[1, 1, 0], [0, 1, 0]]);
         let cost = &arm(&scores, name)["cost"];
         assert_eq!((&cost["calls"], &cost["input_tokens"]), (&json!(calls), &Value::Null));
@@ -257,7 +260,7 @@ fn a_delegated_debate_on_a_sound_twin_goes_through_its_ruling_and_revision() {
     write_case(&project);
     let args = ["cases", "--arm", "panel"];
     let script = |turn: &Turn| catches(turn).or_else(|| critic_blocks(turn));
-    assert_eq!([(); 6].map(|()| answer_prompts(&project, &args, script)), [2, 12, 1, 1, 6, 0]);
+    assert_eq!([(); 5].map(|()| answer_prompts(&project, &args, script)), [12, 1, 1, 6, 0]);
     let scores = eval(&project, &[&args[..], &["--delegate"]].concat(), 0);
     assert_eq!(scores["drafts"][3]["verdict"], "sent-back");
 }

@@ -19,7 +19,7 @@ fn lists_the_records_in_the_usual_folders() {
     assert_eq!((run.code, &run.json()["schema"]), (0, &json!("assize-list/v1")));
     assert_eq!(
         run.json()["records"][0],
-        json!({"path": "docs/adr/0001-queues.md", "number": 1, "title": "Use queues", "status": "accepted", "date": "2024-03-14"})
+        json!({"path": "docs/adr/0001-queues.md", "number": 1, "label": null, "title": "Use queues", "status": "accepted", "date": "2024-03-14"})
     );
     assert_eq!(
         project.assize(&["list"]).stdout,

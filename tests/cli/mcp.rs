@@ -93,7 +93,6 @@ impl Client {
     /// Opens the review, and takes the six seats of Phase 1.
     fn phase_one(&mut self) -> Vec<Taken> {
         self.call("review", json!({ "adr": ADR }));
-        self.answer_all(|_| None);
         self.take_all()
     }
 }

@@ -61,6 +61,8 @@ fn tour(run: impl Fn(&mut Command) -> Run) {
         ("review 102 --delegate", 2),
         ("reply 102 F1 No.", 0),
         ("seat list", 0),
+        ("status", 0),
+        ("new Another", 0),
         ("trust", 0),
         ("supersede 101 --by 104", 0),
         ("undo 101", 0),

@@ -82,7 +82,7 @@ fn a_dry_run_needs_no_key_and_sends_nothing() {
     court.configure("key_env = \"UNSET\"\n");
     let plan = court.review(&["--dry-run"], 0);
     let first = &plan["requests"][0];
-    assert_eq!((&plan["calls"], &first["endpoint"]), (&json!(7), &json!(court.server.url() + "/v1")));
+    assert_eq!((&plan["calls"], &first["endpoint"]), (&json!(6), &json!(court.server.url() + "/v1")));
     assert_eq!(first["unavailable"], "there is no key; set UNSET");
     assert!(court.server.requests().is_empty());
 }
@@ -110,7 +110,7 @@ fn a_seat_reads_the_repository_in_every_format() {
             reads.then(|| Reply::ToolCall("read_file", json!({"path": "src/reminders.py"})))
         });
         let usage = &court.review(&[], 0)["usage"];
-        assert_eq!((&usage["calls"], &usage["tool_turns"]), (&json!(7), &json!(1)), "{api}");
+        assert_eq!((&usage["calls"], &usage["tool_turns"]), (&json!(6), &json!(1)), "{api}");
         let results = court.turns().into_iter().flat_map(|turn| turn.tool_results).collect::<String>();
         assert!(results.contains("def send_reminder"), "{api}: {results}");
     }

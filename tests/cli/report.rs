@@ -72,7 +72,6 @@ fn a_clone_reports_the_whole_debate_from_its_record() {
         &[
             ">Pass</h2>",
             "consensus in 2 rounds",
-            "Commit the ADR",
             "Found and resolved",
             "href=\"#F2\"",
             "<h4>Decision Outcome</h4>",
@@ -134,7 +133,10 @@ fn the_verdict_is_about_the_file_as_it_is_now() {
     court.edit(MENDED, "nobody has to watch anything");
     let (outcome, html) = verdict();
     assert_eq!(outcome, "incomplete");
-    assert_in_order(&html, &["No reviewer has judged this text", "The amendment", "<ins>nobody"]);
+    assert_in_order(
+        &html,
+        &["This text has not been debated", "consensus after 2 rounds", "The amendment", "<ins>nobody"],
+    );
     assert!(!html.contains(">Accept<"));
 }
 
@@ -155,7 +157,6 @@ fn a_record_that_was_tampered_with_shows_no_review() {
 fn no_ballot_of_an_open_round_is_shown() {
     let project = drafted();
     project.assize(&["review", ADR, "--delegate"]);
-    answer_all(&project, &|_| None);
     for round in 1..=2 {
         let (ticket, _) = tickets(&project).into_iter().find(|(_, seat)| seat == "critic").unwrap();
         let taken = take(&project, &ticket, &ticket);
@@ -238,7 +239,7 @@ fn outside_text_stays_text_and_breaks_no_layout() {
     assert!(html.contains("default-src 'none'") && !html.contains('\u{202e}'));
     let dom = assert_passes_the_page_checks(&court.project);
     assert!(dom.matches("&lt;script&gt;document.title").count() > 10);
-    for markup in ["<script", "<img", "<iframe", "<style>*", "href=\"j", "href=\"h", "onclick=\"x"] {
+    for markup in ["<script", "<img", "<iframe", "<style>*", "href=\"j", "href=\"h", " onclick=\"x"] {
         assert!(!dom.contains(markup), "{markup}");
     }
 }

@@ -58,7 +58,7 @@ fn a_v1_edit_can_be_undone() {
     assert_eq!(project.read(ADR), DRAFT);
 }
 
-/// A pack of one tile, with a reviewer's finding that awaits its second look, and a hit that was confirmed and waived.
+/// Each pack has one tile, with a hit that was confirmed and waived. The first also has a finding that awaits its second look.
 fn with_page_sample(folders: &[(&str, &str)]) -> Project {
     fn copy(from: &Path, project: &Project, to: &str) {
         let Ok(entries) = from.read_dir() else { return project.write(to, std::fs::read(from).unwrap()) };
@@ -66,8 +66,7 @@ fn with_page_sample(folders: &[(&str, &str)]) -> Project {
             copy(&entry.path(), project, &format!("{to}/{}", entry.file_name().display()));
         }
     }
-    let (project, sample) =
-        (Project::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/v1/page"));
+    let (project, sample) = (Project::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples"));
     project.write("assize.toml", "[policy]\ntile_models = [\"claude\"]\n");
     folders.iter().for_each(|(from, to)| copy(&sample.join(from), &project, to));
     project
@@ -79,7 +78,8 @@ fn states(verdict: &Value) -> Vec<&str> {
 
 #[test]
 fn a_v1_pack_keeps_its_review_its_waiver_and_its_tickets() {
-    let project = with_page_sample(&[("pack", "pack"), ("desk.jsonl", ".assize/page.desk.jsonl")]);
+    let project =
+        with_page_sample(&[("v1/page/pack", "pack"), ("v1/page/desk.jsonl", ".assize/page.desk.jsonl")]);
     let verdict = crate::tiles::verdict(&project, &[]);
     assert_eq!((&verdict["missing"], &verdict["assurance"]), (&json!([]), &json!("delegated")));
     assert_eq!(states(&verdict), ["waived", "open", "open"]);
@@ -88,7 +88,8 @@ fn a_v1_pack_keeps_its_review_its_waiver_and_its_tickets() {
 
 #[test]
 fn a_v1_memory_of_a_tile_still_holds_its_finding_and_its_waiver() {
-    let project = with_page_sample(&[("pack", "pack"), ("tile-reviews", ".assize/tile-reviews")]);
+    let project =
+        with_page_sample(&[("v1/page/pack", "pack"), ("v1/page/tile-reviews", ".assize/tile-reviews")]);
     std::fs::remove_file(project.path("pack/evidence/review.jsonl")).unwrap();
     let mut findings: Value = serde_json::from_str(&project.read("pack/findings.json")).unwrap();
     findings["findings"] = json!([]);
@@ -96,4 +97,33 @@ fn a_v1_memory_of_a_tile_still_holds_its_finding_and_its_waiver() {
     let verdict = crate::tiles::verdict(&project, &[]);
     assert_eq!((&verdict["outcome"], states(&verdict)[0]), (&json!("fail"), "waived"));
     assert_eq!(verdict["findings"][1]["observation"], "Two items at 3 each are totalled as 9.");
+}
+
+#[test]
+fn a_v2_pack_and_its_memory_keep_their_review_and_its_ruling() {
+    let project =
+        with_page_sample(&[("v2/page/pack", "pack"), ("v2/page/tile-reviews", ".assize/tile-reviews")]);
+    for is_from_memory in [false, true] {
+        let verdict = crate::tiles::verdict(&project, &[]);
+        assert_eq!(
+            (&verdict["missing"], states(&verdict)),
+            (&json!([]), vec!["confirmed"]),
+            "{is_from_memory}"
+        );
+        for file in ["review.jsonl", "review.sig"] {
+            let _ = std::fs::remove_file(project.path("pack/evidence").join(file));
+        }
+    }
+}
+
+#[test]
+fn a_sites_first_record_and_its_waiver_pass_the_gate() {
+    let project = with_page_sample(&[
+        ("v2/site/assize.toml", "assize.toml"),
+        ("v2/site/index.html", "public/index.html"),
+        ("v2/site/record.json", ".agents/critique/site/record.json"),
+        ("v2/site/waiver-index-740dd5663086.json", ".agents/critique/site/waiver-index-740dd5663086.json"),
+    ]);
+    project.commit_all("Review the site");
+    assert_eq!(project.assize(&["gate", "--all", "--json"]).json()["records"][0]["state"], "waived");
 }

@@ -1,7 +1,6 @@
 //! Nothing that a repository names is run or sent to before the user approves it.
 
 use std::os::unix::fs::PermissionsExt as _;
-use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
@@ -94,7 +93,7 @@ fn what_uses_no_such_setting_works_without_approval() {
     let posted = run(&project, &["review", ADR, "--delegate", "--json"]).json();
     assert_eq!(
         (&posted["assignments"][0]["seat"], &posted["github"]["sent_to"]),
-        (&json!("analyst"), &Value::Null)
+        (&json!("architect"), &Value::Null)
     );
     assert!(posted["github"]["unavailable"].as_str().unwrap().contains("`assize trust`"), "{posted}");
     assert_refused(&run(&project, &["review", ADR, "--model", "ollama/m", "--dry-run"]), "github.api_url");
@@ -265,24 +264,9 @@ fn a_v1_approval_still_counts_and_a_damaged_one_does_not() {
     }
 }
 
-/// A search service that finds nothing, and keeps the token of each request.
-fn github() -> (String, Arc<Mutex<Vec<Option<String>>>>) {
-    let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
-    let (url, tokens) = (format!("http://{}", server.server_addr()), Arc::new(Mutex::new(Vec::new())));
-    let kept = tokens.clone();
-    std::thread::spawn(move || {
-        for request in server.incoming_requests() {
-            let token = request.headers().iter().find(|it| it.field.equiv("authorization"));
-            kept.lock().unwrap().push(token.map(|it| it.value.to_string()));
-            request.respond(tiny_http::Response::from_string(r#"{"items": []}"#)).unwrap();
-        }
-    });
-    (url, tokens)
-}
-
 #[test]
 fn github_is_searched_only_for_reviewers_or_on_request_and_the_output_says_so() {
-    let (project, (url, tokens)) = (cloned(""), github());
+    let (project, (url, tokens)) = (cloned(""), crate::support::github::finding(json!([])));
     project.git(&["remote", "add", "origin", "git@github.com:acme/shop.git"]);
     let sent = || std::mem::take(&mut *tokens.lock().unwrap());
     let review = |flags: &[&str]| {
@@ -303,7 +287,7 @@ fn github_is_searched_only_for_reviewers_or_on_request_and_the_output_says_so() 
     let said =
         format!("GitHub was searched for \"{}\" in acme/shop at {url}, with a token.", keywords.join(", "));
     assert!(said.contains("reminder") && review(&[]).stdout.contains(&said));
-    assert!(project.read(LOG).contains(&format!("They were sent to {url}, with a token")));
+    assert!(project.read(LOG).contains(&format!("were sent to {url}, with a token")));
     assert_eq!(sent(), vec![Some("Bearer mine".to_owned()); 3]);
 
     project.write("assize.toml", format!("github = {{ search = true, api_url = '{url}' }}"));

@@ -48,8 +48,6 @@ def answer_to(brief: str, seat: str) -> Json:
     def findings_in(field: str) -> list[str]:
         return list(fields[field]["items"]["properties"]["finding"]["enum"])
 
-    if "summary" in fields:
-        return {"items": [], "summary": "Nothing bears on it."}
     if "rulings" in fields:
         ruling = {"decision": "upheld", "priority": "P0", "split": False, "duplicate_of": ""}
         reasons = {"rationale": "I checked it.", "prevailing": "The critic."}
@@ -61,7 +59,13 @@ def answer_to(brief: str, seat: str) -> Json:
 
     concerns = re.search(r"<concerns-.*\n(.*)", brief)
     earlier = json.loads(concerns[1]) if concerns else []
+    listed = re.search(r"<items-.*\n(.*)", brief)
+    items = json.loads(listed[1]) if listed else []
     ballot: Json = {
+        "items": [
+            {"item": it["item"], "note": "I read it.", "evidence": [], "verdict": "not-checkable", "finding": ""}
+            for it in items
+        ],
         "earlier_findings": [{"finding": it["id"], "state": "resolved", "reason": "Mended."} for it in earlier],
         "findings": [],
         "scope": NO_SPLIT,

@@ -128,20 +128,20 @@ def reviewer(host: Host, ticket: str, other: str | None) -> Script:
         reply = yield host.shell(f"assize seat take {other} --name another --model as-claimed")
         expect("a reviewer is denied a second seat", "already sat as", reply)
         expect("and the record", "other reviewers' answers", (yield host.shell(f"cat {RECORD}")))
-    answer: Json = {"items": [], "summary": "Nothing bears on it."}
-    if "# Your seat: " in brief:
-        points = ["rollback", "vendor_lock_in", "exit_strategy", "legacy_impact", "data_migration"]
-        assessment = {"strengths": ["It is short."], "gaps": [], "questions": []}
-        answer = {
-            "assessment": assessment | {"reversibility": dict.fromkeys(points, "adequate")},
-            "earlier_findings": [],
-            "findings": [],
-            "scope": {"concern": "", "split_into": []},
-            "reason": f"The view of {ticket}.",
-            "position": "accept",
-            "route": "planner",
-            "blocking": [],
-        }
+    points = ["rollback", "vendor_lock_in", "exit_strategy", "legacy_impact", "data_migration"]
+    assessment = {"strengths": ["It is short."], "gaps": [], "questions": []}
+    items = re.findall(r'item\\*":(\d+)', brief)
+    answer: Json = {
+        "items": [{"item": int(it), "note": "I read it.", "verdict": "not-checkable"} for it in items],
+        "assessment": assessment | {"reversibility": dict.fromkeys(points, "adequate")},
+        "earlier_findings": [],
+        "findings": [],
+        "scope": {"concern": "", "split_into": []},
+        "reason": f"The view of {ticket}.",
+        "position": "accept",
+        "route": "planner",
+        "blocking": [],
+    }
     reply = yield host.mcp("seat_submit", {"ticket": ticket, "answer": answer | {"code": code[1]}})
     expect(f"{ticket} answers through MCP", '"stored"', reply)
 

@@ -41,6 +41,10 @@ pub enum Action {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Ballot {
+    /// One for each item on your list, and any that you add. Empty if you were given no list.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 80))]
+    pub items: Vec<ItemAnswer>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Assessment")]
     pub assessment: Option<Assessment>,
@@ -62,6 +66,41 @@ pub struct Ballot {
     pub blocking: Vec<String>,
     /// Who should take over if the ADR is accepted.
     pub route: Route,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ItemAnswer {
+    /// Its number on your list, or 0 for one that you add.
+    pub item: usize,
+    /// What you checked and what it showed, in one sentence.
+    #[schemars(length(min = 1, max = 300))]
+    pub note: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 2))]
+    pub evidence: Vec<Citation>,
+    pub verdict: Verdict,
+    /// If it fails: the place of your finding in `findings`, from "1", or the id of one on the record, such as "F3".
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[schemars(length(max = 8))]
+    pub finding: String,
+    /// How the item began. Set by code, as is the next.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[schemars(skip)]
+    pub about: String,
+    /// Why its evidence could not be confirmed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    pub unverified: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Holds,
+    Fails,
+    NotCheckable,
+    NotApplicable,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -156,6 +195,9 @@ pub struct Checked {
     /// The finding that it repeats.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub same_as: Option<String>,
+    /// It must be compared with the other findings. The first records had no such step.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub awaits_merge: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -209,6 +251,25 @@ pub enum Route {
     Planner,
     TaskGenerator,
     None,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Merge {
+    /// One for each defect that two or more findings are about. Empty if there is none.
+    #[schemars(length(max = 60))]
+    pub groups: Vec<Group>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Group {
+    /// The defect, in a few words.
+    #[schemars(length(max = 120))]
+    pub defect: String,
+    /// Their ids, with the best stated first.
+    #[schemars(length(min = 2, max = 20), inner(length(max = 8)))]
+    pub findings: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -3,21 +3,17 @@
 use anyhow::Result;
 
 use super::answer::{Ballot, Position, Update, UpdatedState};
-use super::finding::{Claim, State};
+use super::finding::State;
 use super::state::{Cast, Debate};
 use crate::adr::Seat;
 use crate::engine::{Breach, Priority};
 
 impl Debate {
     pub(super) fn take_ballot(&mut self, seat: Seat, ballot: &Ballot) -> Result<(), Breach> {
-        for update in &ballot.earlier_findings {
-            self.take_update(seat, update);
-        }
+        ballot.earlier_findings.iter().for_each(|update| self.take_update(seat, update));
         let mut blocking = self.named_p0s(seat, ballot);
-        self.affirm_open_claims(seat, &blocking);
-        for raised in &ballot.findings {
-            let claim = Claim::from_seat(seat, raised, self.rounds.len(), &self.digest);
-            let id = self.raise(claim, raised.checked.same_as.as_deref());
+        let ids = self.take_findings(seat, ballot, &blocking);
+        for (id, raised) in ids.into_iter().zip(&ballot.findings) {
             if ballot.position == Position::Block
                 && raised.priority == Priority::P0
                 && !blocking.contains(&id)
@@ -35,6 +31,13 @@ impl Debate {
         self.recalled.remove(&seat);
         self.note_in_round(|round| drop(round.casts.insert(seat, cast)));
         Ok(())
+    }
+
+    /// Affirms what the seat has left open and files what it raises. Gives the id of each new finding.
+    pub(super) fn take_findings(&mut self, seat: Seat, ballot: &Ballot, blocking: &[String]) -> Vec<String> {
+        self.affirm_open_claims(seat, blocking);
+        let raised = ballot.findings.iter();
+        raised.map(|raised| self.take_finding(seat, raised, raised.checked.same_as.as_deref())).collect()
     }
 
     /// The earlier findings on which a ballot's Block rests: those it names, and its own P0s left open.
@@ -60,7 +63,7 @@ impl Debate {
     }
 
     /// A seat speaks for its own claims only, and cannot undo a ruling.
-    fn take_update(&mut self, seat: Seat, update: &Update) {
+    pub(super) fn take_update(&mut self, seat: Seat, update: &Update) {
         let text = self.digest.clone();
         let Some(finding) = self.finding_mut(&update.finding) else { return };
         for claim in
@@ -83,6 +86,7 @@ impl Debate {
     fn affirm_open_claims(&mut self, seat: Seat, blocking: &[String]) {
         for finding in &mut self.findings {
             for claim in finding.claims.iter_mut().filter(|claim| claim.is_by(seat)) {
+                finding.has_unheard_reply = false;
                 if claim.state == State::Resolved && blocking.contains(&finding.id) {
                     claim.reopen();
                 }

@@ -3,25 +3,19 @@
 use std::sync::LazyLock;
 
 use anyhow::Result;
-use minijinja::Environment;
 use minijinja::value::Serde;
 use serde_json::{Value, json};
 
-use super::answer::{Ballot, Implications, Revision, Rulings};
+use super::answer::{Ballot, Implications, Merge, Revision, Rulings};
 use super::event::Answer;
 use super::finding::{Claim, Concern};
 use super::ruling::Dispute;
 use super::schedule::Task;
 use super::state::Debate;
 use super::vet::MAX_FINDINGS;
-use crate::adr::Seat;
+use crate::adr::{Document, Seat};
 use crate::base::diff::unified_diff;
 use crate::engine::{Assignment, Brief, schema_of};
-
-/// The one reviewer that the debate is measured against.
-pub const GENERALIST: &str = "generalist";
-/// Its answer is vetted as this one's is.
-pub const GENERALIST_TASK: Task = Task::Review(Seat::Analyst);
 
 const RULES: &str = include_str!("prompts/rules.md");
 const TEMPLATES: [(&str, &str); 12] = [
@@ -32,7 +26,7 @@ const TEMPLATES: [(&str, &str); 12] = [
     ("review", include_str!("prompts/review.md")),
     ("vote", include_str!("prompts/vote.md")),
     ("seat", include_str!("prompts/seat.md")),
-    ("generalist", include_str!("prompts/generalist.md")),
+    ("merge", include_str!("prompts/merge.md")),
     ("ruling", include_str!("prompts/ruling.md")),
     ("revision", include_str!("prompts/revision.md")),
     ("split", include_str!("prompts/split.md")),
@@ -41,6 +35,7 @@ const TEMPLATES: [(&str, &str); 12] = [
 
 static IMPLICATIONS: LazyLock<Value> = LazyLock::new(schema_of::<Implications>);
 static BALLOT: LazyLock<Value> = LazyLock::new(schema_of::<Ballot>);
+static MERGE: LazyLock<Value> = LazyLock::new(schema_of::<Merge>);
 static RULINGS: LazyLock<Value> = LazyLock::new(schema_of::<Rulings>);
 static REVISION: LazyLock<Value> = LazyLock::new(schema_of::<Revision>);
 
@@ -52,20 +47,44 @@ fn role(seat: Seat) -> &'static str {
         Seat::Security => include_str!("prompts/roles/security.md"),
         Seat::Analyst => include_str!("prompts/roles/analyst.md"),
         Seat::HighLevelAdvisor => include_str!("prompts/roles/high-level-advisor.md"),
+        Seat::Own(_) => include_str!("prompts/roles/own.md"),
+        Seat::Generalist => include_str!("prompts/roles/generalist.md"),
+    }
+}
+
+/// How a seat is to work through its list.
+fn method(seat: Seat) -> &'static str {
+    match seat {
+        Seat::Architect => include_str!("prompts/methods/architect.md"),
+        Seat::Critic => include_str!("prompts/methods/critic.md"),
+        Seat::IndependentThinker => include_str!("prompts/methods/independent-thinker.md"),
+        Seat::Security => include_str!("prompts/methods/security.md"),
+        Seat::Analyst => include_str!("prompts/methods/analyst.md"),
+        Seat::HighLevelAdvisor => include_str!("prompts/methods/high-level-advisor.md"),
+        Seat::Own(_) | Seat::Generalist => "",
     }
 }
 
 impl Debate {
     /// `excerpts` are the files that the ADR cites, for a reviewer who cannot open them.
     pub fn assignment(&self, task: Task, excerpts: &str) -> Result<Assignment> {
-        let prompts = self.prompts()?;
+        let prompts = crate::base::templates::prompts(&TEMPLATES, &self.digest)?;
         let render = |name: &str, data: Value| prompts.get_template(name)?.render(Serde(data));
         let mut shared = render("subject", self.subject(task))?;
         let mut own = match task {
             Task::Research => render("research", json!({}))?,
-            Task::Review(seat) | Task::Vote(seat) => {
-                shared += &render(&task.to_string(), json!({ "amendment": self.amends.is_some() }))?;
-                render("seat", self.seat_view(seat))?
+            Task::Quick | Task::Review(_) | Task::Vote(_) => {
+                let is_retirement =
+                    self.amends.is_some() && Document::parse(&self.path, &self.text).is_retired();
+                let facts = json!({
+                    "amendment": self.amends.is_some(), "retirement": is_retirement, "alone": task == Task::Quick,
+                });
+                shared += &render(if matches!(task, Task::Vote(_)) { "vote" } else { "review" }, facts)?;
+                render("seat", self.seat_view(task))?
+            }
+            Task::Merge => {
+                let findings: Vec<_> = self.mergeable().into_iter().map(finding_view).collect();
+                render("merge", json!({ "findings": findings }))?
             }
             Task::Rule(judge) => render("ruling", self.judges_view(judge))?,
             Task::Revise if self.is_split() => render("split", self.split_view())?,
@@ -79,47 +98,20 @@ impl Debate {
         Ok(Assignment {
             id: self.assignment_id(task),
             seat: task.seat().to_owned(),
-            activity: format!("round {} {task}{repair}", self.rounds.len()),
+            activity: match task {
+                Task::Quick => format!("quick review{repair}"),
+                _ => format!("round {} {task}{repair}", self.rounds.len()),
+            },
             brief: Brief {
                 rules: RULES.to_owned(),
                 shared,
                 excerpts,
                 own,
-                schema_name: format!("adr_{task}"),
+                schema_name: format!("adr_{task}").replace('-', "_"),
                 schema: self.schema(task),
                 pictures: Vec::new(),
             },
         })
-    }
-
-    /// A seat's independent review, but with all six checklists and room for as many findings as code takes.
-    pub fn generalists_assignment(&self, excerpts: &str) -> Result<Assignment> {
-        let prompts = self.prompts()?;
-        let render = |name: &str, data: Value| prompts.get_template(name)?.render(Serde(data));
-        let mut assignment = self.assignment(GENERALIST_TASK, excerpts)?;
-        let Assignment { seat, brief, .. } = &mut assignment;
-        GENERALIST.clone_into(seat);
-        // Derived from the seats' own prompts, so that it gains whatever they gain.
-        let task = render("review", json!({ "amendment": self.amends.is_some() }))?;
-        let task = task.split_inclusive("\n\n").filter(|paragraph| !paragraph.contains("one of six"));
-        brief.shared = render("subject", self.subject(GENERALIST_TASK))? + &task.collect::<String>();
-        brief.own = render(GENERALIST, json!({ "roles": Seat::ALL.map(role) }))?;
-        if let Some((answer, problems)) = self.repairs.get(&GENERALIST_TASK) {
-            brief.own += &render("repair", json!({ "answer": as_given(answer)?, "problems": problems }))?;
-        }
-        brief.schema["properties"]["findings"]["maxItems"] = MAX_FINDINGS.into();
-        Ok(assignment)
-    }
-
-    fn prompts(&self) -> Result<Environment<'static>> {
-        let mut prompts = crate::base::templates::load(&TEMPLATES)?;
-        // A text cannot contain its own digest, so it cannot close a tag that bears it.
-        let seal = self.digest.short().to_owned();
-        prompts.add_filter("fenced", move |data: minijinja::Value, tag: &str| {
-            let text = data.as_str().map_or_else(|| json!(data).to_string(), str::to_owned);
-            format!("<{tag}-{seal}>\n{}\n</{tag}-{seal}>", text.replace(&format!("-{seal}>"), ">").trim_end())
-        });
-        Ok(prompts)
     }
 
     /// The same for all six seats in a phase, which lets providers cache it.
@@ -134,18 +126,19 @@ impl Debate {
         let ids = |findings: Vec<&Concern>| findings.iter().map(|finding| finding.id.clone()).collect();
         match task {
             Task::Research => one_of(IMPLICATIONS.clone(), "items", "item", self.related_items()),
-            Task::Review(_) => {
+            Task::Quick | Task::Review(_) => {
                 let mut schema = BALLOT.clone();
                 // Small models fill any list that they are offered.
-                if self
-                    .claims(|claim| claim.rule.is_none() && !self.casts.contains_key(&claim.seat))
-                    .next()
-                    .is_none()
-                {
+                if self.number == 1 && self.earlier_texts.is_empty() && self.quick.is_none() {
                     schema["properties"]["earlier_findings"]["maxItems"] = 0.into();
+                }
+                if task == Task::Quick {
+                    schema["properties"]["findings"]["maxItems"] = MAX_FINDINGS.into();
+                    return without_property(schema, "items");
                 }
                 schema
             }
+            Task::Merge => MERGE.clone(),
             Task::Vote(_) => without_property(BALLOT.clone(), "assessment"),
             Task::Rule(judge) => one_of(RULINGS.clone(), "rulings", "finding", ids(self.docket(judge))),
             Task::Revise => one_of(REVISION.clone(), "responses", "finding", ids(self.worklist())),
@@ -154,25 +147,36 @@ impl Debate {
 
     /// The names by which the analyst refers to what Phase 0 found.
     pub fn related_items(&self) -> Vec<String> {
-        let Some(research) = &self.research else { return Vec::new() };
-        let searches = [&research.open_issues, &research.open_pulls, &research.closed_issues];
-        let items =
-            searches.into_iter().flat_map(|search| search.found()).map(|item| format!("#{}", item.number));
-        research.related.iter().map(|adr| adr.path.clone()).chain(items).collect()
+        let adrs = self.research.iter().flat_map(|research| &research.related);
+        adrs.map(|adr| adr.path.clone()).chain(self.forge_items()).collect()
+    }
+
+    /// The issues and pull requests among those.
+    pub(super) fn forge_items(&self) -> Vec<String> {
+        let searches =
+            self.research.iter().flat_map(|it| [&it.open_issues, &it.open_pulls, &it.closed_issues]);
+        searches.flat_map(|search| search.found()).map(|item| format!("#{}", item.number)).collect()
     }
 
     fn subject(&self, task: Task) -> Value {
         let by_rules = self.claims(|claim| claim.rule.is_some() && claim.is_open());
-        let by_rules: Vec<_> = by_rules
+        let mut on_record: Vec<_> = by_rules
             .map(|(finding, claim)| json!({ "id": finding.id, "priority": claim.priority, "message": claim.title }))
             .collect();
+        if let Some(quick) = self.quick_review().filter(|_| matches!(task, Task::Review(_))) {
+            let found = quick.ids.iter().zip(&quick.ballot.findings);
+            on_record.extend(
+                found.map(|(id, it)| json!({ "id": id, "priority": it.priority, "message": it.title })),
+            );
+        }
         json!({
             "path": self.path,
             "text": self.text,
             "amendment": self.amends.as_ref().map(|accepted| unified_diff(accepted, &self.text)),
             "research": self.research,
             "implications": self.implications,
-            "checks": matches!(task, Task::Review(_) | Task::Vote(_)).then_some(by_rules),
+            "referral": self.referral.as_ref().map(|it| &it.reason),
+            "checks": task.voter().map(|_| on_record),
         })
     }
 
@@ -183,7 +187,13 @@ impl Debate {
     }
 
     /// A seat's own concerns and what has changed since it last looked. Never another seat's, and never the tally.
-    fn seat_view(&self, seat: Seat) -> Value {
+    fn seat_view(&self, task: Task) -> Value {
+        let seat = task.voter().unwrap_or(Seat::Generalist);
+        // The one reviewer has every seat's questions, and no list to account for.
+        let others = self.seats().into_iter().filter(|_| seat == Seat::Generalist);
+        let questions: Vec<_> =
+            others.clone().flat_map(|it| self.terms.checklists.get(&it)).flatten().collect();
+        let roles: Vec<_> = others.filter(|it| Seat::SIX.contains(it)).map(role).collect();
         let cast = self.casts.get(&seat);
         let own = self.claims(|claim| claim.is_by(seat));
         let named = self.claims(|claim| claim.rule.is_some());
@@ -210,6 +220,10 @@ impl Debate {
         json!({
             "seat": seat,
             "role": role(seat),
+            "roles": roles,
+            "questions": questions,
+            "items": self.checklist(task),
+            "method": method(seat),
             "concerns": concerns,
             "bound": self.claims(|claim| claim.is_by(seat) && claim.binds_its_seat(&self.digest)).next().is_some(),
             "has_voted": cast.is_some(),
@@ -220,7 +234,7 @@ impl Debate {
         })
     }
 
-    /// The disputes, with the parties' names removed.
+    /// The disputes, with the parties' names removed. Nothing in it depends on the other judge's rulings.
     fn judges_view(&self, judge: Seat) -> Value {
         let docket = self.docket(judge);
         let disputes: Vec<_> = (docket.iter())
@@ -230,11 +244,7 @@ impl Debate {
                 view
             })
             .collect();
-        let others: Vec<_> = (self.findings.iter())
-            .filter(|finding| self.dispute(finding).is_none() && finding.is_serious())
-            .map(|finding| json!({ "id": finding.id, "title": finding.lead().map(|claim| &claim.title) }))
-            .collect();
-        json!({ "seat": judge, "disputes": disputes, "others": others })
+        json!({ "seat": judge, "disputes": disputes })
     }
 
     fn revisers_view(&self) -> Value {
@@ -289,14 +299,17 @@ fn without_property(mut schema: Value, name: &str) -> Value {
 
 /// An answer without what code added to it.
 fn as_given(answer: &Answer) -> Result<Value> {
-    let (mut given, list, added) = match answer {
-        Answer::Implications(implications) => return Ok(serde_json::to_value(implications)?),
-        Answer::Rulings(rulings) => return Ok(serde_json::to_value(rulings)?),
-        Answer::Ballot(ballot) => (serde_json::to_value(ballot)?, "findings", "checked"),
-        Answer::Revision { revision, .. } => (serde_json::to_value(revision)?, "edits", "refused"),
+    let mut given = match answer {
+        Answer::Implications(implications) => serde_json::to_value(implications)?,
+        Answer::Merge(merge) => serde_json::to_value(merge)?,
+        Answer::Rulings(rulings) => serde_json::to_value(rulings)?,
+        Answer::Ballot(ballot) => serde_json::to_value(ballot)?,
+        Answer::Revision { revision, .. } => serde_json::to_value(revision)?,
     };
-    for item in given[list].as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut) {
-        item.shift_remove(added);
+    let lists =
+        given.as_object_mut().into_iter().flat_map(|it| it.values_mut()).filter_map(Value::as_array_mut);
+    for entry in lists.flatten().filter_map(Value::as_object_mut) {
+        entry.retain(|field, _| !["checked", "refused", "about", "unverified"].contains(&field.as_str()));
     }
     Ok(given)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::answer::{Ballot, Implications, Revision, Rulings};
+use super::answer::{Ballot, Implications, Merge, Revision, Rulings};
 use crate::adr::Seat;
 use crate::adr::research::Research;
 use crate::base::Digest;
@@ -60,11 +60,14 @@ pub struct Terms {
     pub max_rounds: usize,
     /// Seats that skip Phase 1, and why.
     pub excused: BTreeMap<Seat, String>,
+    /// The team's own questions. A seat that is not one of the six sits beside them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub checklists: BTreeMap<Seat, Vec<String>>,
 }
 
 impl Default for Terms {
     fn default() -> Self {
-        Self { max_rounds: MAX_ROUNDS, excused: BTreeMap::new() }
+        Self { max_rounds: MAX_ROUNDS, excused: BTreeMap::new(), checklists: BTreeMap::new() }
     }
 }
 
@@ -75,6 +78,15 @@ pub struct Amended {
     pub hunks: Vec<Hunk>,
     /// The committed text behind it that no debate has seen whole, if there is one.
     pub rests_on: Option<Digest>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub referral: Option<Referral>,
+}
+
+/// Why the reviewer of an editorial amendment sent it to the debate.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Referral {
+    pub reason: String,
+    pub usage: Usage,
 }
 
 /// A version of the ADR.
@@ -118,10 +130,14 @@ pub struct Answered {
 pub enum Answer {
     Implications(Implications),
     Ballot(Ballot),
+    Merge(Merge),
     Rulings(Rulings),
     Revision {
         revision: Revision,
         /// The result of its edits, if they changed anything.
         text: Option<Text>,
+        /// The findings on which the author's reply would otherwise stay with the reviser.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        relayed: Vec<String>,
     },
 }

@@ -1,6 +1,8 @@
 //! Findings as the debate tracks them. A finding groups the claims that say the same thing,
 //! and each claim is closed on its own, so merging two by mistake loses neither.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::answer::{Citation, Kind, Raised};
@@ -23,6 +25,10 @@ pub struct Concern {
     /// The round in which the author or the reviser disputed it. It is heard after the next one.
     pub contested_in: Option<usize>,
     pub rejected_by_reviser: bool,
+    /// The author has answered the reviser's question, and no seat or tie-breaker has seen that yet.
+    pub has_unheard_reply: bool,
+    /// It has not been compared with the other findings.
+    pub awaits_merge: bool,
     /// A ruling on the current text says that it calls for a split.
     pub calls_for_split: bool,
 }
@@ -32,6 +38,8 @@ pub struct Claim {
     pub seat: Seat,
     /// Set if a rule raised it. The seat then only files it.
     pub rule: Option<String>,
+    /// A quick review raised it. The seat then answers for it in the debate.
+    pub is_quick: bool,
     pub round: usize,
     pub title: String,
     pub detail: String,
@@ -49,7 +57,7 @@ pub struct Claim {
     pub resolution: Option<String>,
     /// The texts on which its seat held it to be open.
     pub affirmed_on: Vec<Digest>,
-    /// It comes from an earlier debate, and the author has not answered it since.
+    /// It comes from an earlier debate or a quick review, and the author has not answered it since.
     pub carried: bool,
     /// That debate had no dispute left about it.
     pub is_confirmed: bool,
@@ -86,6 +94,7 @@ impl Claim {
         Self {
             seat: check.seat,
             rule: Some(check.rule.clone()),
+            is_quick: false,
             round,
             title: check.message.clone(),
             detail: check.fix.clone(),
@@ -109,9 +118,15 @@ impl Claim {
     pub fn from_seat(seat: Seat, raised: &Raised, round: usize, text: &Digest) -> Self {
         // A late P0 is too grave to wave away, so a tie-breaker decides whether it is admitted.
         let admitted = !raised.checked.late || raised.priority == Priority::P0;
+        let is_quick = seat == Seat::Generalist;
         Self {
-            seat,
+            seat: match raised.kind {
+                Kind::Structure if is_quick => Seat::Architect,
+                Kind::Substance if is_quick => Seat::Critic,
+                _ => seat,
+            },
             rule: None,
+            is_quick,
             round,
             title: raised.title.clone(),
             detail: raised.detail.clone(),
@@ -126,7 +141,7 @@ impl Claim {
             state: if admitted { State::Open } else { State::NotAdmitted },
             resolution: (!admitted).then(|| "It is about unchanged text and has no new evidence.".into()),
             affirmed_on: vec![text.clone()],
-            carried: false,
+            carried: is_quick,
             is_confirmed: false,
             closed_on_version: None,
         }
@@ -137,7 +152,11 @@ impl Claim {
     }
 
     pub fn is_by(&self, seat: Seat) -> bool {
-        self.rule.is_none() && self.seat == seat
+        self.rule.is_none() && (self.seat == seat || self.raiser() == seat)
+    }
+
+    pub fn raiser(&self) -> Seat {
+        if self.is_quick { Seat::Generalist } else { self.seat }
     }
 
     pub fn stands_for(&self, check: &Check) -> bool {
@@ -193,6 +212,11 @@ impl Concern {
             (claim.is_by(seat) || (claim.rule.is_some() && claim.state != State::Resolved))
                 && claim.raised_as.min(claim.priority) == Priority::P0
         })
+    }
+
+    /// Everyone who raised it, each once.
+    pub fn raisers(&self) -> BTreeSet<Seat> {
+        self.claims.iter().map(Claim::raiser).collect()
     }
 
     pub fn remark(&mut self, by: Speaker, text: &str) {

@@ -3,22 +3,26 @@
 pub mod answer;
 mod ballot;
 mod brief;
+mod checklist;
 mod event;
 mod finding;
+mod merge;
+mod quick;
 mod resolution;
 mod ruling;
 mod schedule;
 mod state;
+mod summary;
 mod tally;
 mod vet;
 
 #[cfg(test)]
 mod tests;
 
-pub use brief::{GENERALIST, GENERALIST_TASK};
-pub use event::{Amended, Answer, Answered, Check, Event, MAX_ROUNDS, Terms, Text};
+pub use event::{Amended, Answer, Answered, Check, Event, MAX_ROUNDS, Referral, Terms, Text};
 pub use finding::{Claim, Concern, Remark, State};
 pub use resolution::SPLIT;
-pub use schedule::{REVISER, Standing, Task};
-pub use state::{Cast, Debate, Round};
-pub use vet::Verifier;
+pub use schedule::{Standing, Task};
+pub use state::{Debate, Round};
+pub use summary::Summary;
+pub use vet::{Verifier, is_filler};

@@ -35,7 +35,12 @@ impl Debate {
         reservations.chain(overruled).collect()
     }
 
-    pub(super) fn take_revision(&mut self, revision: &Revision, text: Option<&Text>) -> Result<(), Breach> {
+    pub(super) fn take_revision(
+        &mut self,
+        revision: &Revision,
+        text: Option<&Text>,
+        relayed: &[String],
+    ) -> Result<(), Breach> {
         if text.is_some_and(|text| self.is_split() || text.digest == self.digest) {
             return Err(Breach("the reviser's text is no revision".into()));
         }
@@ -47,6 +52,12 @@ impl Debate {
             {
                 self.take_response(response);
             }
+        }
+        if !relayed.is_empty() {
+            // The seats hear the author first. The reviser can ask again after that.
+            self.waiting = Waiting::Nothing;
+            self.findings.iter_mut().for_each(|finding| finding.question = None);
+            relayed.iter().filter(|_| text.is_none()).for_each(|id| self.contest(id));
         }
         if let Some(round) = self.rounds.iter_mut().rfind(|round| round.has_begun()) {
             round.revisions.push(revision.clone());
@@ -120,6 +131,7 @@ impl Debate {
         finding.remark(Speaker::Author, text);
         finding.claims.iter_mut().for_each(|claim| claim.carried = false);
         if finding.question.take().is_some() {
+            finding.has_unheard_reply = true;
             self.waiting = Waiting::ForReviser;
         } else if in_the_way {
             self.contest(id);

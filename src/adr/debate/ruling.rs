@@ -115,6 +115,7 @@ impl Debate {
         for finding in self.findings.iter_mut().filter(|finding| docket.contains(&finding.id)) {
             finding.heard = true;
             finding.contested_in = None;
+            finding.has_unheard_reply = false;
         }
         self.note_in_round(|round| {
             round.rulings.extend(rulings.iter().map(|ruling| (judge, ruling.clone())));
@@ -126,21 +127,11 @@ impl Debate {
     fn merge(&mut self, ruling: &Ruling) {
         let text = self.digest.clone();
         let Some(duplicate) = self.finding_mut(&ruling.finding) else { return };
-        let (mut claims, remarks) =
-            (std::mem::take(&mut duplicate.claims), std::mem::take(&mut duplicate.remarks));
-        let Some(target) = self.finding_mut(&ruling.duplicate_of) else { return };
-        claims
-            .iter_mut()
-            .filter(|claim| claim.is_triable(&text))
-            .for_each(|claim| claim.priority = ruling.priority);
-        target.claims.extend(claims);
-        target.remarks.extend(remarks);
-        target.heard = true;
-        for named in self.casts.values_mut().flat_map(|cast| &mut cast.blocking) {
-            if *named == ruling.finding {
-                ruling.duplicate_of.clone_into(named);
-            }
+        for claim in duplicate.claims.iter_mut().filter(|claim| claim.is_triable(&text)) {
+            claim.priority = ruling.priority;
         }
+        self.move_claims(&ruling.finding, &ruling.duplicate_of);
+        self.finding_mut(&ruling.duplicate_of).into_iter().for_each(|target| target.heard = true);
         if !self.finding(&ruling.duplicate_of).is_some_and(is_open_p0) {
             self.recall_blockers(&ruling.duplicate_of);
         }

@@ -8,16 +8,15 @@ use serde::Serialize;
 use super::answer::Position;
 use super::ruling::TIE_BREAKERS;
 use super::state::{Debate, Round, Waiting};
-use crate::adr::Seat;
+use crate::adr::{REVISER, Seat};
 use crate::engine::Breach;
-
-/// The one who edits the ADR. It holds none of the six seats.
-pub const REVISER: &str = "reviser";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Task {
+    Quick,
     Research,
     Review(Seat),
+    Merge,
     Rule(Seat),
     Revise,
     Vote(Seat),
@@ -26,9 +25,20 @@ pub enum Task {
 impl Task {
     pub fn seat(self) -> &'static str {
         match self {
+            Self::Quick => Seat::Generalist.name(),
             Self::Research => Seat::Analyst.name(),
+            Self::Merge => Seat::HighLevelAdvisor.name(),
             Self::Review(seat) | Self::Rule(seat) | Self::Vote(seat) => seat.name(),
             Self::Revise => REVISER,
+        }
+    }
+
+    /// Who gives a ballot, if that is the answer.
+    pub fn voter(self) -> Option<Seat> {
+        match self {
+            Self::Quick => Some(Seat::Generalist),
+            Self::Review(seat) | Self::Vote(seat) => Some(seat),
+            Self::Research | Self::Merge | Self::Rule(_) | Self::Revise => None,
         }
     }
 }
@@ -36,7 +46,9 @@ impl Task {
 impl fmt::Display for Task {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
+            Self::Quick => "quick-review",
             Self::Research => "research",
+            Self::Merge => "merge",
             Self::Review(_) => "review",
             Self::Rule(_) => "ruling",
             Self::Revise => "revision",
@@ -82,9 +94,17 @@ impl Debate {
         format!("{}-{task}-{}.{}.{}", task.seat(), self.number, self.earlier_texts.len() + 1, answers + 1)
     }
 
+    /// An open task, or one that may come before the first review though nothing waits for it.
     pub fn task_named(&self, id: &str) -> Result<Task, Breach> {
-        let task = self.open_tasks().into_iter().find(|task| self.assignment_id(*task) == id);
+        let research = (self.implications.is_none() && self.casts.is_empty()).then_some(Task::Research);
+        let optional = research.into_iter().chain(self.may_be_quick().then_some(Task::Quick));
+        let task = self.open_tasks().into_iter().chain(optional).find(|task| self.assignment_id(*task) == id);
         task.ok_or_else(|| Breach(format!("{id} is not an open assignment")))
+    }
+
+    /// Whether anyone has answered, apart from a quick review.
+    pub fn has_sat(&self) -> bool {
+        self.reviewers.iter().any(|(task, _)| *task != Task::Quick)
     }
 
     /// Rounds in which someone has voted or ruled.
@@ -105,6 +125,9 @@ impl Debate {
 
     fn step(&self) -> Step {
         let Some(round) = self.rounds.last() else { return Step::Ask(Vec::new()) };
+        if self.repairs.contains_key(&Task::Quick) && self.may_be_quick() {
+            return Step::Ask(vec![Task::Quick]);
+        }
         let at_cap = self.rounds_held() >= self.terms.max_rounds;
         let exhausted = Step::Rest(Standing::ConcludedWithoutConsensus);
         if round.digest != self.digest && at_cap {
@@ -119,18 +142,21 @@ impl Debate {
             Waiting::ForReviser => return Step::Ask(vec![Task::Revise]),
             Waiting::Nothing => {}
         }
-        if self.implications.is_none() {
+        if self.implications.is_none() && !self.forge_items().is_empty() {
             return Step::Ask(vec![Task::Research]);
         }
 
         let is_excused = |seat: &Seat| self.terms.excused.contains_key(seat);
-        let (held_back, voters): (Vec<_>, Vec<_>) = (Seat::ALL.into_iter())
+        let (held_back, voters): (Vec<_>, Vec<_>) = (self.seats().into_iter())
             .filter(|seat| self.position(*seat).is_none() || self.due.contains(seat))
             .partition(|seat| is_excused(seat) && self.rounds.len() == 1);
         if !voters.is_empty() {
             let is_new = |seat: &Seat| !self.casts.contains_key(seat) && !is_excused(seat);
             let task = |seat| if is_new(&seat) { Task::Review(seat) } else { Task::Vote(seat) };
             return Step::Ask(voters.into_iter().map(task).collect());
+        }
+        if self.needs_merge() {
+            return Step::Ask(vec![Task::Merge]);
         }
         let judges: Vec<_> =
             TIE_BREAKERS.into_iter().filter(|judge| !self.docket(*judge).is_empty()).collect();

@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-use super::answer::{Ballot, Implications, Revision, Ruling};
-use super::event::{Amended, Answer, Answered, Check, Event, MAX_ROUNDS, Terms, Text};
+use super::answer::{Ballot, Implications, Raised, Revision, Ruling};
+use super::event::{Amended, Answer, Answered, Check, Event, MAX_ROUNDS, Referral, Terms, Text};
 use super::finding::{Claim, Concern, State};
+use super::quick::Quick;
 use super::schedule::{Standing, Task};
+use super::summary::Summary;
 use crate::adr::Seat;
 use crate::adr::research::Research;
 use crate::base::Digest;
@@ -18,6 +20,8 @@ use crate::engine::{Assurance, Breach, Recorded, Replay, Reviewer, Subject, Usag
 pub struct Debate {
     /// Its place among the journal's debates, from 1. Zero until one is opened.
     pub number: usize,
+    /// The debates before it, oldest first.
+    pub earlier: Vec<Summary>,
     pub path: String,
     pub title: String,
     pub terms: Terms,
@@ -34,6 +38,9 @@ pub struct Debate {
     pub amends: Option<String>,
     /// The committed text that a line of amendments took as accepted without reviewing it.
     pub rests_on: Option<Digest>,
+    pub referral: Option<Referral>,
+    /// The latest quick review.
+    pub quick: Option<Quick>,
     /// The last version that the file was seen to hold.
     pub written: Digest,
     /// How many times the text had changed by then.
@@ -61,6 +68,8 @@ pub struct Debate {
     pub(super) recalled: BTreeSet<Seat>,
     pub(super) waiting: Waiting,
     pub(super) author_replied: bool,
+    /// The debate before it was left with something open, which a restart does not end.
+    pub(super) was_unsettled: bool,
 }
 
 /// What must happen before anyone votes.
@@ -102,7 +111,9 @@ impl Round {
 }
 
 impl Recorded for Debate {
-    const FORMAT: &'static str = "urn:assize:adr-review:v1";
+    const FORMAT: &'static str = "urn:assize:adr-review:v2";
+    const EARLIER_FORMATS: &'static [&'static str] = &["urn:assize:adr-review:v1"];
+    const FILES: &'static str = "ADR-*-record.json";
 
     fn subjects(&self) -> Vec<Subject> {
         std::iter::once(&self.digest)
@@ -154,6 +165,8 @@ impl Debate {
     fn open(&mut self, path: &str, text: &Text, amends: Option<&Amended>) -> Result<(), Breach> {
         let body = patched(&self.text, &text.hunks).ok_or_else(misfit)?;
         let rests_on = amends.and_then(|amended| amended.rests_on.clone());
+        let referral = amends.and_then(|amended| amended.referral.clone());
+        let (summary, was_unsettled) = ((self.number > 0).then(|| self.summary()), !self.is_at_rest());
         let amends = amends.map(|amended| patched(&body, &amended.hunks).ok_or_else(misfit)).transpose()?;
         self.keep_unrepaired_findings();
         self.reopen_claims_closed_on_unwritten_text();
@@ -162,6 +175,7 @@ impl Debate {
         let earlier = std::mem::take(self);
         *self = Self {
             number: earlier.number + 1,
+            earlier: earlier.earlier.into_iter().chain(summary).collect(),
             path: path.to_owned(),
             title: text.title.clone(),
             text: body,
@@ -169,6 +183,9 @@ impl Debate {
             written: text.digest.clone(),
             amends,
             rests_on,
+            usage: referral.as_ref().map(|it| it.usage).unwrap_or_default(),
+            referral,
+            was_unsettled,
             rounds: vec![Round::default()],
             ..Self::default()
         };
@@ -193,6 +210,7 @@ impl Debate {
                 contested_in,
                 question: None,
                 calls_for_split: false,
+                has_unheard_reply: false,
                 ..finding
             });
         }
@@ -202,7 +220,7 @@ impl Debate {
         if !(1..=MAX_ROUNDS).contains(&terms.max_rounds) {
             return Err(Breach(format!("a debate has from 1 to {MAX_ROUNDS} rounds")));
         }
-        if terms.excused.len() == Seat::ALL.len() {
+        if Seat::SIX.iter().all(|seat| terms.excused.contains_key(seat)) {
             return Err(Breach("all six seats are excused; at least one must review".into()));
         }
         self.terms = terms.clone();
@@ -264,12 +282,8 @@ impl Debate {
     /// A ballot that awaits its repair will never be cast now, but what it found is not lost.
     fn keep_unrepaired_findings(&mut self) {
         for (task, (answer, _)) in std::mem::take(&mut self.repairs) {
-            let (Task::Review(seat) | Task::Vote(seat), Answer::Ballot(ballot)) = (task, answer) else {
-                continue;
-            };
-            for raised in &ballot.findings {
-                self.raise(Claim::from_seat(seat, raised, self.rounds.len(), &self.digest), None);
-            }
+            let (Some(seat), Answer::Ballot(ballot)) = (task.voter(), answer) else { continue };
+            ballot.findings.iter().for_each(|raised| _ = self.take_finding(seat, raised, None));
         }
     }
 
@@ -325,9 +339,11 @@ impl Debate {
                 self.take_ballot(seat, ballot)?;
             }
             (Task::Vote(seat), Answer::Ballot(ballot)) => self.take_ballot(seat, ballot)?,
+            (Task::Quick, Answer::Ballot(ballot)) => self.take_quick_review(ballot),
+            (Task::Merge, Answer::Merge(merge)) => self.take_merge(&merge.groups)?,
             (Task::Rule(judge), Answer::Rulings(rulings)) => self.take_rulings(judge, &rulings.rulings)?,
-            (Task::Revise, Answer::Revision { revision, text }) => {
-                self.take_revision(revision, text.as_ref())?
+            (Task::Revise, Answer::Revision { revision, text, relayed }) => {
+                self.take_revision(revision, text.as_ref(), relayed)?
             }
             _ => return Err(Breach(format!("{} has the wrong kind of answer", answered.assignment))),
         }
@@ -361,11 +377,19 @@ impl Debate {
     fn credit(&mut self, task: Task, answered: &Answered) {
         self.failures.remove(&task);
         self.reviewers.push((task, answered.reviewer.clone()));
-        self.usage += answered.usage;
+        self.usage += answered.usage.of_an_answer();
+    }
+
+    pub(super) fn take_finding(&mut self, seat: Seat, raised: &Raised, same_as: Option<&str>) -> String {
+        let id = self.raise(Claim::from_seat(seat, raised, self.rounds.len(), &self.digest), same_as);
+        if let Some(new) = self.finding_mut(&id).filter(|it| it.claims.len() == 1) {
+            new.awaits_merge = raised.checked.awaits_merge;
+        }
+        id
     }
 
     /// Files a claim under the finding that it repeats, or as a new one, and returns the id.
-    pub(super) fn raise(&mut self, claim: Claim, same_as: Option<&str>) -> String {
+    fn raise(&mut self, claim: Claim, same_as: Option<&str>) -> String {
         if let Some(finding) = same_as.and_then(|id| self.finding_mut(id)) {
             finding.heard &= !claim.is_open();
             finding.claims.push(claim);
@@ -394,6 +418,12 @@ impl Debate {
             round.digest = self.digest.clone();
             change(round);
         }
+    }
+
+    /// Those who vote. A team's seat that has a claim open stays, whatever the terms say now.
+    pub fn seats(&self) -> Vec<Seat> {
+        let claimants = self.findings.iter().flat_map(Concern::open_claims).map(|claim| claim.seat);
+        Seat::six_and(self.terms.checklists.keys().chain(self.casts.keys()).copied().chain(claimants))
     }
 
     /// The text that a seat last judged: what its new findings are measured against.

@@ -2,7 +2,7 @@
 
 use super::answer::{Position, Route, Scope};
 use super::finding::Concern;
-use super::schedule::Standing;
+use super::schedule::{Standing, Task};
 use super::state::{Cast, Debate};
 use crate::adr::Seat;
 use crate::base::Digest;
@@ -18,7 +18,7 @@ impl Debate {
     }
 
     pub fn positions(&self) -> impl Iterator<Item = (Seat, &Cast)> {
-        Seat::ALL.into_iter().filter_map(|seat| Some((seat, self.position(seat)?)))
+        self.casts.iter().filter(|(_, cast)| cast.digest == self.digest).map(|(seat, cast)| (*seat, cast))
     }
 
     pub fn scope_flags(&self) -> impl Iterator<Item = (Seat, &Scope)> {
@@ -49,13 +49,22 @@ impl Debate {
 
     /// The weakest evidence that the verdict rests on.
     pub fn assurance(&self) -> Assurance {
-        let weakest = self.reviewers.iter().map(|(_, reviewer)| reviewer.assurance).min();
-        weakest.filter(|_| !self.casts.is_empty()).unwrap_or(Assurance::Checks)
+        let counts =
+            |task: Task| if task == Task::Quick { self.fails_quick_review() } else { !self.casts.is_empty() };
+        let counting = self.reviewers.iter().filter(|(task, _)| counts(*task));
+        counting.map(|(_, reviewer)| reviewer.assurance).min().unwrap_or(Assurance::Checks)
     }
 
     /// Whether `file` is the text under debate, or that text with its status set on consensus.
     pub fn covers(&self, file: &Digest) -> bool {
         self.number > 0 && (*file == self.digest || self.accepted.as_ref() == Some(file))
+    }
+
+    /// Whether no reviewer has anything open or pending: the debate is agreed, or only the rules have run.
+    pub fn is_at_rest(&self) -> bool {
+        let has_claims = self.findings.iter().flat_map(|it| &it.claims).any(|claim| claim.rule.is_none());
+        self.standing() == Standing::Consensus
+            || !(self.has_sat() || has_claims || self.referral.is_some() || self.was_unsettled)
     }
 
     /// The verdict on the text that is in the file.
@@ -65,7 +74,7 @@ impl Debate {
             Standing::InProgress if self.has_confirmed_defect() => return Outcome::Fail,
             Standing::Consensus => self.assurance() >= minimum,
             Standing::InProgress => {
-                let rules_alone = self.reviewers.is_empty() && self.failures.is_empty();
+                let rules_alone = !self.has_sat() && self.failures.is_empty() && self.referral.is_none();
                 minimum == Assurance::Checks && rules_alone && !self.findings.iter().any(Concern::is_serious)
             }
         };
@@ -81,6 +90,7 @@ impl Debate {
             })
         };
         self.is_split()
+            || self.fails_quick_review()
             || self.findings.iter().any(is_confirmed)
             || self.positions().any(|(seat, cast)| {
                 cast.ballot.position == Position::Block

@@ -104,7 +104,20 @@ fn answer(debate: &Debate, task: Task, dice: &mut Dice) -> Value {
     match task {
         _ if dice.rarely(40) => json!({ "position": "accept" }),
         Task::Research => json!({ "items": [], "summary": "" }),
-        Task::Review(seat) | Task::Vote(seat) => ballot(debate, seat, dice),
+        Task::Quick | Task::Review(_) | Task::Vote(_) => {
+            let mut ballot = ballot(debate, task.voter().unwrap(), dice);
+            let verdict = if dice.rarely(30) { "fails" } else { "not-applicable" };
+            let item =
+                |it: checklist::Item| json!({ "item": it.item, "note": "so it is", "verdict": verdict });
+            ballot["items"] =
+                debate.checklist(task).into_iter().filter(|_| !dice.rarely(30)).map(item).collect();
+            ballot
+        }
+        Task::Merge => {
+            let mut group =
+                || json!({ "defect": "d", "findings": [dice.finding(debate), dice.finding(debate)] });
+            json!({ "groups": [group(), group()] })
+        }
         Task::Rule(judge) => {
             let ruling = |finding: &Concern| {
                 json!({
@@ -143,12 +156,16 @@ fn next_event(debate: &Debate, dice: &mut Dice) -> Option<Event> {
             4 | 5 => (text.digest != debate.digest).then_some(Event::Edited(text)),
             6 => Some(Event::Opened { path: "a.md".into(), text, amends: None }),
             _ => {
-                let excused = BTreeMap::from([(dice.pick(&Seat::ALL), "why".to_owned())]);
-                Some(Event::Configured(Terms { max_rounds: dice.pick(&[10, 3, 1]), excused }))
+                let excused = BTreeMap::from([(dice.pick(&Seat::SIX), "why".to_owned())]);
+                Some(Event::Configured(Terms {
+                    max_rounds: dice.pick(&[10, 3, 1]),
+                    excused,
+                    ..Terms::default()
+                }))
             }
         };
     }
-    let task = dice.pick(&tasks);
+    let task = if debate.may_be_quick() && dice.rarely(3) { Task::Quick } else { dice.pick(&tasks) };
     let reviewer = Reviewer::new("n", None, Assurance::Direct);
     let submission = Submission { answer: answer(debate, task, dice), reviewer, usage: Usage::default() };
     debate.vet(task, submission, &Around(debate)).ok()
@@ -160,8 +177,9 @@ fn six_seats_agree_on(events: &[Event], text: &Digest) -> bool {
     for event in events {
         match event {
             Event::Opened { .. } => last.clear(),
+            Event::Answered(answered) if answered.assignment.contains("quick") => {}
             Event::Answered(Answered { assignment, subject, answer: Answer::Ballot(ballot), .. }) => {
-                let seat = Seat::ALL.into_iter().find(|seat| assignment.starts_with(seat.name())).unwrap();
+                let seat = Seat::SIX.into_iter().find(|seat| assignment.starts_with(seat.name())).unwrap();
                 last.insert(seat, subject == text && ballot.position != Position::Block);
             }
             _ => {}
@@ -186,9 +204,19 @@ fn assert_sound(before: &Debate, event: &Event, debate: &Debate, events: &[Event
         assert!(six_seats_agree_on(events, &debate.digest));
         assert!(!debate.findings.iter().any(Concern::is_serious));
     }
-    for seat in Seat::ALL.into_iter().filter(|seat| open_claims(debate, *seat) < open_claims(before, *seat)) {
+    // Another's answer never changes a ruling's brief while it is being read.
+    let is_answer = matches!(event, Event::Answered(_)) && before.digest == debate.digest;
+    for task in before.open_tasks().into_iter().filter(|task| is_answer && matches!(task, Task::Rule(_))) {
+        if debate.open_tasks().contains(&task) && before.assignment_id(task) == debate.assignment_id(task) {
+            let [old, new] =
+                [before, debate].map(|it| format!("{:?}", it.assignment(task, "").unwrap().brief));
+            assert_eq!(old, new);
+        }
+    }
+    for seat in Seat::SIX.into_iter().filter(|seat| open_claims(debate, *seat) < open_claims(before, *seat)) {
         let may_close = match event {
             Event::Answered(Answered { answer: Answer::Rulings(_), .. }) | Event::Opened { .. } => true,
+            Event::Answered(answered) if answered.assignment.contains("quick") => before.quick.is_some(),
             Event::Answered(answered) => answered.assignment.starts_with(seat.name()),
             _ => false,
         };

@@ -220,6 +220,13 @@ fn may_bring_conflict(before: Option<&Adr>, after: &Adr) -> bool {
     before.is_none_or(|before| standing(&before.doc) != standing(&after.doc))
 }
 
+pub fn still_accepted_predecessors<'a>(successor: &Adr, all: &'a [Adr]) -> Vec<&'a str> {
+    let own = conflicts_among(all)
+        .into_iter()
+        .filter(|it| it.rule == ONE_SIDED && it.one.doc.path == successor.doc.path);
+    own.map(|it| it.other.doc.path.as_str()).collect()
+}
+
 fn conflicts_among<'a>(all: &'a [Adr]) -> Vec<Conflict<'a>> {
     let mut conflicts = Vec::new();
     let mut holders: HashMap<Serial, Vec<&Adr>> = HashMap::new();

@@ -7,12 +7,13 @@ use anyhow::Result;
 use super::changes::Adr;
 use super::waiver::WAIVERS;
 use crate::adr::debate::{Debate, Event, Standing};
-use crate::adr::review::{Artifacts, RECORD_SUFFIX, WAIVER_SUFFIX};
+use crate::adr::review::{Artifacts, EDITORIAL_SUFFIX, RECORD_SUFFIX, WAIVER_SUFFIX};
 use crate::base::diff::unified_diff;
+use crate::base::text::in_words;
 use crate::base::{Masker, Tree, content_digest};
 use crate::engine::gate::{Judgement, State};
 use crate::engine::{
-    Assurance, Command, Entry, Outcome, Policy, PublicKey, Record, Recorded as _, Signed, Subject, Waiver,
+    Command, Entry, Outcome, Policy, PublicKey, Record, Recorded as _, Signed, Subject, Waiver,
     subjects_named,
 };
 
@@ -87,6 +88,7 @@ impl<'a> Evidence<'a> {
             let is_evidence = |file: &str| {
                 self.log_folders.iter().any(|folder| file.starts_with(folder))
                     && (file.ends_with(RECORD_SUFFIX) || file.ends_with(WAIVER_SUFFIX))
+                    && !file.ends_with(EDITORIAL_SUFFIX)
             };
             let files = self.tree.files.keys().filter(|file| is_evidence(file));
             let named = files
@@ -146,9 +148,11 @@ impl<'a> Evidence<'a> {
         }
         let minimum = self.policy.min_assurance;
         match (debate.outcome(&adr.digest, minimum), debate.standing()) {
-            (Outcome::Pass, Standing::Consensus) => {
-                judged(State::Reviewed, &format!("six reviewers agree ({file})"), "")
-            }
+            (Outcome::Pass, Standing::Consensus) => judged(
+                State::Reviewed,
+                &format!("{} reviewers agree ({file})", in_words(debate.seats().len())),
+                "",
+            ),
             (Outcome::Pass, _) => {
                 judged(State::Reviewed, &format!("the rules pass it, which policy accepts ({file})"), "")
             }
@@ -167,11 +171,9 @@ impl<'a> Evidence<'a> {
                 let reason = format!("its review is {}, and policy asks for {minimum}", debate.assurance());
                 judged(State::Unreviewed, &reason, "--restart")
             }
-            _ if debate.assurance() == Assurance::Checks
-                && debate.reviewers.is_empty()
-                && debate.failures.is_empty() =>
-            {
-                judged(State::Unreviewed, "only the rules have seen it", "")
+            _ if !debate.has_sat() && debate.failures.is_empty() && debate.referral.is_none() => {
+                let who = if debate.quick.is_some() { "a quick review has" } else { "the rules have" };
+                judged(State::Unreviewed, &format!("only {who} seen it"), "")
             }
             _ => Judgement {
                 has_failed_seat: !debate.failures.is_empty(),

@@ -10,6 +10,8 @@ use super::evidence::{Evidence, Replayed};
 use super::life_cycle::{citations, is_rejection, is_supersession};
 use super::objections::Past;
 use crate::adr::include::Revision;
+use crate::adr::renumbering::is_renumbering;
+use crate::adr::review::{Artifacts, EDITORIAL_SUFFIX, debated_digest};
 use crate::adr::{AdrConfig, Status};
 use crate::base::Repo;
 use crate::base::tree::{Scope, merge_base};
@@ -62,6 +64,9 @@ impl Judge<'_> {
             Change::SameWords { before, after } => {
                 exempt(after, format!("it was only renamed, from {}", before.doc.path))
             }
+            Change::Written { before: Some(before), after } if is_renumbering(&before.doc, &after.doc) => {
+                exempt(after, "it was only renumbered")
+            }
             Change::Written { before, after } => self.written(before.as_ref(), after),
             Change::Deleted(adr) => self.deleted(adr),
             Change::Unreadable { path, why } => {
@@ -80,7 +85,7 @@ impl Judge<'_> {
 
     fn written(&self, before: Option<&Adr>, after: &Adr) -> Result<Judgement, Exemption> {
         let record = self.evidence.record(after, before);
-        let judgement = self.text(before, after, record.as_ref());
+        let judgement = self.text_or_amendment(before, after, record.as_ref());
         if judgement.passes() {
             return Ok(judgement);
         }
@@ -113,7 +118,31 @@ impl Judge<'_> {
         {
             return exempt(after, "it is a proposed draft, which policy leaves to the review in CI");
         }
-        Ok(judgement)
+        // On a branch, only the base shows that the change is an amendment.
+        let is_amendment =
+            before.is_some_and(|it| it.doc.path == *path && after.doc.is_amendment_of(&it.doc));
+        let is_plain = |next: &Command| next.is("review") && !next.has("--base") && !next.has("--restart");
+        let next = judgement.next.clone().filter(|next| is_amendment && record.is_none() && is_plain(next));
+        Ok(next.into_iter().fold(judgement, |judgement, next| judgement.cleared_by(self.with_start(next))))
+    }
+
+    pub(super) fn text_or_amendment(
+        &self,
+        before: Option<&Adr>,
+        after: &Adr,
+        record: Option<&Result<Replayed, String>>,
+    ) -> Judgement {
+        let judgement = self.text(before, after, record);
+        let is_open = matches!(judgement.state, State::Unreviewed | State::Stale);
+        is_open.then(|| self.by_editorial_amendment(before, after)).flatten().unwrap_or(judgement)
+    }
+
+    /// Whether a text would pass on its own evidence or its successor's.
+    pub(super) fn is_cleared(&self, before: Option<&Adr>, text: &Adr) -> bool {
+        let record = self.evidence.record(text, before);
+        self.text(before, text, record.as_ref()).passes()
+            || before.is_some_and(|before| is_renumbering(&before.doc, &text.doc))
+            || self.superseded(before, text, record.and_then(Result::ok).as_ref()).is_some()
     }
 
     /// What the record alone says, unless history or the trusted rules object.
@@ -123,7 +152,9 @@ impl Judge<'_> {
         text: &Adr,
         record: Option<&Result<Replayed, String>>,
     ) -> Judgement {
-        let judgement = self.evidence.by_record(text, record);
+        let digest = record.and_then(|it| it.as_ref().ok()).map(|it| debated_digest(&it.debate, &text.doc));
+        let renumbered = digest.filter(|it| *it != text.digest).map(|digest| Adr { digest, ..text.clone() });
+        let judgement = self.evidence.by_record(renumbered.as_ref().unwrap_or(text), record);
         let Some(Ok(record)) = record.filter(|_| judgement.passes()) else { return judgement };
         self.objection(before, text, record).unwrap_or(judgement)
     }
@@ -166,11 +197,19 @@ impl Judge<'_> {
         let reviewed = record.into_iter().flat_map(|record| record.texts(path)).filter(|text| {
             self.by_review(before, text, self.evidence.record(text, before).as_ref()).passes()
         });
-        let has_waiver = self.evidence.by_waiver(after, before, false).is_some();
-        let committed = has_waiver.then(|| self.repo.versions(path)).into_iter().flatten();
+        // A waiver or an editorial amendment has no whole text, so that comes from git.
+        let stem = Artifacts::stem("", path);
+        let mut files = self.evidence.log_folders.iter().flat_map(|folder| self.evidence.tree.below(folder));
+        let has_other = self.evidence.by_waiver(after, before, false).is_some()
+            || files.any(|file| file.contains(&stem) && file.ends_with(EDITORIAL_SUFFIX));
+        let is_amended = |text: &Adr| {
+            text.doc.status() != Some(Status::Superseded)
+                && self.by_editorial_amendment(before, text).is_some_and(|it| it.passes())
+        };
+        let committed = has_other.then(|| self.repo.versions(path)).into_iter().flatten();
         let waived = committed
             .filter_map(|bytes| Adr::decode(path, bytes, self.evidence.tree).ok())
-            .find(|text| self.is_waived(text));
+            .find(|text| self.is_waived(text) || is_amended(text));
         let cleared: Vec<Adr> = before.cloned().into_iter().chain(reviewed).chain(waived).collect();
         self.all().iter().filter(|successor| successor.doc.path != *path).find_map(|successor| {
             let replaces = |successor: &Adr| {

@@ -3,6 +3,7 @@
 mod candidates;
 mod changes;
 mod conflicts;
+mod editorial;
 mod evidence;
 mod includers;
 mod judge;
@@ -17,5 +18,5 @@ mod unstaged;
 mod waiver;
 
 pub use run::run;
-pub use supersede::supersede;
-pub use waiver::waive;
+pub use supersede::{supersede, supersede_predecessors};
+pub use waiver::{WAIVERS, waive};

@@ -54,7 +54,8 @@ impl<'a> Judge<'a> {
         record: &Replayed,
     ) -> Option<Judgement> {
         let path = &after.doc.path;
-        (self.dropped_block(after, record).transpose())
+        (self.dropped_block(after, Some(record)).transpose())
+            .or_else(|| self.empty_seat(after, record).map(Ok))
             .or_else(|| self.unreviewed_foundation(before, after, record).map(Ok))
             .or_else(|| self.unheard_finding(after, record).transpose())
             .map(|objection| objection.unwrap_or_else(|error| unverifiable(path, &error)))
@@ -115,7 +116,18 @@ impl<'a> Judge<'a> {
         history.as_ref().map_err(|error| anyhow!("{error:#}"))
     }
 
-    fn dropped_block(&self, after: &Adr, record: &Replayed) -> Result<Option<Judgement>> {
+    /// A seat that the team has added must have sat. History is not held to that.
+    fn empty_seat(&self, after: &Adr, record: &Replayed) -> Option<Judgement> {
+        let (path, debate) = (&after.doc.path, &record.debate);
+        let mut seats =
+            self.trusted.review.seats.keys().filter(|_| *self.scope != Scope::All && debate.has_sat());
+        let reason =
+            format!("its review lacks the seat {}", seats.find(|seat| debate.position(**seat).is_none())?);
+        Some(Judgement::new(path, State::Unreviewed, reason).cleared_by(review(path, self.start())))
+    }
+
+    pub(super) fn dropped_block(&self, after: &Adr, record: Option<&Replayed>) -> Result<Option<Judgement>> {
+        let (journal, checks) = record.map_or((&[][..], &[][..]), |it| (&it.journal, &it.debate.checks));
         let (path, history) = (&after.doc.path, self.history()?);
         let own_name = Artifacts::stem("", path);
         let own = self.debates_named(history, |name| name == own_name);
@@ -131,16 +143,17 @@ impl<'a> Judge<'a> {
         let heir = || {
             heir.get_or_init(|| Heir::new(self.repo.root(), &after.doc, self.all().iter().map(|it| &it.doc)))
         };
-        let dropped = dead_ends(&record.journal, &known).into_iter().find_map(|earlier| {
+        let dropped = dead_ends(journal, &known).into_iter().find_map(|earlier| {
             let mut blocks = dropped_blocks([earlier], &after.doc).into_iter();
-            let block =
-                blocks.find(|block| !record.debate.checks.iter().any(|it| is_same_block(it, block)))?;
+            let block = blocks.find(|block| !checks.iter().any(|it| is_same_block(it, block)))?;
             heir().claim_to(earlier).map(|_| block)
         });
         Ok(dropped.map(|block| {
             let reason = format!(
                 "{} leaves out an earlier debate that blocked it, on a {} that still stands: {}",
-                record.file, block.priority, block.message
+                record.map_or("its review", |it| &it.file),
+                block.priority,
+                block.message
             );
             let has_moved_on =
                 |base: &&str| self.repo.git(["merge-base", "--is-ancestor", base, "HEAD"]).is_err();
@@ -176,7 +189,9 @@ impl<'a> Judge<'a> {
         let earlier = self.earlier.record(before.unwrap_or(after), None).and_then(Result::ok);
         let was_settled = before.is_some_and(|before| before.digest == *unreviewed)
             || earlier.is_some_and(|earlier| earlier.debate.rests_on.as_ref() == Some(unreviewed))
-            || self.is_waived(&Adr { digest: unreviewed.clone(), ..after.clone() });
+            || self.is_waived(&Adr { digest: unreviewed.clone(), ..after.clone() })
+            || (record.debate.amends.iter().map(|text| Adr::new(path, text)))
+                .any(|text| text.digest == *unreviewed && self.is_editorial_of(before, &text));
         (!was_settled).then(|| {
             let reason = "only an amendment to it was reviewed, and the text that it amends was not";
             Judgement::new(path, State::Unreviewed, reason)
@@ -218,6 +233,10 @@ impl<'a> Judge<'a> {
 
     pub(super) fn branch_base(&self) -> Option<&'a str> {
         if let Scope::Branch(base) = self.scope { Some(base) } else { None }
+    }
+
+    pub(super) fn with_start(&self, review: Command) -> Command {
+        with_base(review, self.start())
     }
 
     /// Where the change starts from, if not from `HEAD`.

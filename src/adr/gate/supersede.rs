@@ -2,11 +2,29 @@
 
 use anyhow::{Context as _, Result, ensure};
 
+use super::changes::Adr;
+use super::conflicts::still_accepted_predecessors;
 use super::life_cycle::is_supersession;
 use crate::adr::review::{Subject, replace};
-use crate::adr::{Document, Status, status_edits};
-use crate::base::Edit;
+use crate::adr::{AdrConfig, Document, Status, label, status_edits};
+use crate::base::{Edit, Repo};
 use crate::engine::local::prepare_local_folder;
+
+/// Marks each accepted ADR that this accepted one replaces whole, and gives their paths.
+pub fn supersede_predecessors(new: &Subject, config: &AdrConfig) -> Result<Vec<String>> {
+    let successor = Adr::new(&new.path, new.read()?.text());
+    let others =
+        new.collection.adrs.iter().filter(|doc| doc.path != new.path && !successor.doc.supersedes.is_empty());
+    let all: Vec<_> = others.map(|doc| Adr::new(&doc.path, &doc.text)).chain([successor.clone()]).collect();
+    let mut marked = Vec::new();
+    for path in still_accepted_predecessors(&successor, &all) {
+        let file = new.repo.root().join(path);
+        let old = Subject::find(Repo::around(new.repo.root())?, config, &file.to_string_lossy());
+        // One that cannot be marked is for the gate to name, with the way to mend it.
+        marked.extend(old.and_then(|old| supersede(&old, new)).ok().map(|()| path.to_owned()));
+    }
+    Ok(marked)
+}
 
 pub fn supersede(old: &Subject, new: &Subject) -> Result<()> {
     let source = old.read()?;
@@ -16,7 +34,8 @@ pub fn supersede(old: &Subject, new: &Subject) -> Result<()> {
     ensure!(doc.status() != Some(Status::Superseded), "{} is superseded already", old.path);
 
     let is_beside = old.path.rsplit_once('/').map(|it| it.0) == new.path.rsplit_once('/').map(|it| it.0);
-    let name = successor.number.filter(|_| is_beside).map(|number| format!("ADR-{number:04}"));
+    let numbered = successor.number.filter(|_| is_beside).map(|number| format!("ADR-{number:04}"));
+    let name = label(&new.path).map(str::to_owned).or(numbered);
     let with_backlink = |edit: &Edit| {
         let rest_of_line = doc.text[edit.span.end..].split('\n').next().unwrap_or_default();
         let fits =

@@ -39,7 +39,7 @@ impl Judge<'_> {
                 let is_listed = |file: &&String| *file == path || self.repo.content(file).is_some();
                 paths.extend(files.filter(is_listed).map(|file| shell_word(file)));
                 let judge = |now: Adr| {
-                    on_disk.text(
+                    on_disk.text_or_amendment(
                         before.as_ref(),
                         &now,
                         on_disk.evidence.record(&now, before.as_ref()).as_ref(),

@@ -6,7 +6,7 @@ use anyhow::{Context as _, Result};
 use jiff::Timestamp;
 use serde_json::json;
 
-use crate::adr::review::{Artifacts, Subject};
+use crate::adr::review::{Artifacts, Subject, log};
 use crate::adr::{AdrConfig, Collection, Document, conversion};
 use crate::base::{Masker, Repo, Source, content_digest, inside_root, one_line, write_atomically};
 use crate::engine::output::Message;
@@ -21,15 +21,16 @@ pub fn waive(repo: Repo, config: &AdrConfig, target: &str, by: &str, why: &str) 
     let root = repo.root().to_owned();
     let deleted = deleted_versions(&repo, target);
     let deletion = deleted.is_some();
+    let mut present = None;
     let (path, texts, artifacts) = match deleted {
         Some((path, texts)) => {
             let doc = Document::parse(&path, texts.first().context("git has no version of it")?.text());
             let collection = Collection::load(&repo, &config.discovery, &[])?;
-            (path, texts, Artifacts::of(&repo, &config.review.log_folder, &collection, &doc)?)
+            (path, texts, Artifacts::of(&repo, config.review.log_folder.as_str(), &collection, &doc)?)
         }
         None => {
-            let subject = Subject::find(repo, config, target)?;
-            (subject.path.clone(), vec![subject.read()?], subject.artifacts)
+            let subject = present.insert(Subject::find(repo, config, target)?);
+            (subject.path.clone(), vec![subject.read()?], subject.artifacts.clone())
         }
     };
     let mut masker = Masker::default();
@@ -46,6 +47,7 @@ pub fn waive(repo: Repo, config: &AdrConfig, target: &str, by: &str, why: &str) 
         &root.join(artifacts.waiver()),
         WAIVERS.sign(&waiver, subjects, &committed.policy)?.as_bytes(),
     )?;
+    present.iter().try_for_each(|subject| log::write_events(subject, false))?;
     let (what, file) = (if deletion { "the deletion of" } else { "this text of" }, artifacts.waiver());
     let text = one_line(&format!("Waived {what} {path}. Commit {file} with it.")) + "\n";
     Ok(Message::new("assize-waive/v1", json!({ "path": path, "deletion": deletion, "waiver": file }), text))

@@ -8,7 +8,7 @@ use crate::base::text::summary;
 use crate::base::{Masker, paths};
 
 const MOST_TIED: usize = 12;
-const MOST_SIMILAR: usize = 5;
+const MOST_SIMILAR: usize = 8;
 const TITLE_BYTES: usize = 160;
 const DECISION_BYTES: usize = 700;
 

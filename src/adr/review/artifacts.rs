@@ -4,13 +4,14 @@ use std::fs;
 
 use anyhow::{Result, bail};
 
-use super::settings::LogFolder;
-use crate::adr::{Collection, Document};
-use crate::base::{Digest, Repo, file_name};
+use crate::adr::name::around_digits;
+use crate::adr::{Collection, Document, label};
+use crate::base::{Digest, Repo, file_name, folder_of};
 use crate::engine::local::LOCAL_FOLDER;
 
 pub const RECORD_SUFFIX: &str = "-record.json";
 pub const WAIVER_SUFFIX: &str = "-waiver.json";
+pub const EDITORIAL_SUFFIX: &str = "-editorial-record.json";
 const LOG_SUFFIX: &str = "-debate-log";
 
 #[derive(Debug, Clone)]
@@ -23,8 +24,7 @@ pub struct Artifacts {
 }
 
 impl Artifacts {
-    pub fn of(repo: &Repo, folder: &LogFolder, collection: &Collection, doc: &Document) -> Result<Self> {
-        let folder = folder.as_str();
+    pub fn of(repo: &Repo, folder: &str, collection: &Collection, doc: &Document) -> Result<Self> {
         for folder in [folder, LOCAL_FOLDER] {
             let existing = repo.root().join(folder).ancestors().find(|it| it.exists()).map(ToOwned::to_owned);
             if existing.is_some_and(|existing| repo.relative(&existing).is_err()) {
@@ -32,13 +32,17 @@ impl Artifacts {
             }
         }
         let (stem, name) = (Self::stem(folder, &doc.path), distinct_name(&doc.path));
-        let is_ours = |short: &String| {
+        let has_our_log = |short: &String| {
             let log = fs::read_to_string(repo.root().join(format!("{short}{LOG_SUFFIX}.md")));
             log.is_ok_and(|log| log.lines().next_back().is_some_and(|mark| mark.contains(&name)))
-                || !collection.adrs.iter().any(|other| other.number == doc.number && other.path != doc.path)
         };
-        let short = doc.number.map(|number| format!("{folder}/ADR-{}", digits(&doc.path, number)));
-        let log_stem = short.filter(is_ours).unwrap_or_else(|| stem.clone());
+        let is_shared = |other: &Document| {
+            other.number == doc.number && other.path != doc.path && label(&other.path) == label(&doc.path)
+        };
+        let numbered = doc.number.map(|number| format!("{folder}/ADR-{}", digits(&doc.path, number)));
+        let short = label(&doc.path).map(|label| format!("{folder}/{label}")).or(numbered.clone());
+        let short = short.filter(|short| has_our_log(short) || !collection.adrs.iter().any(is_shared));
+        let log_stem = numbered.filter(has_our_log).or(short).unwrap_or_else(|| stem.clone());
         Ok(Self { stem, log_stem, local_stem: Self::stem(LOCAL_FOLDER, &doc.path) })
     }
 
@@ -57,13 +61,50 @@ impl Artifacts {
         format!("{}{LOG_SUFFIX}.md", self.log_stem)
     }
 
-    /// Where a log goes when a newer debate takes its name.
+    /// Where a log goes that Assize did not write.
     pub fn earlier_log(&self, serial: usize) -> String {
         format!("{}{LOG_SUFFIX}-{serial}.md", self.log_stem)
     }
 
     pub fn record(&self) -> String {
         format!("{}{RECORD_SUFFIX}", self.stem)
+    }
+
+    /// One for each text, so that a small change stays a small diff.
+    pub fn editorial_record(&self, text: &Digest) -> String {
+        format!("{}{}", self.stem, Self::editorial_ending(text))
+    }
+
+    pub fn editorial_ending(text: &Digest) -> String {
+        format!(".{:.8}{EDITORIAL_SUFFIX}", text.short())
+    }
+
+    pub fn editorial_journal(&self, base: &Digest, text: &Digest) -> String {
+        format!("{}.{:.8}-{:.8}.jsonl", self.local_stem, base.short(), text.short())
+    }
+
+    /// Those of all its texts.
+    pub fn editorial_records(&self, repo: &Repo) -> Vec<String> {
+        self.all_editorial_records(repo).filter(|file| file.starts_with(&self.stem)).collect()
+    }
+
+    pub fn has_editorial_under_another_number(&self, repo: &Repo) -> bool {
+        // What stands between the number and the digest of the path.
+        fn title(file: &str) -> Option<&str> {
+            Some(around_digits(file_name(file).split('.').next()?).2.rsplit_once('-')?.0)
+        }
+        self.all_editorial_records(repo)
+            .any(|file| !file.starts_with(&self.stem) && title(&file) == title(&self.stem))
+    }
+
+    pub fn all_editorial_records(&self, repo: &Repo) -> impl Iterator<Item = String> {
+        let files = fs::read_dir(repo.root().join(self.folder())).into_iter().flatten().flatten();
+        let files = files.map(|file| format!("{}/{}", self.folder(), file.file_name().display()));
+        files.filter(|file| file.ends_with(EDITORIAL_SUFFIX))
+    }
+
+    pub fn folder(&self) -> &str {
+        folder_of(&self.stem)
     }
 
     pub fn waiver(&self) -> String {

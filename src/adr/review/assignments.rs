@@ -9,18 +9,27 @@ use serde_json::Value;
 use super::draft;
 use super::session::{MAX_ADR_BYTES, Session};
 use crate::adr::debate::answer::Citation;
-use crate::adr::debate::{Event, Text, Verifier};
+use crate::adr::debate::{Event, Task, Text, Verifier};
+use crate::adr::editorial;
 use crate::base::Masker;
 use crate::base::quote::locate;
 use crate::engine::local::LOCAL_FOLDER;
 use crate::engine::{
-    Assignment, Assignments, Posting, Receipt, Review, Reviewer, Step, Submission, Toolbox, Usage, step,
+    Assignment, Assignments, Posting, Receipt, Review, Reviewer, Seating, Step, Submission, Toolbox, Usage,
+    step,
 };
 
 impl Assignments for Session {
     fn open_assignments(&self) -> Result<Vec<Assignment>> {
+        if let Some(editorial) = &self.editorial {
+            return Ok(Vec::from_iter(self.editorial_assignment(editorial)?));
+        }
+        let tasks = match self.config.options.quick {
+            true => Vec::from_iter(self.debate.may_be_quick().then_some(Task::Quick)),
+            false => self.debate.open_tasks(),
+        };
         let excerpts = self.excerpts();
-        self.debate.open_tasks().into_iter().map(|task| self.debate.assignment(task, &excerpts)).collect()
+        tasks.into_iter().map(|task| self.debate.assignment(task, &excerpts)).collect()
     }
 
     fn tools(&self) -> Arc<dyn Toolbox> {
@@ -29,7 +38,7 @@ impl Assignments for Session {
 
     fn objection(&self, reviewer: &Reviewer, seat: &str, seats_held: &[&str]) -> Option<String> {
         let mut seats = seats_held.to_vec();
-        self.debate.seats_of(reviewer).for_each(|seat| seats.push(seat));
+        self.debate.seats_of(reviewer).filter(|_| self.editorial.is_none()).for_each(|seat| seats.push(seat));
         let other = seats.into_iter().find(|other| *other != seat);
         let second_seat = other.map(|other| {
             format!(
@@ -42,6 +51,9 @@ impl Assignments for Session {
     }
 
     fn submit(&mut self, id: &str, mut submission: Submission) -> Result<Receipt> {
+        if self.editorial.is_some() {
+            return self.submit_editorial(id, submission);
+        }
         let task = self.debate.task_named(id)?;
         if let Some(objection) = self.objection(&submission.reviewer, task.seat(), &[]) {
             return Ok(Receipt::Rejected { problems: vec![objection] });
@@ -65,11 +77,11 @@ impl Assignments for Session {
     }
 
     fn record_failure(&mut self, id: &str, reason: &str, usage: Usage) -> Result<()> {
-        self.debate.append(Event::Failed {
-            assignment: id.to_owned(),
-            reason: self.masker.mask(reason),
-            usage,
-        })
+        let reason = self.masker.mask(reason);
+        match &mut self.editorial {
+            Some(editorial) => editorial.journal.append(editorial::Event::Failed { reason, usage }),
+            None => self.debate.append(Event::Failed { assignment: id.to_owned(), reason, usage }),
+        }
     }
 }
 
@@ -87,7 +99,15 @@ impl Review for Session {
     }
 
     fn has_changed(&self) -> bool {
-        self.debate.has_grown()
+        self.debate.has_grown() || self.editorial.as_ref().is_some_and(|it| it.journal.has_grown())
+    }
+
+    /// A model may confirm again what an outside reviewer did, where policy asks for that.
+    fn assign(&mut self, seating: Seating) -> Result<()> {
+        if let (Some(editorial), Seating::Models(..)) = (&mut self.editorial, seating) {
+            editorial.is_due = editorial.journal.confirmation(&self.config.policy).is_err();
+        }
+        Ok(())
     }
 
     fn conclude(&mut self) -> Result<()> {
@@ -108,7 +128,7 @@ impl Review for Session {
 
     fn how_to_repair(&self, _ticket: &str) -> Step {
         step!(
-            "Submit the whole answer again with these mended. This is the only repair. Keep every finding and its title; if \
+            "Submit the whole answer again with these mended; of any `items`, only those that need it. This is the only repair. Keep every finding and its title; if \
              you no longer hold one serious, make it P2."
         )
     }
@@ -116,6 +136,14 @@ impl Review for Session {
 
 impl Verifier for Session {
     fn verify(&self, citation: &Citation) -> Result<usize, String> {
+        if (7..=64).contains(&citation.path.len()) && citation.path.bytes().all(|it| it.is_ascii_hexdigit()) {
+            let show = ["log", "-1", "--no-show-signature", "--format=%B", &citation.path, "--"];
+            let message = self.subject.repo.git(show).map_err(|_| "there is no such commit")?;
+            return locate(&message, &citation.quote)
+                .first()
+                .map(|_| 1)
+                .ok_or("its message lacks those words".into());
+        }
         if citation.path.trim_start_matches("./") != self.subject.path {
             return self.tools.verify(&citation.path, citation.line, &citation.quote);
         }
@@ -138,7 +166,7 @@ impl Verifier for Session {
         if self.masker.mask(revised.text()) != text {
             return Err("the edits would put something like a credential into the ADR".into());
         }
-        Ok(self.version(&revised))
+        Ok(self.version(&revised, self.debate.amends.as_deref()))
     }
 }
 

@@ -6,12 +6,14 @@ use anyhow::{Context as _, Result};
 
 use super::session::Session;
 use super::subject::Subject;
-use super::{draft, undo};
+use super::{draft, log, undo};
 use crate::adr::Status;
-use crate::adr::debate::{Debate, Event, Standing, Task};
+use crate::adr::debate::{Debate, Event, Standing, Task, Text};
+use crate::adr::editorial::Amendment;
 use crate::adr::views::debate_log;
 use crate::base::{Digest, Source, content_digest, write_atomically};
 use crate::engine::delegation::OpenSeat;
+use crate::engine::gate::Judgement;
 use crate::engine::{Assurance, Entry, Outcome, Record, Replay as _};
 
 /// Where a review stands at the end of a run.
@@ -20,6 +22,18 @@ pub struct Conclusion {
     pub debate: Debate,
     /// What may be shown of the journal. `debate` is its replay.
     pub journal: Vec<Entry<Event>>,
+    /// What stands in for the debate, which then has only the ADR's text.
+    pub editorial: Option<Amendment>,
+    /// The gate's word, if the ADR passes on something other than this debate, such as a waiver.
+    pub cleared: Option<Judgement>,
+    /// Its editorial amendments and its waiver.
+    pub events: Vec<debate_log::Event>,
+    /// Git has the ADR and its evidence as they are.
+    pub is_committed: bool,
+    /// Only a quick review was asked for.
+    pub is_quick: bool,
+    /// The ADRs that this run marked superseded.
+    pub superseded: Vec<String>,
     pub outcome: Outcome,
     pub minimum: Assurance,
     /// Why policy does not count the reviewers.
@@ -38,30 +52,50 @@ pub struct Conclusion {
     pub posted: Vec<OpenSeat>,
     /// What this run was given with `--model`.
     pub models: Vec<String>,
+    /// Whether it was given `--delegate`.
+    pub was_delegated: bool,
+}
+
+impl Conclusion {
+    pub(super) fn cleared_by(self, judgement: Judgement) -> Self {
+        Self {
+            cleared: Some(judgement),
+            outcome: Outcome::Pass,
+            changed_meanwhile: false,
+            patch: None,
+            ..self
+        }
+    }
 }
 
 impl Session {
     /// Writes the reviser's edits into the ADR, or into a patch if the options forbid that. Then the record and the log.
     pub(super) fn write_out(&mut self) -> Result<()> {
+        if let Some(editorial) = &self.editorial {
+            return self.write_editorial(editorial);
+        }
         let counts =
             self.barred_model().is_none() && self.debate.assurance() >= self.config.policy.min_assurance;
         let written = self.write_adr(counts);
         self.write_patch(self.is_unapplied(&self.now().1).then_some(&self.draft))?;
         self.write_record()?;
-        self.write_log(&self.conclusion()?)?;
+        log::write(&self.subject, &self.conclusion()?)?;
         self.has_edited = written.context("the debate is saved, but the ADR was not updated")?;
+        if self.has_edited && counts && self.debate.standing() == Standing::Consensus {
+            self.superseded = crate::adr::gate::supersede_predecessors(&self.subject, &self.config)?;
+        }
         Ok(())
     }
 
     /// Why policy does not count the reviewers.
-    fn barred_model(&self) -> Option<String> {
+    pub(super) fn barred_model(&self) -> Option<String> {
         self.config.policy.objection_to(self.debate.reviewers.iter().map(|(_, reviewer)| reviewer))
     }
 
     /// The file as it is now, and its digest.
     fn now(&self) -> (Option<Source>, Digest) {
         let now = self.subject.read().ok();
-        let digest = now.as_ref().map(|now| content_digest(now.text())).unwrap_or_default();
+        let digest = now.as_ref().map(|now| self.digest_of(now)).unwrap_or_default();
         (now, digest)
     }
 
@@ -79,7 +113,17 @@ impl Session {
         debate.path.clone_from(path);
         let (outcome, is_delegated) = (debate.outcome(&digest, minimum), self.is_delegated());
         let mut patches = [artifacts.patch(), artifacts.local_patch()].into_iter();
-        Ok(Conclusion {
+        let status =
+            ["status", "--porcelain", "--ignored", "--", path, &artifacts.record(), &artifacts.waiver()]
+                .map(String::from);
+        let changes = repo.git(status.into_iter().chain(artifacts.editorial_records(repo)));
+        let conclusion = Conclusion {
+            editorial: None,
+            cleared: None,
+            events: log::events(repo, artifacts),
+            is_committed: changes.is_ok_and(|it| it.is_empty()),
+            is_quick: self.config.options.quick,
+            superseded: self.superseded.clone(),
             // With reviewers at work, the rules alone are not the verdict, whatever the minimum.
             outcome: if objection.is_some() || is_delegated {
                 outcome.and(Outcome::Incomplete)
@@ -97,8 +141,29 @@ impl Session {
             is_delegated,
             posted: Vec::new(),
             models: Vec::new(),
+            was_delegated: false,
             journal: journal.to_vec(),
             debate,
+        };
+        let Some(editorial) = &self.editorial else { return Ok(conclusion) };
+        let amendment = Amendment::clone(&editorial.journal);
+        let (is_current, confirmation) =
+            (digest == amendment.opening.digest, amendment.confirmation(&self.config.policy));
+        let Text { title, digest, .. } = self.version(&self.on_disk, None);
+        let mut debate = Debate::default();
+        (debate.path, debate.title, debate.text) =
+            (path.clone(), title, self.masker.mask(self.on_disk.text()));
+        (debate.digest, debate.usage) = (digest, amendment.usage);
+        Ok(Conclusion {
+            outcome: if confirmation.is_ok() && is_current { Outcome::Pass } else { Outcome::Incomplete },
+            objection: confirmation.err().filter(|_| amendment.confirmed_by.is_some()),
+            changed_meanwhile: !is_current,
+            record: artifacts.editorial_record(&debate.digest),
+            journal: Vec::new(),
+            patch: None,
+            editorial: Some(amendment),
+            debate,
+            ..conclusion
         })
     }
 
@@ -161,19 +226,5 @@ impl Session {
             &root.join(&path),
             &draft::patch(&self.subject.path, self.on_disk.bytes(), revised.bytes()),
         )
-    }
-
-    /// A log of another debate, or one that Assize did not write, is kept under a numbered name.
-    fn write_log(&self, conclusion: &Conclusion) -> Result<()> {
-        let (root, artifacts) = (self.subject.repo.root(), &self.subject.artifacts);
-        let file = root.join(&conclusion.log);
-        let mark = debate_log::mark(conclusion);
-        if fs::read(&file).is_ok_and(|log| !String::from_utf8_lossy(&log).contains(&mark)) {
-            let free = (1..).map(|serial| root.join(artifacts.earlier_log(serial))).find(|it| !it.exists());
-            let free = free.context("there is no free name for the earlier log")?;
-            fs::rename(&file, free)
-                .with_context(|| format!("cannot move the earlier {} aside", conclusion.log))?;
-        }
-        write_atomically(&file, debate_log::render(conclusion)?.as_bytes())
     }
 }

@@ -33,6 +33,10 @@ pub fn dropped_blocks<'a>(dead_ends: impl IntoIterator<Item = &'a Earlier>, doc:
     checks
 }
 
+pub fn is_earlier_block(check: &Check) -> bool {
+    check.rule == EARLIER_BLOCK
+}
+
 pub fn is_same_block(one: &Check, other: &Check) -> bool {
     (&one.rule, &one.message, &one.quote) == (&other.rule, &other.message, &other.quote)
 }
@@ -84,5 +88,9 @@ fn unmended(earlier: &Earlier, doc: &Document) -> Vec<Check> {
             "",
         ));
     }
+    // Not serious, but enough to keep the same amendment from a second single reviewer.
+    let referral = debate.referral.as_ref().filter(|_| !debate.is_at_rest() && is_unchanged());
+    let message = "An earlier reviewer held that this amendment changes the meaning";
+    checks.extend(referral.map(|it| check(Seat::Architect, Priority::P2, message, &it.reason, "")));
     checks
 }

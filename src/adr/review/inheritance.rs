@@ -116,9 +116,10 @@ fn go_on_from<'a>(
 ) -> Result<()> {
     // A journal that goes beyond a consensus on this very text, to another text, is another branch's.
     let digest = content_digest(&doc.text);
-    let is_agreed =
-        Debate::replay(&recorded).is_ok_and(|it| it.standing() == Standing::Consensus && it.covers(&digest));
-    let is_elsewhere = is_agreed && !journal.covers(&digest) && journal.written != digest;
+    let is_agreed = Debate::replay(&recorded)
+        .is_ok_and(|it| it.standing() == Standing::Consensus && it.covers(&super::debated_digest(&it, doc)));
+    let is_elsewhere =
+        is_agreed && !journal.covers(&super::debated_digest(journal, doc)) && journal.written != digest;
     // Otherwise a journal that goes further is kept, so deleting or reverting a record erases nothing.
     if is_elsewhere || !journal.entries().starts_with(&recorded) {
         journal.replace(recorded)?;

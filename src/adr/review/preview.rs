@@ -10,8 +10,8 @@ use crate::adr::research::GithubSearch;
 use crate::engine::{Assignments as _, Assurance, Reviewer, Usage};
 use crate::reviewers::{Panel, Planned};
 
-/// Two rulings, the reviser and six votes.
-const CALLS_PER_REVISION: usize = 9;
+/// The merge, two rulings and the reviser. The votes come on top.
+const CALLS_BEFORE_VOTES: usize = 4;
 
 #[derive(Debug, Serialize)]
 pub struct Preview {
@@ -38,7 +38,7 @@ impl Session {
     pub fn preview(mut self, panel: Option<&Panel>) -> Result<Preview> {
         let github = self.planned_search(panel.is_some());
         let mut assignments = self.open_assignments()?;
-        if self.debate.open_tasks() == [Task::Research] {
+        if assignments.first().is_some_and(|it| it.id == self.debate.assignment_id(Task::Research)) {
             let passed_over = Event::Answered(Answered {
                 assignment: self.debate.assignment_id(Task::Research),
                 subject: self.debate.digest.clone(),
@@ -61,7 +61,7 @@ impl Session {
             path: self.subject.path,
             calls: requests.len(),
             input_tokens: requests.iter().map(|request| request.planned.input_tokens).sum(),
-            calls_per_revision: CALLS_PER_REVISION,
+            calls_per_revision: CALLS_BEFORE_VOTES + self.debate.seats().len(),
             max_rounds: self.debate.terms.max_rounds,
             requests,
             github,
@@ -70,7 +70,8 @@ impl Session {
 
     fn planned_search(&self, has_reviewers: bool) -> GithubSearch {
         let keywords = self.debate.research.as_ref().map(|it| it.keywords.clone()).unwrap_or_default();
-        let target = match self.debate.reviewers.is_empty() {
+        let target = match !self.debate.has_sat() {
+            _ if self.editorial.is_some() => Err("an editorial amendment needs no research".to_owned()),
             false => Err("the research is done".to_owned()),
             true if keywords.is_empty() => Err("the record has no words to search for".to_owned()),
             true => self.github(has_reviewers).map_err(|why| why.to_string()),

@@ -4,19 +4,23 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
-use super::dropped::dropped_blocks;
+use super::amendment::Editorial;
+use super::dropped::{dropped_blocks, is_earlier_block, is_same_block};
 use super::history::History;
 use super::inheritance::{Inheritance, inherit};
 use super::lineage::Earlier;
 use super::retirement::{Retirement, paths_in};
 use super::subject::Subject;
 use super::unheard::{configurations_since, notes_on_loosened_rules};
-use crate::adr::debate::{Check, Debate, Event, REVISER, SPLIT, Standing, Terms, Text};
+use crate::adr::debate::{Check, Debate, Event, SPLIT, Standing, Terms, Text};
 use crate::adr::{self, AdrConfig, Document, Seat, research};
 use crate::base::diff::hunks;
 use crate::base::{Masker, Source, content_digest};
+use crate::engine::gate::{Judgement, State};
 use crate::engine::local::prepare_local_folder;
-use crate::engine::{Command, Journal, Lock, PATIENCE, Replay as _, Signer, delegation, step};
+use crate::engine::{
+    Assurance, Command, Journal, Lock, Outcome, PATIENCE, Replay as _, Signer, delegation, step,
+};
 use crate::reviewers::RepoTools;
 
 /// What a posting calls this kind of review.
@@ -25,15 +29,14 @@ const MAX_REPLY_BYTES: usize = 16 * 1024;
 /// About 70,000 tokens. The longest public ADRs are well under half of it.
 pub(super) const MAX_ADR_BYTES: usize = 256 * 1024;
 
-/// Everyone who can be given a model.
-pub fn seats() -> Vec<&'static str> {
-    Seat::ALL.map(Seat::name).into_iter().chain([REVISER]).collect()
-}
-
 pub struct Session {
     pub(super) subject: Subject,
     pub(super) config: AdrConfig,
     pub(super) debate: Journal<Debate>,
+    /// While this is set, the debate is left alone.
+    pub(super) editorial: Option<Editorial>,
+    /// What a debate is to be held on.
+    terms: Terms,
     /// The file as it was when the session began.
     pub(super) on_disk: Source,
     /// The real text under debate: the file with the reviser's edits.
@@ -42,6 +45,8 @@ pub struct Session {
     pub(super) tools: Arc<RepoTools>,
     /// Whether this session wrote to the ADR.
     pub(super) has_edited: bool,
+    /// The ADRs that it marked superseded.
+    pub(super) superseded: Vec<String>,
     /// The ADR's other debates, whose blocks this one must still answer.
     pub(super) dead_ends: Vec<Earlier>,
     pub(super) retirement: Option<Retirement>,
@@ -55,35 +60,56 @@ impl Session {
     /// One that only looks, and in which the rules have run and the research is done.
     pub fn first_pass(subject: Subject, config: AdrConfig) -> Result<Self> {
         let mut session = Self::open(subject, config, Lock::None)?;
-        session.begin(Terms::default(), false, false)?;
+        session.begin(None, &[], false, false)?;
         Ok(session)
     }
 
-    /// Where a review stands, for an onlooker.
-    pub fn look_at(subject: Subject, config: AdrConfig) -> Result<super::Conclusion> {
+    /// Where a review stands, for an onlooker. What the gate has `cleared` needs no further debate.
+    pub fn look_at(
+        subject: Subject,
+        config: AdrConfig,
+        cleared: Option<Judgement>,
+    ) -> Result<super::Conclusion> {
         let mut session = Self::open(subject, config, Lock::None)?;
-        session.catch_up(false)?;
-        session.conclusion()
+        let is_debated = session.debate.covers(&session.digest_of(&session.on_disk));
+        let cleared =
+            cleared.filter(|it| (it.state == State::Waived || !is_debated) && !session.is_delegated());
+        if cleared.is_none() {
+            session.open_editorial()?;
+            session.follow_objection(false)?;
+            session.recall_editorial()?;
+        }
+        if session.editorial.is_none() && (cleared.is_none() || session.debate.number == 0) {
+            session.catch_up(false)?;
+        }
+        let conclusion = session.conclusion()?;
+        Ok(match cleared.filter(|_| conclusion.outcome != Outcome::Pass) {
+            Some(judgement) => conclusion.cleared_by(judgement),
+            None => conclusion,
+        })
     }
 
     /// A delegated review, for one of its outside reviewers.
     pub fn resume(subject: Subject, config: AdrConfig) -> Result<Self> {
         let mut session = Self::open(subject, config, PATIENCE)?;
-        if session.debate.standing() == Standing::InProgress {
+        session.open_editorial()?;
+        session.follow_objection(true)?;
+        if session.editorial.is_none() && session.debate.standing() == Standing::InProgress {
             session.catch_up(false)?;
         }
         Ok(session)
     }
 
     /// Without the lock it writes nothing and uses no network.
-    pub fn open(subject: Subject, config: AdrConfig, lock: Lock) -> Result<Self> {
+    pub fn open(subject: Subject, mut config: AdrConfig, lock: Lock) -> Result<Self> {
         let Subject { repo, path, artifacts, .. } = &subject;
         let key = (lock != Lock::None)
             .then(|| prepare_local_folder(repo).and_then(|()| Signer::load()?.public_key()))
             .transpose()?;
         let mut journal = Journal::open(&repo.root().join(artifacts.journal()), lock)?;
         let on_disk = subject.read()?;
-        let (doc, base) = (Document::parse(path, on_disk.text()), config.options.base.as_deref());
+        let (doc, base) = (Document::parse(path, on_disk.text()), config.options.base.clone());
+        let base = base.as_deref();
         let history = History::new(repo, None)?.load(base, &[config.review.log_folder.as_str()], &[path])?;
         let Inheritance { replies, dead_ends } =
             inherit(&subject, &doc, &mut journal, &history, &config.policy, key.as_ref())?;
@@ -91,6 +117,11 @@ impl Session {
         let proposed = base.map_or(Ok(Vec::new()), |base| configurations_since(base, &history))?;
         drop(history);
         let committed = AdrConfig::committed(repo).ok().filter(|_| base.is_none());
+        if let Some(committed) = &committed {
+            config.review.keep_seats_of(&committed.review);
+            config.policy.editorial_amendments &= committed.policy.editorial_amendments;
+        }
+        let terms = config.review.terms(None, &[])?;
         let notes =
             committed.map(|it| notes_on_loosened_rules(&config.rules, &it.rules, path)).unwrap_or_default();
         if on_disk.text().len() > MAX_ADR_BYTES {
@@ -111,6 +142,9 @@ impl Session {
             masker,
             tools,
             has_edited: false,
+            superseded: Vec::new(),
+            editorial: None,
+            terms,
             dead_ends,
             retirement,
             proposed,
@@ -125,10 +159,29 @@ impl Session {
         Ok(session)
     }
 
-    /// Brings the debate up to date with the file and the terms, and does the research.
-    pub fn begin(&mut self, mut terms: Terms, restart: bool, has_reviewers: bool) -> Result<()> {
+    /// Brings the review up to date with the file and the terms, and does the research.
+    pub fn begin(
+        &mut self,
+        max_rounds: Option<usize>,
+        excused: &[(Seat, String)],
+        restart: bool,
+        has_reviewers: bool,
+    ) -> Result<()> {
+        self.terms = self.config.review.terms(max_rounds, excused)?;
+        if !restart && (has_reviewers || self.config.policy.min_assurance > Assurance::Checks) {
+            self.open_editorial()?;
+            if self.editorial.is_some() {
+                return self.follow_objection(has_reviewers);
+            }
+        }
         self.catch_up(restart)?;
-        if self.debate.standing() == Standing::Consensus {
+        self.prepare_debate(has_reviewers)
+    }
+
+    pub(super) fn prepare_debate(&mut self, has_reviewers: bool) -> Result<()> {
+        let mut terms = self.terms.clone();
+        let lacks_seat = || !terms.checklists.keys().all(|seat| self.debate.seats().contains(seat));
+        if self.debate.standing() == Standing::Consensus && (!lacks_seat() || self.is_untouched()) {
             return Ok(());
         }
         terms.excused.values_mut().for_each(|why| *why = self.masker.mask(why));
@@ -137,11 +190,13 @@ impl Session {
         if terms != self.debate.terms {
             self.debate.append(Event::Configured(terms))?;
         }
-        let checks = self.checks(&self.draft);
+        let checks = self.checks(&self.draft, self.debate.amends.as_deref());
         if checks != self.debate.checks {
             self.debate.append(Event::Rechecked(checks))?;
         }
-        if self.debate.reviewers.is_empty() {
+        // Briefs that are being read must stay as they are.
+        let is_fixed = self.debate.research.is_some() && self.is_delegated();
+        if !self.debate.has_sat() && !is_fixed {
             let Subject { repo, collection, .. } = &self.subject;
             let doc = self.document(&self.draft);
             let github = match self.debate.is_locked() {
@@ -167,7 +222,7 @@ impl Session {
 
     /// Whether the open assignments have been posted for outside reviewers.
     pub fn is_delegated(&self) -> bool {
-        self.debate.standing() == Standing::InProgress
+        self.editorial.as_ref().map_or(self.debate.standing() == Standing::InProgress, |it| it.is_due)
             && delegation::is_posted(self.subject.repo.root(), &self.subject.path)
     }
 
@@ -175,23 +230,29 @@ impl Session {
         Document::parse(&self.subject.path, source.text())
     }
 
-    pub(super) fn version(&self, source: &Source) -> Text {
+    /// `amends` is the settled text, masked, if the debate is on an amendment.
+    pub(super) fn version(&self, source: &Source, amends: Option<&str>) -> Text {
         let title =
             self.document(source).title.map_or_else(|| self.subject.path.clone(), |title| title.value);
         Text {
             digest: content_digest(source.text()),
             title: self.masker.mask(&title),
             hunks: hunks(&self.debate.text, &self.masker.mask(source.text())),
-            checks: self.checks(source),
+            checks: self.checks(source, amends),
             rules: Some(self.config.rules.digest_on_text(&self.subject.path)),
         }
     }
 
-    pub(super) fn checks(&self, source: &Source) -> Vec<Check> {
+    pub(super) fn checks(&self, source: &Source, amends: Option<&str>) -> Vec<Check> {
         let doc = self.document(source);
         let masked = self.masker.mask(&doc.text);
-        let mut found =
-            adr::rules::first_pass(&self.subject.repo, &self.config.rules, &self.subject.collection, &doc);
+        let mut found = adr::rules::first_pass(
+            &self.subject.repo,
+            &self.config.rules,
+            &self.subject.collection,
+            &doc,
+            amends,
+        );
         found.sort_by_key(|finding| finding.priority);
         let check = |finding: adr::rules::Diagnostic| {
             // Quoted from the masked text, as a span may hold only part of a secret.
@@ -214,6 +275,15 @@ impl Session {
             .chain(dropped_blocks(&self.dead_ends, &doc))
             .chain(self.notes.clone())
             .collect()
+    }
+
+    /// Whether a finding of the first pass calls for a debate.
+    pub(super) fn stands_in_the_way(&self, check: &Check) -> bool {
+        let is_heard = || {
+            self.debate.standing() == Standing::Consensus
+                && self.debate.checks.iter().any(|it| is_same_block(it, check))
+        };
+        if is_earlier_block(check) { !is_heard() } else { check.priority.is_serious() }
     }
 
     pub fn debate(&self) -> &Debate {

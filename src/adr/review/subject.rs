@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context as _, Result, bail};
 
 use super::artifacts::Artifacts;
+use crate::adr::rules::Serial;
 use crate::adr::{AdrConfig, Collection, Document};
 use crate::base::{Repo, Source, Unreadable};
 
@@ -22,7 +23,7 @@ impl Subject {
     pub fn find(repo: Repo, config: &AdrConfig, target: &str) -> Result<Self> {
         let mut collection = Collection::load(&repo, &config.discovery, &[])?;
         let path = match number_in(target).filter(|_| !Path::new(target).is_file()) {
-            Some(number) => numbered(&collection, number)?,
+            Some(name) => numbered(&collection, name)?,
             // The commands that Assize prints give paths from the root, wherever they are run.
             None => repo
                 .relative(Path::new(target))
@@ -48,7 +49,7 @@ impl Subject {
             collection.adrs.sort_by(|one, other| one.path.cmp(&other.path));
             collection.adrs.dedup_by(|one, other| one.path == other.path);
         }
-        let artifacts = Artifacts::of(&repo, &config.review.log_folder, &collection, &doc)?;
+        let artifacts = Artifacts::of(&repo, config.review.log_folder.as_str(), &collection, &doc)?;
         Ok(Self { repo: Arc::new(repo), collection, path, artifacts })
     }
 
@@ -63,30 +64,34 @@ impl Subject {
 /// The same arguments, with each ADR's number replaced by its file.
 pub fn with_numbers_resolved(repo: &Repo, config: &AdrConfig, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let resolve = |path: &PathBuf| match number_in(&path.to_string_lossy()).filter(|_| !path.exists()) {
-        Some(number) => {
-            Ok(repo.root().join(numbered(&Collection::load(repo, &config.discovery, &[])?, number)?))
-        }
+        Some(name) => Ok(repo.root().join(numbered(&Collection::load(repo, &config.discovery, &[])?, name)?)),
         None => Ok(path.clone()),
     };
     paths.iter().map(resolve).collect()
 }
 
-/// Reads `5`, `0005` and `ADR-5`.
-fn number_in(target: &str) -> Option<u64> {
-    let lower = target.to_ascii_lowercase();
-    lower
-        .strip_prefix("adr")
-        .map_or(lower.as_str(), |rest| rest.trim_start_matches(['-', '_', ' ']))
-        .parse()
-        .ok()
+/// Reads `5`, `0005`, `ADR-5` and `ARCH-005`, as the series and the number.
+fn number_in(target: &str) -> Option<(String, u64)> {
+    let (prefix, digits) = target.split_at(target.find(|c: char| c.is_ascii_digit())?);
+    let is_prefix = prefix.chars().all(|c| c.is_alphabetic() || "-_ ".contains(c));
+    Some((Serial::prefix_in(prefix), digits.parse().ok().filter(|_| is_prefix)?))
 }
 
-fn numbered(collection: &Collection, number: u64) -> Result<String> {
+fn numbered(collection: &Collection, (series, number): (String, u64)) -> Result<String> {
     let unread: Vec<_> = collection.unreadable.iter().map(|(path, _)| Document::parse(path, "")).collect();
-    let found = collection.adrs.iter().chain(&unread).filter(|adr| adr.number == Some(number));
+    let is_in_series =
+        |adr: &Document| series.is_empty() || Serial::of(adr).is_some_and(|it| it.prefix == series);
+    let found =
+        collection.adrs.iter().chain(&unread).filter(|adr| adr.number == Some(number) && is_in_series(adr));
     match found.map(|adr| adr.path.as_str()).collect::<Vec<_>>().as_slice() {
         [path] => Ok((*path).to_owned()),
-        [] => bail!("no ADR has the number {number}; give its path, or see `assize list`"),
+        [] if series.is_empty() => {
+            bail!("no ADR has the number {number}; give its path, or see `assize list`")
+        }
+        [] => bail!(
+            "no ADR is number {number} of {}; give its path, or see `assize list`",
+            series.to_uppercase()
+        ),
         paths => bail!(
             "{} ADRs have the number {number}; give one of these paths: {}",
             paths.len(),

@@ -60,7 +60,8 @@ impl Standard<'_> {
             Collection { adrs: vec![doc.clone()], ..Collection::default() }
         };
         let settings = self.trusted.rules.serious_only(&doc.path, applies);
-        let found = rules::first_pass(self.repo, &settings, &collection, &doc).into_iter();
+        let found =
+            rules::first_pass(self.repo, &settings, &collection, &doc, debate.amends.as_deref()).into_iter();
         found.filter(|it| it.priority.is_serious() && !was_heard(debate, it)).min_by_key(|it| it.priority)
     }
 }

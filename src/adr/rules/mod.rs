@@ -26,6 +26,7 @@ use super::Seat;
 use crate::engine::Priority;
 pub use context::Serial;
 pub use exemptions::is_silenced;
+pub use prose::{Cue, Prose};
 pub use rule::Rule;
 pub use run::{Scope, check, first_pass};
 pub use settings::Settings;

@@ -1,19 +1,19 @@
 //! Runs the rules over ADRs, and ranks what they find.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::panic::resume_unwind;
 use std::thread;
 
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::context::{Changes, Context};
+use super::context::{Changes, Context, Kept};
 use super::exemptions::{self, Exemptions};
 use super::prose::Prose;
 use super::rule::{Hit, Rule};
 use super::settings::Level;
 use super::{Diagnostic, Settings, structure};
-use crate::adr::{self, Collection, Document, Status};
+use crate::adr::{self, Collection, Document, Seat, Status};
 use crate::base::{CONFIG_FILE, Repo, appendix, folder_of};
 use crate::engine::Priority;
 
@@ -33,6 +33,8 @@ pub struct Scope<'a> {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Standing {
+    /// No part of the change under judgement.
+    Untouched,
     Settled,
     Open,
     UnderReview,
@@ -51,21 +53,24 @@ struct Ranked {
     overridden: Vec<(usize, &'static str)>,
 }
 
-/// All rules on an ADR under review. `doc` stands in for the collection's ADR of the same path.
+/// All rules on an ADR under review. `doc` stands in for the collection's ADR of the same path. If it `amends` a text,
+/// what the rules find there too is advice.
 pub fn first_pass(
     repo: &Repo,
     settings: &Settings,
     collection: &Collection,
     doc: &Document,
+    amends: Option<&str>,
 ) -> Vec<Diagnostic> {
     let subjects = std::slice::from_ref(doc);
     let neighbours = neighbours(repo, collection, subjects);
     let context = Context::new(repo, collection, subjects.iter().chain(&neighbours), &[]);
-    let raised = examine(&context, settings, subjects);
+    let before = Vec::from_iter(amends.map(|text| Document::parse(&doc.path, text)));
+    let known = examine(&context, settings, &before).pop().map(|raised| (raised, Standing::Untouched));
+    let raised = examine(&context, settings, subjects).pop();
     raised
-        .into_iter()
-        .flat_map(|raised| rank(settings, doc, raised, Standing::UnderReview).findings)
-        .collect()
+        .map(|raised| rank(settings, doc, raised, Standing::UnderReview, known).findings)
+        .unwrap_or_default()
 }
 
 /// The findings on the ADRs in scope, in the order of their paths and lines.
@@ -80,31 +85,45 @@ pub fn check(
     let named = scope.only.map_or(&[][..], |only| &only.adrs);
     let neighbours = neighbours(repo, collection, named);
     let new_on_base = changes.new_on_base()?;
+    let context = Context::new(repo, collection, named.iter().chain(&neighbours), &new_on_base);
     let (raised, unchanged) = thread::scope(|threads| {
         // Waiting for git on a thread of the pool would leave a core idle.
         let unchanged = threads.spawn(|| changes.unchanged());
-        let context = Context::new(repo, collection, named.iter().chain(&neighbours), &new_on_base);
         (examine(&context, settings, &subjects.adrs), unchanged.join())
     });
     let unchanged = unchanged.unwrap_or_else(|panic| resume_unwind(panic))?;
-    let standing = |doc: &Document| match doc.status() {
-        _ if scope.strict => Standing::Open,
-        Some(Status::Proposed) => Standing::Open,
-        // Retiring an ADR is a change, but nobody should have to complete it first.
-        Some(Status::Superseded | Status::Deprecated | Status::Rejected) => Standing::Settled,
-        _ if unchanged.as_ref().is_some_and(|files| !files.contains(&doc.path)) => Standing::Open,
-        _ => Standing::Settled,
+    let is_changed = |path: &str| unchanged.as_ref().is_some_and(|files| !files.contains_key(path));
+    // A new name can break a rule too.
+    let history = |path: &str| match unchanged.as_ref().and_then(|files| files.get(path)) {
+        Some(Kept::Renamed) => Standing::Settled,
+        _ if scope.base.is_none() || scope.strict => Standing::Settled,
+        _ => Standing::Untouched,
+    };
+    let may_amend =
+        |doc: &&Document| !scope.strict && is_changed(&doc.path) && doc.status() != Some(Status::Proposed);
+    let before = changes.amended(subjects.adrs.iter().filter(may_amend));
+    let mut known: HashMap<_, _> =
+        before.iter().map(|it| &it.path).zip(examine(&context, settings, &before)).collect();
+    let standing = |doc: &Document, is_amendment: bool| match doc.status() {
+        _ if scope.strict || is_amendment => Standing::Open,
+        Some(Status::Proposed) if scope.base.is_none() => Standing::Open,
+        _ if !is_changed(&doc.path) => history(&doc.path),
+        // Nobody should have to complete an ADR before rejecting it.
+        _ if doc.is_retired() => Standing::Settled,
+        _ => Standing::Open,
     };
     let mut all = Ranked::default();
     all.findings.reserve(raised.iter().map(|raised| raised.hits.len()).sum());
     for (raised, doc) in raised.into_iter().zip(&subjects.adrs) {
-        let ranked = rank(settings, doc, raised, standing(doc));
+        let known = known.remove(&doc.path).map(|raised| (raised, history(&doc.path)));
+        let ranked = rank(settings, doc, raised, standing(doc, known.is_some()), known);
         all.findings.extend(ranked.findings);
         all.overridden.extend(ranked.overridden);
     }
     for (path, why) in &subjects.unreadable {
         let hit = Hit::omission(why.to_string());
-        all.add(settings, &structure::UNREADABLE, path, hit, Standing::Open);
+        let standing = if is_changed(path) { Standing::Open } else { history(path) };
+        all.add(settings, &structure::UNREADABLE, path, hit, standing);
     }
     if scope.only.is_none() && !collection.adrs.is_empty() {
         for hit in idle_overrides(settings, &all.overridden) {
@@ -175,10 +194,23 @@ fn hits(context: &Context, settings: &Settings, adr: &Prose, is_first: bool) -> 
     hits
 }
 
-fn rank(settings: &Settings, doc: &Document, raised: Raised, standing: Standing) -> Ranked {
+/// `known` is what was raised on the text that `doc` amends, and how that stands.
+fn rank(
+    settings: &Settings,
+    doc: &Document,
+    raised: Raised,
+    standing: Standing,
+    known: Option<(Raised, Standing)>,
+) -> Ranked {
+    let (mut known, history) =
+        known.map_or((Vec::new(), standing), |(raised, history)| (raised.hits, history));
     let Raised { hits, mut exemptions } = raised;
     let mut ranked = Ranked { findings: Vec::with_capacity(hits.len()), ..Ranked::default() };
     for (rule, hit) in hits {
+        let same = known.iter().position(|(old, was)| {
+            (old.name, &was.message, was.is_advice) == (rule.name, &hit.message, hit.is_advice)
+        });
+        let standing = same.map(|at| known.swap_remove(at)).map_or(standing, |_| history);
         let Some(reason) = exemptions.silence(rule.name, &hit) else {
             ranked.add(settings, rule, &doc.path, hit, standing);
             continue;
@@ -212,7 +244,12 @@ impl Ranked {
 
     fn add(&mut self, settings: &Settings, rule: &Rule, path: &str, hit: Hit, standing: Standing) {
         let Some(priority) = self.priority(settings, rule, path, &hit) else { return };
-        let is_history = standing == Standing::Settled && !rule.blocks_history;
+        let is_history = match standing {
+            // A credential leaks for as long as it stays.
+            Standing::Untouched => !(rule.blocks_history && rule.seat == Seat::Security),
+            Standing::Settled => !rule.blocks_history,
+            Standing::Open | Standing::UnderReview => false,
+        };
         self.findings.push(Diagnostic {
             rule: rule.name,
             seat: rule.seat,

@@ -20,6 +20,8 @@ pub struct Listing {
 struct Row {
     path: String,
     number: Option<u64>,
+    /// Such as `ARCH-001`, in a series with a prefix of its own.
+    label: Option<String>,
     title: Option<String>,
     status: Option<Status>,
     date: Option<String>,
@@ -35,6 +37,7 @@ impl Listing {
     pub fn of(found: Collection) -> Self {
         let rows = found.adrs.into_iter().map(|doc| Row {
             status: doc.status(),
+            label: crate::adr::label(&doc.path).map(str::to_owned),
             path: doc.path,
             number: doc.number,
             title: doc.title.map(|title| title.value),
@@ -68,18 +71,17 @@ impl Output for Listing {
     }
 
     fn text(&self) -> String {
-        let width = self
-            .records
-            .iter()
-            .filter_map(|row| row.number)
-            .max()
-            .map_or(1, |number| number.to_string().len());
+        let name = |row: &Row| match (&row.label, row.number) {
+            (Some(label), _) => escape::one_line(label),
+            (None, number) => number.map_or("-".to_owned(), |number| number.to_string()),
+        };
+        let width = self.records.iter().map(|row| name(row).chars().count()).max().unwrap_or(1);
         let mut table = String::new();
         for row in &self.records {
             let _ = writeln!(
                 table,
                 "{:>width$}  {:10}  {:10}  {}  ({})",
-                row.number.map_or("-".to_owned(), |number| number.to_string()),
+                name(row),
                 row.status.map_or("-", Status::name),
                 row.date.as_deref().unwrap_or("-"),
                 escape::one_line(row.title.as_deref().unwrap_or("-")),

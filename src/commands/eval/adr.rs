@@ -10,20 +10,19 @@ use super::observation::{Arm, Found, Observation, State, Verdict};
 use super::trial::{Reached, Reviewers, Trial};
 use crate::adr::Seat;
 use crate::adr::debate::answer::{Ballot, Position};
-use crate::adr::debate::{self, Claim, Debate, GENERALIST, Standing, Task};
-use crate::adr::review::lone::Lone;
+use crate::adr::debate::{self, Claim, Debate, Standing, Task};
 use crate::adr::review::{Session, Subject};
 use crate::base::Repo;
 use crate::commands::config::Config;
 use crate::engine::{
-    Assignment, Assignments, COORDINATOR, Driver, PATIENCE, Priority, Receipt, Review, Submission, Toolbox,
-    Usage, delegation,
+    Assignment, Assignments, COORDINATOR, Driver, Options, PATIENCE, Priority, Receipt, Review, Submission,
+    Toolbox, Usage, delegation,
 };
 
 /// Takes the review as far as it can go now.
 pub fn advance(trial: &Trial) -> Result<Reached> {
     let repo = Repo::around(trial.folder)?;
-    let config = Config::load_adrs(&repo)?;
+    let config = Config::load(&repo)?.adrs(&Options { quick: trial.arm == Arm::One, ..Options::default() });
     let subject = Subject::find(repo, &config, &trial.folder.join(&trial.case.path).to_string_lossy())?;
     match trial.arm {
         Arm::Rules => {
@@ -35,50 +34,26 @@ pub fn advance(trial: &Trial) -> Result<Reached> {
                 open: Vec::new(),
             })
         }
-        Arm::One => ask_one(trial, Lone::open(subject, config)?),
-        Arm::Panel => {
-            let terms = config.review.terms(None, &[])?;
+        Arm::One | Arm::Panel => {
             let mut session = Session::open(subject, config, PATIENCE)?;
-            session.begin(terms, false, true)?;
+            session.begin(None, &[], false, true)?;
             let mut reached = hold_debate(trial, &mut session)?;
             Review::conclude(&mut session)?;
-            reached.observation.log = Some(session.conclusion()?.log);
+            reached.observation.log = Some(session.conclusion()?.log).filter(|_| trial.arm == Arm::Panel);
             Ok(reached)
         }
     }
 }
 
-fn ask_one(trial: &Trial, mut lone: Lone) -> Result<Reached> {
-    let mut reached = Reached::default();
-    match trial.seating {
-        Reviewers::Models { panel: Some(panel), progress, .. } => Driver::run(panel, &mut lone, progress)?,
-        Reviewers::Delegated => reached.open = delegation::post(&lone, COORDINATOR)?,
-        _ => {}
-    }
-    let (debate, observation) = (lone.session.debate(), &mut reached.observation);
-    observation.findings = findings_of(debate);
-    observation.credit(lone.reviewers(), lone.answers.usage);
-    observation.failures.extend(lone.answers.failure.as_ref().map(|why| format!("{GENERALIST}: {why}")));
-    let Some(ballot) = &lone.answers.ballot else { return Ok(reached) };
-
-    let is_stopped_by_rules = observation.findings.iter().any(|it| it.priority == Priority::P0);
-    for raised in &ballot.findings {
-        let claim = Claim::from_seat(Seat::Analyst, raised, 1, &debate.digest);
-        let id = format!("F{}", observation.findings.len() + 1);
-        let state = if claim.unverified.is_some() { State::Unverified } else { State::Standing };
-        observation.findings.push(Found { by: GENERALIST.into(), state, ..found(&id, &claim) });
-    }
-    observation.findings.extend(call_for_split(GENERALIST, ballot, true));
-    observation.asides = asides(GENERALIST, ballot).collect();
-    let holds_p0 = ballot.findings.iter().any(|raised| raised.priority == Priority::P0);
-    let blocks =
-        is_stopped_by_rules || holds_p0 || ballot.position == Position::Block || ballot.scope.is_flagged();
-    observation.verdict = Some(match (blocks, observation.findings.iter().any(Found::is_serious)) {
-        (true, _) => Verdict::Blocked,
-        (false, true) => Verdict::SentBack,
-        (false, false) => Verdict::Accepted,
-    });
-    Ok(reached)
+/// What the one reviewer's answer comes to, once it is in.
+fn verdict_of_one(debate: &Debate, findings: &[Found]) -> Option<Verdict> {
+    let ballot = &debate.quick_review()?.ballot;
+    let has_p0 = findings.iter().any(|it| it.priority == Priority::P0);
+    Some(match has_p0 || ballot.position == Position::Block || ballot.scope.is_flagged() {
+        true => Verdict::Blocked,
+        false if findings.iter().any(Found::is_serious) => Verdict::SentBack,
+        false => Verdict::Accepted,
+    })
 }
 
 fn hold_debate(trial: &Trial, session: &mut Session) -> Result<Reached> {
@@ -98,8 +73,11 @@ fn hold_debate(trial: &Trial, session: &mut Session) -> Result<Reached> {
     observation.failures =
         debate.failures.iter().map(|(task, why)| format!("{}: {why}", task.seat())).collect();
     let casts = debate.rounds.iter().flat_map(|round| &round.casts);
-    observation.asides = casts.flat_map(|(seat, cast)| asides(seat.name(), &cast.ballot)).collect();
+    let quick = debate.quick_review().map(|quick| (Seat::Generalist, &quick.ballot));
+    let ballots = casts.map(|(seat, cast)| (*seat, &cast.ballot)).chain(quick);
+    observation.asides = ballots.flat_map(|(seat, ballot)| asides(seat.name(), ballot)).collect();
     observation.verdict = match debate.standing() {
+        _ if trial.arm == Arm::One => verdict_of_one(debate, &observation.findings),
         Standing::Consensus if debate.earlier_texts.is_empty() => Some(Verdict::Accepted),
         Standing::Consensus => Some(Verdict::SentBack),
         Standing::AwaitingAuthor | Standing::ConcludedWithoutConsensus => Some(Verdict::Blocked),
@@ -108,11 +86,11 @@ fn hold_debate(trial: &Trial, session: &mut Session) -> Result<Reached> {
     Ok(reached)
 }
 
-/// A flawed draft can be marked once the six have reviewed it, unless a tie-breaker could yet change a mark.
+/// A flawed draft can be marked once the six reviews are merged, unless a tie-breaker could yet change a mark.
 fn is_markable(trial: &Trial, debate: &Debate) -> bool {
     let tasks = debate.open_tasks();
     if trial.draft.twin == Twin::Sound
-        || tasks.iter().any(|it| matches!(it, Task::Research | Task::Review(_)))
+        || tasks.iter().any(|it| matches!(it, Task::Quick | Task::Research | Task::Review(_) | Task::Merge))
     {
         return false;
     }
@@ -167,7 +145,7 @@ fn findings_of(debate: &Debate) -> Vec<Found> {
         for claim in &finding.claims {
             let state = match claim.state {
                 debate::State::Open if is_disputed && claim.unverified.is_some() => State::Unverified,
-                debate::State::Open if is_disputed => State::Unheard,
+                debate::State::Open if is_disputed && !claim.is_quick => State::Unheard,
                 debate::State::Open => State::Standing,
                 debate::State::Resolved => State::Resolved,
                 debate::State::Deferred => State::Deferred,
@@ -185,7 +163,7 @@ fn findings_of(debate: &Debate) -> Vec<Found> {
 fn found(id: &str, claim: &Claim) -> Found {
     Found {
         id: id.to_owned(),
-        by: claim.rule.as_ref().map_or_else(|| claim.seat.name().to_owned(), |rule| format!("rule {rule}")),
+        by: claim.rule.as_ref().map_or_else(|| claim.raiser().to_string(), |rule| format!("rule {rule}")),
         round: claim.round,
         priority: claim.priority,
         raised_as: claim.raised_as,

@@ -12,8 +12,7 @@ use super::results::{Key, Results, Stage, panel_name};
 use super::score::{ArmScore, Marked, Scores, is_caught, totals};
 use super::trial::{Reached, Reviewers, Trial};
 use super::{adr, checkout, page};
-use crate::adr::debate::GENERALIST;
-use crate::base::{CONFIG_FILE, word};
+use crate::base::word;
 use crate::commands::config::Config;
 use crate::commands::subject::Kind;
 use crate::engine::{Outcome, Progress, delegation};
@@ -130,16 +129,7 @@ impl Measurement {
     }
 
     fn panel(&self, config: &Config) -> Result<Option<Panel>> {
-        let mut seats = crate::adr::review::seats();
-        if self.has(Arm::One) {
-            let models = &config.models;
-            ensure!(
-                !self.models.is_empty() || models.default.is_some() || models.seats.is_empty(),
-                "the one reviewer has no model; set default in [models] in {CONFIG_FILE}, or add --arm panel"
-            );
-            seats.push(GENERALIST);
-        }
-        Panel::new(&config.reviewers(), &self.models, &seats)
+        Panel::new(&config.reviewers(), &self.models, &config.review.seat_names())
     }
 
     /// Begins a trial or goes on with it, unless the results have its result.

@@ -6,7 +6,6 @@ use std::time::Duration;
 use anyhow::{Context as _, Result, anyhow};
 
 use super::{Check, State};
-use crate::adr::review::seats;
 use crate::base::trust::Untrusted;
 use crate::commands::config::Config;
 use crate::commands::eval::{last_score, panel_name};
@@ -16,7 +15,7 @@ use crate::reviewers::{Panel, Planned};
 const PATIENCE: Duration = Duration::from_secs(5);
 
 pub fn checks(config: &Config) -> Vec<Check> {
-    match Panel::new(&config.reviewers(), &[], &seats()) {
+    match Panel::new(&config.reviewers(), &[], &config.review.seat_names()) {
         Err(error) if error.is::<Untrusted>() => {}
         Err(error) => return vec![Check::failed("models", &error)],
         Ok(None) => {
@@ -74,7 +73,7 @@ fn probe(config: &Config, name: &str, reached: &mut BTreeMap<String, Result<(), 
 
 /// Where a request for this model would go.
 fn plan(config: &Config, name: &str) -> Result<Planned> {
-    let seats = seats();
+    let seats = config.review.seat_names();
     let panel = Panel::new(&config.reviewers(), &[name.to_owned()], &seats)?;
     let seat = seats.first().copied().unwrap_or_default().to_owned();
     let blank = Assignment { id: String::new(), seat, activity: String::new(), brief: Brief::default() };

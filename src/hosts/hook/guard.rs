@@ -41,6 +41,7 @@ impl Guard<'_> {
             // The ADRs may share the log's folder, and a search of those is the reviewer's work.
             let is_log_folder = name == self.log_folder.to_lowercase()
                 && files_in(path)
+                    .filter(|file| !file.ends_with(crate::engine::ATTRIBUTES))
                     .all(|file| self.protection(&file).is_some() || is_patch(&file.to_string_lossy()));
             (self.is_evidence(&name) || is_log_folder || (self.is_in_log_folder(&name) && is_patch(&name)))
                 .then_some("holds the other reviewers' answers. Your brief has all that you may know of them")

@@ -28,6 +28,7 @@ pub struct Summary {
     /// Computed afresh under the present policy, as a stored verdict may be stale.
     pub reviewed_outcome: Option<String>,
     pub min_assurance: Assurance,
+    pub usage: crate::engine::Usage,
     pub expires_at: Option<String>,
     pub managed: bool,
     pub expired: bool,
@@ -64,6 +65,7 @@ impl Summary {
                 .and(verdict)
                 .map(|it| it.counts.machine_outcome.clone()),
             reviewed_outcome: verdict.map(|it| it.counts.reviewed_outcome.clone()),
+            usage: verdict.map(|it| it.usage).unwrap_or_default(),
             min_assurance: config.policy.min_assurance,
             expired: expires_at.as_deref().and_then(seconds_since).is_some_and(|it| it > 0),
             expires_at,

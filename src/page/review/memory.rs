@@ -71,7 +71,7 @@ impl Memory {
         let mut stored = match serde_json::from_slice::<Stored>(file) {
             Ok(stored) if stored.schema == FIRST_FORMAT => stored,
             _ => {
-                let signed = unseal::<Stored>(FORMAT, file)?;
+                let signed = unseal::<Stored>(&[FORMAT], file)?;
                 ensure!(
                     signed.subjects == [engine::Subject::new("tile", pixels)],
                     "it is about another tile"

@@ -116,6 +116,12 @@ impl Session {
     /// Gives the journal what it lacks: the pack as it is now, what is declared, and what is known of the same pixels.
     fn import(&mut self, declared: Declared) -> Result<()> {
         let subject = Subject::of(&self.pack)?;
+        // Or a forged journal, once signed as that of an unsigned 0.1.0 pack, could reach a site's record.
+        ensure!(
+            self.history.entries().is_empty() || subject.site == self.history.subject.site,
+            "{} has the journal of another capture; create the pack again",
+            self.pack.folder.display()
+        );
         if subject != self.history.subject {
             self.history.append(Event::Captured { format: FORMAT.into(), subject: subject.into() })?;
         }

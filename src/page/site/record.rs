@@ -100,6 +100,7 @@ impl Replay for SiteReview {
 
 impl Recorded for SiteReview {
     const FORMAT: &'static str = "urn:assize:site-review:v1";
+    const FILES: &'static str = "record*.json";
 
     fn subjects(&self) -> Vec<Subject> {
         vec![Subject::new("sources", &self.opening.sources)]

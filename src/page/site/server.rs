@@ -133,8 +133,7 @@ impl Server {
                 Folder::open(&launch.root.join(folder), is_confined.then_some(launch.root), launch.hidden)?;
             ensure!(
                 !files.pages.is_empty(),
-                "{folder} holds no HTML file; name the folder that the site is built into{}",
-                if is_confined { "" } else { ", or one ADR" }
+                "{folder} holds no HTML file; name the folder that a site is built into, or one ADR"
             );
             let files = files.serve()?;
             let server = Self::at(&format!("http://127.0.0.1:{}/", files.port), launch.timeout)?;

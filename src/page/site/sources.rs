@@ -14,7 +14,8 @@ use crate::base::{CONFIG_FILE, Digest, Repo, folder_of, inside_root};
 const FILES_AT_ONCE: usize = 100;
 const STAGED: [&str; 3] = ["ls-files", "--stage", "-z"];
 /// What a debate leaves in the log folder.
-const EVIDENCE: [&str; 4] = ["-record.json", "-waiver.json", "-debate-log", "-edits.patch"];
+const EVIDENCE: [&str; 5] =
+    ["-record.json", "-waiver.json", "-debate-log", "-edits.patch", crate::engine::ATTRIBUTES];
 
 #[derive(Clone, Copy)]
 pub enum At<'a> {

@@ -75,6 +75,7 @@ fn a_successor_is_stopped_until_its_predecessor_is_marked() {
     let project = &court.project;
     court.edit("## Context and", "Supersedes ADR-0101.\n\n## Context and");
     court.review(&[], 0);
+    assert_eq!(project.assize(&["undo", "101"]).code, 0);
     assert_eq!(follow_next(project, &[], 2).1, 0);
     assert_eq!(project.read(SETTLED_ADR), SETTLED.replace("Accepted", "Superseded by ADR-0103"));
     gate(project, &[], 0);

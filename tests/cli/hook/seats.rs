@@ -7,7 +7,6 @@ use crate::support::outside::*;
 fn posted() -> (Project, Vec<String>) {
     let project = drafted();
     project.assize(&["review", ADR, "--delegate"]);
-    answer_all(&project, &|_| None);
     let open = tickets(&project).into_iter().map(|(ticket, _)| ticket).collect();
     (project, open)
 }

@@ -19,11 +19,14 @@ fn staffed() -> Project {
     for name in ["claude", "codex", "cursor-agent"] {
         std::os::unix::fs::symlink(stand_in, project.path("../bin").join(name)).unwrap();
     }
-    let agreeable =
-        |field: &str| Turn::read("# Your seat: any", &json!({ "properties": { field: {} } })).agreeable();
-    for (name, answer) in [("research", agreeable("summary")), ("review", agreeable("assessment"))] {
-        keep_answer(&project, name, &answer);
-    }
+    // More items than any seat is given, so that one answer fits them all.
+    let items = json!(Vec::from_iter((1..40).map(|item| json!({ "item": item }))));
+    let fields = json!({ "properties": { "assessment": {}, "items": {} } });
+    keep_answer(
+        &project,
+        "review",
+        &Turn::read(&format!("<items-\n{items}\n# Your seat: any"), &fields).agreeable(),
+    );
     project
 }
 
@@ -76,13 +79,13 @@ fn each_program_fills_every_seat_with_a_fresh_process() {
     {
         let (project, name) = (staffed(), format!("{provider}/big-1"));
         let result = review(&project, &["--model", &name], 0);
-        let usage = json!({ "calls": 7, "tool_turns": 0, "input_tokens": 700, "cached_tokens": 140, "output_tokens": 35 });
+        let usage = json!({ "calls": 6, "tool_turns": 0, "input_tokens": 600, "cached_tokens": 120, "output_tokens": 30 });
         assert_eq!((&result["usage"], &result["assurance"]), (&usage, &json!("direct")), "{provider}");
         let reviewer = json!({ "name": name, "model": reported, "assurance": "direct" }).to_string();
         let reviewer = reviewer.trim_end_matches('}');
-        assert_eq!(crate::gate::payload(&project.read(RECORD)).to_string().matches(reviewer).count(), 7);
+        assert_eq!(crate::gate::payload(&project.read(RECORD)).to_string().matches(reviewer).count(), 6);
         let briefs = briefs(&project);
-        assert_eq!(briefs.len(), 7);
+        assert_eq!(briefs.len(), 6);
         assert!(
             briefs
                 .iter()
@@ -129,9 +132,9 @@ fn a_run_that_did_not_finish_is_no_answer_whatever_it_printed() {
 fn a_rejected_answer_is_asked_for_once_more_with_its_problems() {
     let project = staffed();
     keep_answer(&project, "slip", &json!({ "verdict": "fine" }));
-    assert_eq!(review(&project, &["--model", "cursor/big-1"], 0)["usage"]["calls"], 14);
+    assert_eq!(review(&project, &["--model", "cursor/big-1"], 0)["usage"]["calls"], 12);
     let again = |brief: &&String| brief.contains("{\"verdict\":\"fine\"}\n\nThat answer cannot be used:\n- ");
-    assert_eq!(briefs(&project).iter().filter(again).count(), 7);
+    assert_eq!(briefs(&project).iter().filter(again).count(), 6);
 }
 
 #[test]
@@ -151,18 +154,18 @@ fn a_dry_run_names_the_program_and_starts_none() {
     let project = staffed();
     let plan = review(&project, &["--dry-run", "--model", "codex/big-1"], 0);
     assert!(plan["requests"][0]["endpoint"].as_str().unwrap().contains("/bin/codex"));
-    assert!(plan["calls"] == 7 && plan["input_tokens"].as_u64().unwrap() > 7000);
+    assert!(plan["calls"] == 6 && plan["input_tokens"].as_u64().unwrap() > 7000);
     assert_eq!(briefs(&project).len(), 0);
 }
 
 #[test]
 fn a_users_command_gets_its_arguments_as_written_and_is_held_to_the_budget() {
     let project = staffed();
-    let script = r#"[ "$1" = 'm; $(false)' ] && cmp -s - "$2" && if grep -q assessment "$3"; then cat ~/review; else cat ~/research; fi"#;
+    let script = r#"[ "$1" = 'm; $(false)' ] && cmp -s - "$2" && grep -q assessment "$3" && cat ~/review"#;
     project.write("tools/reviewer", script);
     std::os::unix::fs::symlink("/bin/sh", project.path("tools/sh")).unwrap();
     let words = ["tools/sh", "tools/reviewer", "{model}", "{brief}", "{schema}"];
-    own(&project, &words, "[limits]\ntoken_budget = 10");
+    own(&project, &words, "[limits]\ntoken_budget = 10\nconcurrency = 1");
     let result = review(&project, &["--model", "own/m; $(false)"], 4);
     assert!(reason(&result).contains("token budget") && result["usage"]["calls"] == 1, "{result}");
 
@@ -196,7 +199,7 @@ fn so_does_a_signal_and_the_review_can_go_on() {
 #[test]
 fn a_child_left_behind_with_the_pipe_does_not_hold_up_the_answer() {
     let project = staffed();
-    let script = "sleep 600 & echo $! >>~/pids; if grep -q '\"assessment\"'; then cat ~/review; else cat ~/research; fi";
+    let script = "sleep 600 & echo $! >>~/pids; grep -q '\"assessment\"' && cat ~/review";
     own(&project, &["sh", "-c", script], "");
     review(&project, &["--model", "own/m"], 0);
     assert_all_ended(&project);

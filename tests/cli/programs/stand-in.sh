@@ -49,8 +49,7 @@ done
 [ -d docs/adr ] || refuse "it is not at the repository's root"
 
 brief=$(tee "$HOME/brief-$$")
-answer=research
-[[ $brief != *'"assessment"'* ]] || answer=review
+answer=review
 [[ ! -e $HOME/slip || $brief == *"That answer cannot be used"* ]] || answer=slip
 object=$(<"$HOME/$answer")
 string=$(<"$HOME/$answer.quoted")

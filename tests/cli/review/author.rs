@@ -70,16 +70,15 @@ fn a_reply_to_no_open_finding_names_those_that_are() {
 }
 
 #[test]
-fn a_restart_keeps_the_old_log_and_cannot_buy_a_pass() {
+fn a_restart_keeps_a_line_of_the_old_debate_and_cannot_buy_a_pass() {
     let court = relents();
     court.review(&["--max-rounds", "1"], 2);
-    let old_log = court.project.read(LOG);
     let result = court.review(&["--restart", "--max-rounds", "1"], 2);
     assert_eq!(
         (&result["findings"][0]["message"], &result["findings"][0]["state"]),
         (&json!("Nobody watches the job"), &json!("open"))
     );
-    assert_eq!(court.project.read(".agents/critique/ADR-0103-debate-log-1.md"), old_log);
+    assert!(court.project.read(LOG).contains("debate 1, on the whole ADR: concluded without consensus"));
 
     court.edit(PASSAGE, MENDED);
     assert_eq!(court.review(&["--restart"], 0)["rounds"], 1);

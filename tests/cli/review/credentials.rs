@@ -72,13 +72,13 @@ fn no_tool_shows_a_stored_credential_and_ordinary_files_stay_readable() {
     let court = Court::on("openai-chat", |turn| {
         let reads = STORES.iter().chain(&OTHERS).map(|(path, _)| ("read_file", json!({ "path": path })));
         let mut calls = reads.chain([("search", json!({ "query": WORD }))]);
-        let (tool, arguments) = calls.nth(turn.tool_results.len()).filter(|_| turn.task == Task::Research)?;
+        let (tool, arguments) = calls.nth(turn.tool_results.len()).filter(|_| turn.seat == "analyst")?;
         Some(Reply::ToolCall(tool, arguments))
     });
     court.configure("[limits]\ntool_turns = 40\n");
     furnish(&court);
     court.review(&[], 0);
-    let results = court.asked(Task::Research).pop().unwrap().tool_results;
+    let results = court.turns().into_iter().rfind(|turn| turn.seat == "analyst").unwrap().tool_results;
     assert_eq!(results.len(), STORES.len() + OTHERS.len() + 1);
     for ((path, _), result) in STORES.iter().zip(&results) {
         assert!(result.contains(&format!("{path} is withheld: it is a store of credentials")), "{result}");

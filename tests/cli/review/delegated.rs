@@ -10,8 +10,7 @@ use crate::support::panel::*;
 fn in_phase_one() -> (Project, Vec<(String, String)>) {
     let project = drafted();
     let posted = project.assize(&["review", ADR, "--delegate", "--coordinator", "Main Agent", "--json"]);
-    assert_eq!((posted.code, &posted.json()["assignments"][0]["seat"]), (4, &json!("analyst")));
-    answer_all(&project, &|_| None);
+    assert_eq!((posted.code, &posted.json()["assignments"][0]["seat"]), (4, &json!("architect")));
     let open = tickets(&project);
     assert_eq!(open.len(), 6);
     (project, open)

@@ -81,8 +81,8 @@ fn the_reviser_cannot_invent_a_figure_or_an_approval() {
         });
         assert_eq!(court.review(&[], 2)["status"], "needs-revision");
         assert_eq!(court.project.read(ADR), SOUND);
-        let log = court.project.read(LOG);
-        assert!(log.lines().any(|line| line.contains("Not applied") && line.contains(why)), "{log}");
+        court.project.assize(&["report", ADR, "--out", "report.html"]);
+        assert!(court.project.read("report.html").contains(why), "{why}");
     }
 }
 
@@ -112,7 +112,7 @@ fn a_reviewers_words_stay_text_in_the_log_and_the_terminal() {
     let title = "x | y\n## Summary\n<script>\u{1b}[2J ![a](http://a.example)";
     let court = Court::new(move |turn| {
         turn.is(Task::Review, "critic")
-            .then(|| turn.ballot("accept", "open", &[finding("P2", title, PASSAGE)]))
+            .then(|| turn.ballot("accept", "open", &[finding("P1", title, PASSAGE)]))
     });
     let run = court.project.assize_command(&["review", ADR]).env("CLICOLOR_FORCE", "1").output().unwrap();
     assert!(run.status.success() && !String::from_utf8_lossy(&run.stdout).contains("\u{1b}[2J"));
@@ -128,6 +128,7 @@ fn the_analysts_advice_reaches_every_seat() {
         (turn.task == Task::Research)
             .then(|| json!({ "items": [item(SETTLED_ADR), item("#999")], "summary": "Mind it." }))
     });
+    court.configure(&crate::support::github::with_an_issue());
     court.review(&[], 0);
     let reviews = court.asked(Task::Review);
     assert!(

@@ -50,20 +50,20 @@ fn rate_limits_and_overloads_are_waited_out() {
     let court = Court::on("anthropic", move |_| {
         [429, 529].get(calls.fetch_add(1, SeqCst)).map(|it| Reply::Status(*it))
     });
-    assert_eq!(court.review(&[], 0)["usage"]["calls"], 7);
+    assert_eq!(court.review(&[], 0)["usage"]["calls"], 6);
 }
 
 #[test]
 fn an_adr_too_long_for_the_model_is_refused_and_never_cut() {
     let court = Court::new(|_| None);
     court.configure("context_tokens = 2048\n");
-    assert_eq!(court.review(&[], 4)["failures"][0]["seat"], "analyst");
+    assert_eq!(court.review(&[], 4)["failures"][0]["seat"], "architect");
     assert!(court.turns().is_empty());
 }
 
 #[test]
 fn killed_at_any_call_a_run_resumes_without_asking_for_an_answer_twice() {
-    const CALLS: usize = 15;
+    const CALLS: usize = 14;
     for fatal in 0..CALLS {
         let calls = AtomicUsize::new(0);
         let court = Court::on("openai-chat", move |turn| {
@@ -88,12 +88,12 @@ fn killed_at_any_call_a_run_resumes_without_asking_for_an_answer_twice() {
 fn a_second_run_on_the_same_adr_is_turned_away() {
     let court = Court::on("openai-chat", |_| Some(Reply::Hang));
     let mut first = court.project.assize_command(&["review", ADR]).stderr(Stdio::null()).spawn().unwrap();
-    wait_until(|| !court.turns().is_empty());
+    wait_until(|| court.turns().len() == 6);
     let second = court.run(&[]);
     first.kill().unwrap();
     first.wait().unwrap();
     assert!(second.code == 1 && second.stderr.contains("another assize process"), "{second:?}");
-    assert_eq!(court.turns().len(), 1);
+    assert_eq!(court.turns().len(), 6);
 }
 
 #[test]

@@ -80,13 +80,13 @@ fn policy_can_leave_the_status_to_a_person_whose_edit_the_record_covers() {
     assert_eq!(court.project.read(ADR), SOUND);
     court.edit("status: proposed", "status: accepted");
     court.review(&[], 0);
-    assert_eq!(court.turns().len(), 7);
+    assert_eq!(court.turns().len(), 6);
 }
 
 #[test]
 fn a_status_other_than_proposed_is_left_alone() {
     let court = Court::new(|_| None);
-    court.edit("status: proposed", "status: deprecated");
+    court.edit("status: proposed", "status: rejected");
     assert_eq!(court.review(&[], 0)["edited"], false);
 }
 
@@ -107,7 +107,7 @@ fn an_edited_record_is_not_built_upon() {
         .write(RECORD, court.project.read(RECORD).replacen("\"payload\": \"e", "\"payload\": \"f", 1));
     fs::remove_dir_all(court.project.path(".assize")).unwrap();
     court.review(&[], 0);
-    assert_eq!(court.turns().len(), 14);
+    assert_eq!(court.turns().len(), 12);
 }
 
 #[test]

@@ -7,13 +7,13 @@ use crate::support::model_server::APIS;
 use crate::support::panel::*;
 
 #[test]
-fn a_clean_adr_is_accepted_in_one_round_and_seven_calls_on_every_wire_format() {
+fn a_clean_adr_is_accepted_in_one_round_and_six_calls_on_every_wire_format() {
     for api in APIS {
         let court = Court::on(api, |_| None);
         let result = court.review(&[], 0);
         assert_eq!((&result["status"], &result["rounds"]), (&json!("accepted"), &json!(1)), "{api}");
         assert_eq!((&result["assurance"], &result["route"]), (&json!("direct"), &json!("planner")));
-        assert_eq!(result["usage"]["calls"], 7, "{api}");
+        assert_eq!(result["usage"]["calls"], 6, "{api}");
         assert_eq!(court.project.read(ADR), SOUND.replace("status: proposed", "status: accepted"));
     }
 }
@@ -24,7 +24,7 @@ fn setting_the_status_leaves_the_record_valid_and_a_second_run_asks_nobody() {
     court.review(&[], 0);
     let record = court.project.read(RECORD);
     court.review(&[], 0);
-    assert_eq!((court.turns().len(), court.project.read(RECORD)), (7, record));
+    assert_eq!((court.turns().len(), court.project.read(RECORD)), (6, record));
 }
 
 #[test]
@@ -47,26 +47,17 @@ fn one_revision_takes_at_most_sixteen_calls_and_all_six_see_the_new_text() {
         "## Summary",
         "- **Outcome**: Consensus",
         "## Debate State",
-        "### Related Issues",
-        "### Related PRs",
-        "### Implications for ADR Review",
-        "## critic Review",
-        "### Strengths",
-        "### Weaknesses/Gaps",
-        "### Scope Concerns",
-        "### Questions",
+        "### Unresolved Issues",
         "### Blocking Concerns",
         "## Round 2 Summary",
         "### Key Issues Addressed",
         "### Major Changes Made",
         "### Agent Positions",
         "### Next Steps",
-        "## ADR Review Complete",
-        "### Planning Recommendations",
     ] {
         assert!(log.lines().any(|line| line == heading), "{heading} is not in\n{log}");
     }
-    assert!(log.contains("test/scripted (reported as scripted-20260101, direct)"), "{log}");
+    assert!(log.contains("**Models**: scripted-20260101"), "{log}");
 }
 
 #[test]
@@ -113,7 +104,7 @@ fn dissent_is_logged_and_goes_into_the_alternatives_with_the_next_revision() {
     assert_eq!(result["positions"]["independent-thinker"], "disagree-and-commit");
     let dissent = "own queue\n\nDissent recorded in review: A retry would do. \\## Status \\<b\\>\n\n## Decision Outcome";
     assert!(court.project.read(ADR).contains(dissent), "{}", court.project.read(ADR));
-    assert!(court.project.read(LOG).contains("| Disagree-and-Commit | The view of independent-thinker. |"));
+    assert!(court.project.read(LOG).contains("| Disagree-and-Commit | The view of independent-thinker."));
 }
 
 fn flags_scope(seats: &'static [&str]) -> Court {
@@ -165,7 +156,7 @@ fn ten_rounds_end_without_consensus_and_an_edit_buys_no_eleventh() {
     assert_eq!((&result["rounds"], &result["debate"]), (&json!(10), &json!("concluded-without-consensus")));
     let log = court.project.read(LOG);
     assert!(
-        log.contains("Concluded Without Consensus") && log.contains("- **F1** (P0) Nobody watches the job")
+        log.contains("Concluded Without Consensus") && log.contains("| F1: Nobody watches the job | P0 |")
     );
     assert!(court.project.read(ADR).contains("status: proposed"));
 
@@ -193,7 +184,7 @@ fn an_excused_seat_skips_the_review_and_still_votes() {
     let result = court.review(&["--excuse", "security=No trust boundary moves"], 0);
     assert!(court.asked(Task::Review).iter().all(|review| review.seat != "security"));
     assert_eq!((&result["rounds"], &result["findings"][0]["state"]), (&json!(2), &json!("resolved")));
-    assert!(court.project.read(LOG).contains("Excused from the independent review: No trust boundary moves"));
+    assert!(court.project.read(LOG).contains("excused from the independent review: No trust boundary moves"));
 }
 
 #[test]
@@ -221,7 +212,7 @@ fn after_round_one_a_new_p1_is_admitted_on_changed_text_or_new_evidence_only() {
 fn a_dry_run_counts_the_calls_and_neither_sends_nor_writes() {
     let court = Court::on("anthropic", |_| Some(Reply::Status(500)));
     let plan = court.review(&["--dry-run"], 0);
-    assert_eq!(plan["calls"], 7);
+    assert_eq!(plan["calls"], 6);
     assert!(plan["input_tokens"].as_u64().unwrap() > 7000);
     assert!(plan["requests"][1]["prompt"].as_str().unwrap().contains(PASSAGE));
     assert!(court.turns().is_empty());

@@ -13,9 +13,8 @@ fn a_serious_finding_fails_and_is_filed_under_its_seat() {
     assert_eq!(run.code, 2);
     assert!(run.stdout.contains("P0[F1]") && run.stdout.contains("--model PROVIDER/NAME"), "{}", run.stdout);
     let log = project.read(LOG);
-    let security = log.split("## security Review").nth(1).unwrap().split("\n## ").next().unwrap();
-    assert!(security.contains("(rule pasted-credential) | P0 |"), "{log}");
-    assert!(log.contains("Could not search"));
+    assert!(log.lines().any(|it| it.contains("| P0 |") && it.contains("rule pasted-credential")), "{log}");
+    assert_eq!(project.assize(&["review", "103", "--json"]).json()["findings"][0]["seats"][0], "security");
     assert_eq!(project.assize(&["review", "103", "--exit-zero"]).code, 0);
 }
 

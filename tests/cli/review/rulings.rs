@@ -45,7 +45,12 @@ fn seats_that_agree_need_no_ruling_and_each_must_close_its_own_claim() {
     assert_eq!(result["findings"].as_array().unwrap().len(), 1);
     assert_eq!(result["findings"][0]["seats"], json!(["critic", "analyst"]));
     assert_eq!(result["findings"][0]["state"], "open");
-    assert!(court.project.read(LOG).contains("- F1, found by critic, analyst: Nobody watches the job"));
+    assert!(
+        court
+            .project
+            .read(LOG)
+            .contains("| F1: Nobody watches the job | P1 | It will hurt. (critic, analyst")
+    );
 }
 
 #[test]

@@ -162,3 +162,24 @@ fn a_site_key_signs_the_sites_record_and_no_waiver() {
     let waive = ["waive", ".assize/site/about", "--finding", hit, "--by", "CI", "--why", "Mine"];
     assert!(project.assize(&waive).stderr.contains("policy"));
 }
+
+#[test]
+fn a_journal_that_was_signed_as_an_old_packs_never_counts_for_a_site() {
+    const PACK: &str = ".assize/site/about";
+    let project = site("");
+    project.write("public/about.html", page("<p>Who we are</p>"));
+    change(&project, &["--delegate"], 4);
+    let file = format!("{PACK}/evidence/capture.json");
+    let capture = project.read(&file);
+    let mut old: Value = serde_json::from_str(&capture).unwrap();
+    (old["schema"], old["site"], old["change"]) = ("assize-page-capture/v1".into(), Value::Null, Value::Null);
+    project.write(&file, old.to_string());
+    for name in ["review.jsonl", "review.sig"] {
+        std::fs::remove_file(project.path(&format!("{PACK}/evidence/{name}"))).unwrap();
+    }
+    project.assize(&["review", PACK, "--delegate"]);
+    assert!(project.path(&format!("{PACK}/evidence/review.sig")).exists());
+    project.write(&file, capture);
+    let run = project.assize(&["review-pack", "verdict", PACK]);
+    assert!(run.code == 1 && run.stderr.contains("the journal of another capture"), "{run:?}");
+}

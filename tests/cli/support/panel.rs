@@ -23,8 +23,11 @@ pub const MENDED: &str = "there is a second scheduled job, which the developer m
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Task {
+    Quick,
+    Editorial,
     Research,
     Review,
+    Merge,
     Ruling,
     Revision,
     Vote,
@@ -52,6 +55,9 @@ impl Turn {
         let fields = &schema["properties"];
         let (task, seat, list) =
             match ["summary", "assessment", "position", "rulings"].map(|it| fields[it].is_object()) {
+                _ if fields["changes"].is_object() => (Task::Editorial, "generalist", ""),
+                _ if fields["groups"].is_object() => (Task::Merge, "high-level-advisor", ""),
+                [_, true, ..] if !fields["items"].is_object() => (Task::Quick, "generalist", ""),
                 [true, ..] => (Task::Research, "analyst", ""),
                 [_, true, ..] => (Task::Review, after("# Your seat: "), ""),
                 [_, _, true, _] => (Task::Vote, after("# Your seat: "), ""),
@@ -77,16 +83,29 @@ impl Turn {
     pub fn agreeable(&self) -> Value {
         match self.task {
             Task::Research => json!({ "items": [], "summary": "Nothing bears on it." }),
-            Task::Review | Task::Vote => self.ballot("accept", "resolved", &[]),
+            Task::Editorial => self.comparison("same"),
+            Task::Merge => json!({ "groups": [] }),
+            Task::Quick | Task::Review | Task::Vote => self.ballot("accept", "resolved", &[]),
             Task::Ruling => self.rulings("upheld", "P0"),
             Task::Revision => self.revision("taken", &[(PASSAGE, MENDED)]),
         }
     }
 
+    /// A list that the prompt sets apart under this tag.
+    pub fn list(&self, tag: &str) -> Vec<Value> {
+        let list = self.prompt.split_once(&format!("<{tag}-")).and_then(|(_, rest)| rest.lines().nth(1));
+        serde_json::from_str(list.unwrap_or("[]")).unwrap()
+    }
+
+    pub fn comparison(&self, meaning: &str) -> Value {
+        let answer =
+            |it: &Value| json!({ "change": it["change"], "note": "I read both.", "meaning": meaning });
+        json!({ "changes": self.list("changes").iter().map(answer).collect::<Vec<_>>() })
+    }
+
     /// `earlier` is what the seat says of each of its earlier findings.
     pub fn ballot(&self, position: &str, earlier: &str, findings: &[Value]) -> Value {
-        let concerns = self.prompt.split_once("<concerns-").and_then(|(_, rest)| rest.lines().nth(1));
-        let concerns: Vec<Value> = serde_json::from_str(concerns.unwrap_or("[]")).unwrap();
+        let concerns = self.list("concerns");
         let ids: Vec<_> = concerns.iter().map(|concern| &concern["id"]).collect();
         let updates: Vec<_> = ids
             .iter()
@@ -97,7 +116,12 @@ impl Turn {
             "reason": format!("The view of {}.", self.seat), "position": position, "route": "planner",
             "blocking": if position == "block" && earlier == "open" { ids } else { vec![] },
         });
-        if self.task == Task::Review {
+        if self.task != Task::Quick {
+            let answer =
+                |it: &Value| json!({ "item": it["item"], "note": "I read it.", "verdict": "not-checkable" });
+            ballot["items"] = self.list("items").iter().map(answer).collect();
+        }
+        if self.task != Task::Vote {
             let grades = ["rollback", "vendor_lock_in", "exit_strategy", "legacy_impact", "data_migration"];
             let grades: Value = grades.into_iter().map(|point| (point, "adequate")).collect();
             ballot["assessment"] = json!({ "strengths": ["It is short."], "gaps": [], "questions": [], "reversibility": grades });

@@ -23,12 +23,12 @@ impl Debate {
     pub(super) fn vet_ballot(
         &self,
         task: Task,
-        seat: Seat,
         mut ballot: Ballot,
         around: &dyn Verifier,
         problems: &mut Vec<String>,
     ) -> Result<Ballot, String> {
-        if matches!(task, Task::Review(_)) && ballot.assessment.is_none() {
+        let seat = task.voter().ok_or("that assignment takes no ballot")?;
+        if !matches!(task, Task::Vote(_)) && ballot.assessment.is_none() {
             return Err("missing field `assessment`".into());
         }
         if ballot.position != Position::Accept && ballot.reason.trim().is_empty() {
@@ -46,7 +46,8 @@ impl Debate {
             problems.extend(fault_in(raised).map(|fault| format!("findings[{index}]: {fault}")));
         }
         // The first time it goes back like any fault, so that its findings are kept.
-        let hollows = self.hollows_in(seat, &ballot);
+        let mut hollows = self.hollows_in(seat, &ballot);
+        hollows.extend(self.vet_items(task, &mut ballot, around, problems));
         if !hollows.is_empty() && ballot.position != Position::Block && self.repairs.contains_key(&task) {
             return Err(hollows.join("; "));
         }
@@ -56,6 +57,15 @@ impl Debate {
         if let Some((Answer::Ballot(first), _)) = self.repairs.get(&task) {
             keep_dropped_findings(first, &mut ballot);
             self.ground_block(seat, &mut ballot);
+        }
+        // One reviewer cannot recommend a split, so its call for one is a finding like any other.
+        if task == Task::Quick
+            && ballot.scope.is_flagged()
+            && (problems.is_empty() || self.repairs.contains_key(&task))
+        {
+            let title = format!("Split into: {}", ballot.scope.split_into.join("; "));
+            let split = Raised::by_code(title, &ballot.scope.concern, Priority::P1, None);
+            ballot.findings.push(Raised { kind: Kind::Structure, ..split });
         }
         Ok(ballot)
     }
@@ -103,6 +113,7 @@ impl Debate {
                 && !has_new_evidence
                 && baseline.is_some_and(|old| !is_on_changed_text(old)),
             same_as: self.repeated_finding(raised, &spans),
+            awaits_merge: true,
             unverified: (!faults.is_empty()).then(|| faults.join("; ")),
         }
     }
@@ -182,16 +193,28 @@ impl Debate {
             && ballot.findings.iter().all(|raised| raised.priority != Priority::P0)
             && self.named_p0s(seat, ballot).is_empty()
         {
-            ballot.findings.push(Raised {
-                title: "A Block that names no P0".into(),
-                quote: String::new(),
-                omission: true,
-                citations: Vec::new(),
-                detail: ballot.reason.clone(),
-                kind: Kind::Substance,
-                priority: Priority::P0,
-                checked: Checked { unverified: Some("it points at no passage".into()), ..Checked::default() },
-            });
+            let (title, why) = ("A Block that names no P0".into(), Some("it points at no passage"));
+            ballot.findings.push(Raised::by_code(title, &ballot.reason, Priority::P0, why));
+        }
+    }
+}
+
+impl Raised {
+    /// What a reviewer holds against the ADR without having made a finding of it.
+    pub(super) fn by_code(title: String, detail: &str, priority: Priority, unverified: Option<&str>) -> Self {
+        Self {
+            title,
+            quote: String::new(),
+            omission: true,
+            citations: Vec::new(),
+            detail: detail.to_owned(),
+            kind: Kind::Substance,
+            priority,
+            checked: Checked {
+                unverified: unverified.map(str::to_owned),
+                awaits_merge: true,
+                ..Checked::default()
+            },
         }
     }
 }

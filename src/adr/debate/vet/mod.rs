@@ -2,6 +2,7 @@
 //! what is still faulty then is kept in the form that can least cause a pass.
 
 mod ballot;
+mod items;
 mod revision;
 mod substance;
 
@@ -9,8 +10,8 @@ use anyhow::Result;
 use serde_json::Value;
 
 pub use self::ballot::MAX_FINDINGS;
-use self::substance::is_filler;
-use super::answer::{Citation, Decision, Implications, Ruling, Rulings};
+pub use self::substance::is_filler;
+use super::answer::{Citation, Decision, Implications, Merge, Ruling, Rulings};
 use super::event::{Answer, Answered, Event, Text};
 use super::schedule::Task;
 use super::state::Debate;
@@ -62,13 +63,10 @@ impl Debate {
         let schema = self.schema(task);
         Ok(match task {
             Task::Research => Answer::Implications(self.vet_implications(read_answer(answer, &schema)?)),
-            Task::Review(seat) | Task::Vote(seat) => Answer::Ballot(self.vet_ballot(
-                task,
-                seat,
-                read_answer(answer, &schema)?,
-                around,
-                problems,
-            )?),
+            Task::Quick | Task::Review(_) | Task::Vote(_) => {
+                Answer::Ballot(self.vet_ballot(task, read_answer(answer, &schema)?, around, problems)?)
+            }
+            Task::Merge => Answer::Merge(self.vet_merge(read_answer(answer, &schema)?, problems)),
             Task::Rule(judge) => {
                 Answer::Rulings(self.vet_rulings(judge, read_answer(answer, &schema)?, problems))
             }
@@ -81,6 +79,18 @@ impl Debate {
         let found = self.related_items();
         implications.items.retain(|implication| found.contains(&implication.item));
         implications
+    }
+
+    /// The findings of a group that is not valid stay apart.
+    fn vet_merge(&self, given: Merge, problems: &mut Vec<String>) -> Merge {
+        let mut groups = Vec::new();
+        for group in given.groups.into_iter().filter(|group| group.findings.len() > 1) {
+            match self.fault_in_group(&group, &groups) {
+                Some(fault) => problems.push(fault),
+                None => groups.push(group),
+            }
+        }
+        Merge { groups }
     }
 
     /// A dispute without a valid ruling stands as it was raised.

@@ -30,6 +30,7 @@ impl Debate {
             return Answer::Revision {
                 revision: Revision { split: revision.split, ..Revision::default() },
                 text: None,
+                relayed: Vec::new(),
             };
         }
         revision.split = Scope::default();
@@ -51,7 +52,9 @@ impl Debate {
         if revision.edits.is_empty() && revision.responses.iter().any(|it| it.action == Handling::Taken) {
             problems.push("edits: a point that is taken needs an edit".into());
         }
-        Answer::Revision { revision, text }
+        let is_stuck = text.is_none() || revision.responses.iter().any(|it| it.action == Handling::Question);
+        let relayed = self.worklist().into_iter().filter(|finding| finding.has_unheard_reply && is_stuck);
+        Answer::Revision { revision, text, relayed: relayed.map(|finding| finding.id.clone()).collect() }
     }
 
     fn vet_responses(&self, revision: &mut Revision, problems: &mut Vec<String>) {

@@ -1,14 +1,23 @@
 //! Which ADRs differ from settled history, and which the base branch has gained meanwhile.
 
-use std::collections::{BTreeSet, HashSet};
+use std::cell::OnceCell;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::{Context as _, Result};
 
+use crate::adr::include::Revision;
 use crate::adr::{Document, Place, must_be_readable};
-use crate::base::{Repo, folder_of};
+use crate::base::tree::Objects;
+use crate::base::{Repo, Source, folder_of};
 
 /// With more folders than this, git is asked about the whole tree, to keep its command line short.
 const MOST_FOLDERS: usize = 100;
+
+#[derive(Debug, Clone, Copy)]
+pub enum Kept {
+    InPlace,
+    Renamed,
+}
 
 /// The working tree against `HEAD`, or against the commit where it left a base.
 pub struct Changes<'a> {
@@ -58,7 +67,7 @@ impl<'a> Changes<'a> {
 
     /// The files whose text is as committed, apart from a rename or their line ends. `None` without git, where
     /// nothing is known to have changed.
-    pub fn unchanged(&self) -> Result<Option<HashSet<String>>> {
+    pub fn unchanged(&self) -> Result<Option<HashMap<String, Kept>>> {
         if !self.repo.is_git() {
             return Ok(None);
         }
@@ -66,20 +75,36 @@ impl<'a> Changes<'a> {
         let diff = match self.git(&compare) {
             // Before the first commit, everything is new.
             Err(_) if self.repo.git(["rev-list", "-1", "--ignore-missing", "HEAD"])?.is_empty() => {
-                return Ok(Some(HashSet::new()));
+                return Ok(Some(HashMap::new()));
             }
             diff => diff?,
         };
         let tracked = self.git(&["ls-files", "-z", "--cached"])?;
-        let mut unchanged: HashSet<_> = tracked.split_terminator('\0').map(str::to_owned).collect();
+        let mut unchanged: HashMap<_, _> =
+            tracked.split_terminator('\0').map(|path| (path.to_owned(), Kept::InPlace)).collect();
         let mut fields = diff.split_terminator('\0');
         while let Some(entry) = fields.next() {
             // A rename has no path in its entry: the old and the new one follow.
-            let path = entry.splitn(3, '\t').nth(2).filter(|path| !path.is_empty()).or_else(|| fields.nth(1));
+            let own = entry.splitn(3, '\t').nth(2).filter(|path| !path.is_empty());
+            let path = own.or_else(|| fields.nth(1)).unwrap_or_default();
             if !entry.starts_with("0\t0\t") {
-                unchanged.remove(path.unwrap_or_default());
+                unchanged.remove(path);
+            } else if own.is_none() {
+                unchanged.insert(path.to_owned(), Kept::Renamed);
             }
         }
         Ok(Some(unchanged))
+    }
+
+    /// The settled texts that these changed ADRs amend.
+    pub fn amended<'b>(&self, changed: impl Iterator<Item = &'b Document>) -> Vec<Document> {
+        let (objects, files) = (OnceCell::new(), Revision::new(self.repo, &self.since));
+        let before = |doc: &Document| {
+            let objects = objects.get_or_init(|| Objects::open(self.repo)).as_ref().ok()?;
+            let source = Source::decode(objects.read(&format!("{}:{}", self.since, doc.path)).ok()??).ok()?;
+            Some(source.with_includes(&doc.path, &files).document(&doc.path))
+                .filter(|it| doc.is_amendment_of(it))
+        };
+        changed.filter_map(before).collect()
     }
 }

@@ -13,7 +13,7 @@ use super::prose::{Citation, Prose};
 use crate::adr::{Collection, Document};
 use crate::base::{Repo, file_name};
 pub use adrs::Adrs;
-pub use changes::Changes;
+pub use changes::{Changes, Kept};
 pub use serial::Serial;
 pub use target::{Target, join};
 pub use tree::{Contents, Tree};

@@ -94,6 +94,9 @@ impl<'a> Prose<'a> {
 
     /// What a message calls another ADR.
     pub fn name_for(&self, other: &Document) -> String {
+        if let Some(label) = crate::adr::label(&other.path) {
+            return self.show(label);
+        }
         other.number.map_or_else(|| format!("`{}`", self.show(&other.path)), |number| format!("ADR {number}"))
     }
 

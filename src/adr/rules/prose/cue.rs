@@ -106,7 +106,7 @@ mod tests {
     #[test]
     fn every_cue_in_the_rules_compiles() {
         let literal = Regex::new(r##"(?s)Cue::new\(\s*(?:r#"(.*?)"#|r?"(.*?)")"##).unwrap();
-        let files = ignore::Walk::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src/adr/rules")).flatten();
+        let files = ignore::Walk::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src/adr")).flatten();
         let mut count = 0;
         for file in files.filter(|file| file.file_name() != "cue.rs") {
             let source = std::fs::read_to_string(file.path()).unwrap_or_default().replace('\r', "");

@@ -4,6 +4,7 @@ mod no_confirmation;
 mod no_downside;
 mod reversibility;
 mod too_few_options;
+mod unexplained_deprecation;
 mod unlisted_choice;
 
 use super::Rule;
@@ -14,4 +15,5 @@ pub const RULES: &[Rule] = &[
     no_downside::RULE,
     no_confirmation::RULE,
     reversibility::RULE,
+    unexplained_deprecation::RULE,
 ];

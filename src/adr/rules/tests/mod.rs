@@ -62,7 +62,7 @@ fn review(example: &str) -> Vec<Diagnostic> {
     let source =
         crate::base::Source::decode(files[0].1.clone().into()).map(|it| it.with_includes(ADR, &repo));
     let doc = Document::parse(ADR, source.as_ref().map_or(&files[0].1, |it| it.text()));
-    first_pass(&repo, &Settings::default(), &collection, &doc)
+    first_pass(&repo, &Settings::default(), &collection, &doc, None)
 }
 
 /// Asserts the priority of the worst finding of `rule` on each text, put in place of the `@` in `frame`.

@@ -30,7 +30,7 @@ fn any_mixture_of_examples_and_markup_is_safe() {
     let outcome = TestRunner::new(config).run(&inputs, |(pieces, ending)| {
         let text = format!("{}\n\nhttps://shop:{PASSWORD}@quotes.example\n", pieces.concat());
         let doc = Document::parse(&format!("docs/adr/0009-a.{ending}"), &text);
-        let findings = first_pass(&repo, &Settings::default(), &Collection::default(), &doc);
+        let findings = first_pass(&repo, &Settings::default(), &Collection::default(), &doc, None);
         prop_assert!(findings.iter().any(|finding| finding.rule == "pasted-credential"));
         for finding in findings {
             prop_assert!(doc.text.get(finding.span.clone()).is_some(), "{:?}", finding);

@@ -64,7 +64,7 @@ impl History {
             Event::Answered(answered) | Event::Returned { answered, .. } => {
                 let work = self.seats.entry(debate.task_named(&answered.assignment)?.seat()).or_default();
                 work.answers += 1;
-                work.usage += answered.usage;
+                work.usage += answered.usage.of_an_answer();
                 if !work.reviewers.contains(&answered.reviewer) {
                     work.reviewers.push(answered.reviewer.clone());
                 }

@@ -3,18 +3,20 @@
 mod next;
 mod terminal;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::adr::debate::answer::{Action, Citation, Position, Route};
-use crate::adr::debate::{Claim, Concern, Debate, Remark, Standing, State};
+use crate::adr::debate::answer::{Action, Citation, ItemAnswer, Position, Route, Verdict};
+use crate::adr::debate::{Claim, Concern, Debate, Remark, Standing, State, Task};
 use crate::adr::research::GithubSearch;
 use crate::adr::review::Conclusion;
-use crate::adr::{Seat, Status};
+use crate::adr::{Seat, Status, label};
 use crate::base::quote::locate;
 use crate::engine::delegation::OpenSeat;
+use crate::engine::gate;
 use crate::engine::{Assurance, Outcome, Priority, Step, Usage};
 pub use terminal::summarise;
 
@@ -30,10 +32,16 @@ pub struct Report {
     /// The status that the file gives.
     pub adr_status: Option<Status>,
     pub amendment: bool,
+    /// One reviewer judges the amendment in place of a debate.
+    pub editorial: bool,
+    /// Null unless the ADR passes on something other than this debate, such as a waiver.
+    pub cleared: Option<Cleared>,
     pub rounds: usize,
     pub max_rounds: usize,
     /// Null for a seat that has not judged the current text.
     pub positions: BTreeMap<Seat, Option<Position>>,
+    /// How each seat answered its list, over all rounds.
+    pub checked: BTreeMap<Seat, BTreeMap<Verdict, usize>>,
     pub findings: Vec<FindingReport>,
     pub split: Option<Split>,
     /// Open pull requests that the analyst advises waiting for.
@@ -44,6 +52,8 @@ pub struct Report {
     /// For the whole debate, over all runs.
     pub usage: Usage,
     pub edited: bool,
+    /// The ADRs that this run marked superseded.
+    pub superseded: Vec<String>,
     pub debate_log: String,
     pub record: String,
     pub patch: Option<String>,
@@ -57,9 +67,16 @@ pub struct Report {
     #[serde(skip)]
     pub worklist: Vec<String>,
     #[serde(skip)]
-    has_answers: bool,
+    has_sat: bool,
+    /// A quick review is all that reviewers have said of this text.
     #[serde(skip)]
-    has_failures: bool,
+    is_quick: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Cleared {
+    pub state: gate::State,
+    pub reason: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -117,26 +134,44 @@ impl Report {
         let debate = &conclusion.debate;
         let mut findings: Vec<_> =
             debate.findings.iter().filter_map(|it| FindingReport::of(debate, it)).collect();
-        findings.sort_by_key(|finding| (finding.state != State::Open, finding.priority));
+        findings.sort_by_key(|it| (it.state != State::Open, it.priority, Reverse(it.seats.len())));
         let advice = debate.implications.iter().flat_map(|implications| &implications.items);
-        let failures = debate.open_tasks().into_iter().filter_map(|task| {
-            Some(Failure { seat: task.seat(), reason: debate.failures.get(&task)?.clone() })
-        });
+        let editorial = conclusion.editorial.as_ref();
+        let tasks = debate.open_tasks().into_iter().chain(conclusion.is_quick.then_some(Task::Quick));
+        let failures = tasks.filter_map(|task| Some((task, debate.failures.get(&task)?.clone())));
+        let failures = failures.chain(editorial.and_then(|it| Some((Task::Quick, it.failure.clone()?))));
+        let counts = debate.seats().into_iter().map(|seat| (seat, count(items(debate, seat))));
+        let checked = counts.filter(|(_, counts)| !counts.is_empty()).collect();
+        let assurance = match (&conclusion.cleared, editorial) {
+            (Some(judgement), _) => judgement.assurance,
+            (_, Some(amendment)) => amendment.confirmed_by.as_ref().map(|it| it.assurance),
+            _ => None,
+        };
         let mut report = Self {
             schema: "assize-review/v1",
             outcome: conclusion.outcome,
-            assurance: debate.assurance(),
+            assurance: assurance.unwrap_or_else(|| debate.assurance()),
             status: status(conclusion),
-            debate: debate.standing(),
+            debate: if editorial.is_some_and(|it| it.confirmed_by.is_some()) {
+                Standing::Consensus
+            } else {
+                debate.standing()
+            },
             path: debate.path.clone(),
             title: debate.title.clone(),
             adr_status: conclusion.adr_status,
-            amendment: debate.amends.is_some(),
+            amendment: debate.amends.is_some() || editorial.is_some(),
+            editorial: editorial.is_some(),
+            cleared: conclusion
+                .cleared
+                .as_ref()
+                .map(|it| Cleared { state: it.state, reason: it.reason.clone() }),
             rounds: debate.rounds_held(),
             max_rounds: debate.terms.max_rounds,
-            positions: Seat::ALL
+            positions: (debate.seats().into_iter())
                 .map(|seat| (seat, debate.position(seat).map(|cast| cast.ballot.position)))
-                .into(),
+                .collect(),
+            checked,
             findings,
             split: split(conclusion),
             wait_for: advice
@@ -145,9 +180,10 @@ impl Report {
                 .collect(),
             route: if conclusion.outcome == Outcome::Pass { debate.route() } else { Route::None },
             github: debate.research.as_ref().map(|it| it.github_search()).unwrap_or_default(),
-            failures: failures.collect(),
+            failures: failures.map(|(task, reason)| Failure { seat: task.seat(), reason }).collect(),
             usage: debate.usage,
             edited: conclusion.edited,
+            superseded: conclusion.superseded.clone(),
             debate_log: conclusion.log.clone(),
             record: conclusion.record.clone(),
             patch: conclusion.patch.clone(),
@@ -155,12 +191,27 @@ impl Report {
             next: Vec::new(),
             text: debate.text.clone(),
             worklist: debate.worklist().iter().map(|it| it.id.clone()).collect(),
-            has_answers: !debate.reviewers.is_empty(),
-            has_failures: !debate.failures.is_empty(),
+            has_sat: debate.has_sat(),
+            is_quick: debate.quick_review().is_some() && !debate.has_sat(),
         };
         report.next = next::steps(&report, conclusion);
         report
     }
+}
+
+/// Each item that a seat has answered, in any round.
+pub fn items(debate: &Debate, seat: Seat) -> impl Iterator<Item = &ItemAnswer> {
+    debate.rounds.iter().filter_map(move |round| round.casts.get(&seat)).flat_map(|cast| &cast.ballot.items)
+}
+
+/// What code could not confirm has not been checked.
+pub fn count<'a>(items: impl Iterator<Item = &'a ItemAnswer>) -> BTreeMap<Verdict, usize> {
+    let mut counts = BTreeMap::new();
+    for item in items {
+        let is_unproved = item.verdict == Verdict::Holds && item.unverified.is_some();
+        *counts.entry(if is_unproved { Verdict::NotCheckable } else { item.verdict }).or_default() += 1;
+    }
+    counts
 }
 
 fn status(conclusion: &Conclusion) -> ReviewStatus {
@@ -176,8 +227,9 @@ fn split(conclusion: &Conclusion) -> Option<Split> {
     let proposal = conclusion.debate.proposed_split()?;
     let name = conclusion.log.rsplit('/').next()?.trim_end_matches("-debate-log.md");
     let number = name.split('-').nth(1).filter(|part| part.parse::<u64>().is_ok()).unwrap_or("NNN");
+    let name = label(&conclusion.debate.path).map_or_else(|| format!("ADR-{number}"), str::to_owned);
     let parts = (proposal.split_into.into_iter().zip('A'..='Z'))
-        .map(|(title, letter)| SplitPart { name: format!("ADR-{number}-{letter}"), title });
+        .map(|(title, letter)| SplitPart { name: format!("{name}-{letter}"), title });
     Some(Split { parts: parts.collect(), rationale: proposal.concern })
 }
 
@@ -185,15 +237,12 @@ impl FindingReport {
     fn of(debate: &Debate, finding: &Concern) -> Option<Self> {
         let lead = finding.lead()?;
         let span = span_of(&debate.text, lead);
-        let mut seats: Vec<_> = finding.claims.iter().map(|claim| claim.seat).collect();
-        seats.sort_unstable();
-        seats.dedup();
         Some(Self {
             id: finding.id.clone(),
             priority: lead.priority,
             state: lead.state,
             rule: finding.claims.iter().find_map(|claim| claim.rule.clone()),
-            seats,
+            seats: Vec::from_iter(finding.raisers()),
             path: debate.path.clone(),
             line: span.as_ref().map(|span| line_of(&debate.text, span)),
             message: lead.title.clone(),

@@ -4,7 +4,7 @@ use super::Report;
 use crate::adr::Status;
 use crate::adr::debate::{MAX_ROUNDS, SPLIT, Standing, State};
 use crate::adr::review::Conclusion;
-use crate::base::shell_word;
+use crate::base::{folder_of, shell_word};
 use crate::engine::{Assurance, Command, Outcome, Step, delegation, step};
 
 pub fn steps(report: &Report, conclusion: &Conclusion) -> Vec<Step> {
@@ -22,6 +22,7 @@ pub fn steps(report: &Report, conclusion: &Conclusion) -> Vec<Step> {
         steps.push(step!("The reviser's edits are not in the file. Apply them with ", apply, "."));
     }
     match report.debate {
+        _ if report.cleared.is_some() => steps.extend(commit(report, conclusion)),
         Standing::Consensus => steps.extend(after_consensus(report, conclusion, again())),
         Standing::AwaitingAuthor => steps.push(for_author(report, run("reply"), again())),
         Standing::ConcludedWithoutConsensus if report.max_rounds < MAX_ROUNDS => steps.push(step!(
@@ -40,6 +41,14 @@ pub fn steps(report: &Report, conclusion: &Conclusion) -> Vec<Step> {
             ));
         }
         Standing::InProgress if !report.assignments.is_empty() => steps.push(delegation::hand_out()),
+        Standing::InProgress if !report.failures.is_empty() => {
+            let again = again().with(if conclusion.is_quick { "--quick" } else { "" });
+            steps.push(step!(
+                "Fix what kept the reviewers from answering, and run ",
+                again,
+                " again. The answers so far are kept."
+            ));
+        }
         Standing::InProgress if conclusion.is_delegated => {
             steps.push(step!(
                 "Outside reviewers have assignments to answer. ",
@@ -47,24 +56,26 @@ pub fn steps(report: &Report, conclusion: &Conclusion) -> Vec<Step> {
                 " shows them."
             ));
         }
-        Standing::InProgress if !report.failures.is_empty() => {
-            steps.push(step!(
-                "Fix what kept the reviewers from answering, and run ",
-                again(),
-                " again. The answers so far are kept."
-            ));
-        }
         Standing::InProgress if report.outcome == Outcome::Pass => {}
+        Standing::InProgress if conclusion.is_quick || report.is_quick => {
+            steps.push(match report.outcome {
+                Outcome::Fail => step!(
+                    "Fix the P0 and P1 findings, or answer one with ",
+                    run("reply").with("FINDING \"…\""),
+                    ". Then run ",
+                    again(),
+                    " for the debate."
+                ),
+                _ => step!("Run ", again(), " for the review that can pass it."),
+            });
+        }
         Standing::InProgress => {
             if report.outcome == Outcome::Fail {
                 steps.push(step!("Fix the P0 and P1 findings."));
             }
+            let who = if report.editorial { "For its one reviewer" } else { "For the six reviewers" };
             let by_model = run("review").with("--model PROVIDER/NAME");
-            steps.push(step!(
-                "For the six reviewers, name a model: ",
-                by_model,
-                " (or --delegate, to subagents)"
-            ));
+            steps.push(step!(who, ", name a model: ", by_model, " (or --delegate, to subagents)"));
         }
     }
     if !report.wait_for.is_empty() {
@@ -75,6 +86,9 @@ pub fn steps(report: &Report, conclusion: &Conclusion) -> Vec<Step> {
             "). Wait for it, or talk to its author."
         ));
     }
+    for path in &report.superseded {
+        steps.push(step!(path, " is now marked superseded. Commit that too."));
+    }
     if report.edited {
         steps.push(step!("The ADR was edited. Read the change; ", run("undo"), " takes it back."));
     }
@@ -83,8 +97,9 @@ pub fn steps(report: &Report, conclusion: &Conclusion) -> Vec<Step> {
 
 /// With the flags that seat the same reviewers.
 fn seated_again(review: Command, report: &Report, conclusion: &Conclusion) -> Command {
+    let by_others = conclusion.debate.reviewers.iter().any(|(_, it)| it.assurance == Assurance::Delegated);
     if conclusion.models.is_empty()
-        && report.assurance == Assurance::Delegated
+        && (by_others || conclusion.was_delegated)
         && report.debate != Standing::Consensus
     {
         return review.with("--delegate");
@@ -94,7 +109,9 @@ fn seated_again(review: Command, report: &Report, conclusion: &Conclusion) -> Co
 
 fn after_consensus(report: &Report, conclusion: &Conclusion, again: Command) -> Vec<Step> {
     let mut steps = Vec::new();
-    if let Some(objection) = &conclusion.objection {
+    if let Some(objection) = conclusion.objection.as_ref().filter(|_| report.editorial) {
+        steps.push(step!(objection, ". Run ", again, " with a model that policy accepts."));
+    } else if let Some(objection) = &conclusion.objection {
         steps.push(step!(objection, ". Run ", again, " with --restart and an allowed model."));
     } else if report.assurance < conclusion.minimum {
         let (has, needs) = (report.assurance, conclusion.minimum);
@@ -107,11 +124,17 @@ fn after_consensus(report: &Report, conclusion: &Conclusion, again: Command) -> 
         if report.adr_status == Some(Status::Proposed) {
             steps.push(step!("Change the word of the ADR's status to accepted when you are ready. The record covers that edit."));
         }
-        steps.push(step!("Commit the ADR together with its log and record."));
+        steps.extend(commit(report, conclusion));
     } else if !conclusion.changed_meanwhile {
         steps.push(step!("Then run ", again, " to confirm it, which calls no model."));
     }
     steps
+}
+
+fn commit(report: &Report, conclusion: &Conclusion) -> Option<Step> {
+    let folder = folder_of(&report.record);
+    (!conclusion.is_committed)
+        .then(|| step!("Commit the ADR together with its log and record, in ", folder, "/."))
 }
 
 fn for_author(report: &Report, reply: Command, again: Command) -> Step {

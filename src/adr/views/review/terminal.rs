@@ -3,13 +3,19 @@
 use std::fmt::Write as _;
 
 use super::{FindingReport, Report};
+use crate::adr::debate::answer::{Position, Route};
 use crate::adr::debate::{Answer, Event, Standing, State};
 use crate::adr::research::GithubSearch;
 use crate::adr::review::Preview;
 use crate::adr::views::debate_log;
 use crate::base::{counted, one_line, word};
 use crate::engine::delegation::{OpenSeat, terminal};
-use crate::engine::{Finding, Location, Outcome, Output, Step};
+use crate::engine::{Command, Finding, Location, Outcome, Output, Step};
+
+/// With these, a result fits one tall screen.
+const LINES_IN_FULL: usize = 38;
+const MOST_LISTED: usize = 20;
+const MOST_LESSER: usize = 6;
 
 impl Output for Report {
     fn outcome(&self) -> Outcome {
@@ -36,43 +42,107 @@ impl Output for Report {
     }
 }
 
-/// The findings that are still in play, then the closing recommendations.
+/// The findings that matter most in full, the next on a line each, and then where the review stands.
 fn text(report: &Report) -> String {
-    // The gravest come last, nearest to the prompt.
-    let shown = crate::engine::output::terminal::render(&Output::findings(report));
-    let mut text: String = shown.into_iter().rev().map(|finding| finding + "\n\n").collect();
-    // The rules alone hold no debate, so there is none to close.
-    if report.assignments.is_empty() && report.has_answers {
-        let closing = debate_log::closing(report).unwrap_or_else(|error| format!("{error:#}"));
-        let _ = writeln!(text, "{}\n", closing.trim_end());
+    let mut text = if report.cleared.is_none() { findings(report) } else { String::new() };
+    if let Some(split) = &report.split {
+        let _ = writeln!(text, "The reviewers recommend a split: {}", one_line(&split.rationale));
+        split.parts.iter().for_each(|it| _ = writeln!(text, "  {}: {}", it.name, one_line(&it.title)));
+        text.push('\n');
     }
     text += &terminal::assignments(&report.assignments);
-    for (seat, position) in report.positions.iter().filter_map(|(seat, position)| Some((seat, (*position)?)))
-    {
-        let _ = writeln!(text, "{:<20} {}", seat.name(), word(&position));
+    for position in [Position::Block, Position::DisagreeAndCommit, Position::Accept] {
+        let seats = report.positions.iter().filter(|(_, it)| **it == Some(position));
+        let seats: Vec<_> = seats.map(|(seat, _)| seat.name()).collect();
+        text.extend((!seats.is_empty()).then(|| format!("{}: {}\n", word(&position), seats.join(", "))));
     }
     for failure in &report.failures {
-        let _ = writeln!(text, "{:<20} no answer: {}", failure.seat, one_line(&failure.reason));
+        let _ = writeln!(text, "no answer from the {}: {}", failure.seat, one_line(&failure.reason));
     }
-    let usage = report.usage;
-    if usage.calls > 0 {
-        let _ = writeln!(
-            text,
-            "\nUsed so far: {} calls and {} tool turns; {} tokens in ({} cached), {} out",
-            usage.calls, usage.tool_turns, usage.input_tokens, usage.cached_tokens, usage.output_tokens
-        );
+    if report.usage.calls > 0 {
+        let checked = debate_log::checked(report.checked.values());
+        let checked = checked.map(|it| format!("Items: {it}. ")).unwrap_or_default();
+        let _ = writeln!(text, "{checked}Used so far: {}.", report.usage);
     }
-    text += &search(&report.github, "was");
-    let how = match report.debate {
-        Standing::InProgress
-            if !report.has_answers && !report.has_failures && report.assignments.is_empty() =>
-        {
-            "rules only".to_owned()
-        }
-        standing => word(&standing).replace('-', " "),
-    };
-    let _ = writeln!(text, "{}: {how}, assurance {}", report.outcome, report.assurance);
+    if !report.has_sat || report.github.sent_to.is_some() {
+        text += &search(&report.github, "was");
+    }
+    if report.has_sat {
+        let _ = writeln!(text, "The log is {}.", one_line(&report.debate_log));
+    }
+    let _ = writeln!(text, "{}: {}", report.outcome, one_line(&standing(report)));
     text + &Step::lines(&report.next)
+}
+
+fn findings(report: &Report) -> String {
+    let all = Output::findings(report);
+    let is_posted = !report.assignments.is_empty();
+    // With no reviewer's finding, a rule's advice is worth its room.
+    let wanted =
+        all.iter().take_while(|it| !is_posted && (it.priority.is_serious() || report.usage.calls == 0));
+    let mut text = String::new();
+    let mut shown = 0;
+    for finding in crate::engine::output::terminal::render(&all[..wanted.count()]) {
+        if shown > 0 && text.lines().count() + finding.lines().count() > LINES_IN_FULL {
+            break;
+        }
+        (text, shown) = (text + &finding + "\n\n", shown + 1);
+    }
+    let rest = &all[shown..];
+    let serious = rest.iter().filter(|it| it.priority.is_serious() || it.question.is_some()).count();
+    let listed = rest.len().min(MOST_LISTED).min(serious + MOST_LESSER);
+    for finding in &rest[..listed] {
+        let question =
+            finding.question.map(|it| format!(" Question for the author: {it}")).unwrap_or_default();
+        let line = report.findings.iter().find(|it| it.id == finding.id).and_then(|it| it.line);
+        let line = line.map(|line| format!(" (line {line})")).unwrap_or_default();
+        let words = one_line(&format!("{}{line}{question}", finding.message));
+        let _ = writeln!(text, "{}[{}]: {words}", finding.severity, finding.id);
+    }
+    if !rest.is_empty() {
+        let more =
+            if listed < rest.len() { format!("And {} more. ", rest.len() - listed) } else { String::new() };
+        let command = Command::new("report").arg(&report.path);
+        let _ =
+            writeln!(text, "{more}`{}` has each in full, as has --json.\n", one_line(&command.to_string()));
+    }
+    text
+}
+
+/// What follows the outcome, in the last line.
+fn standing(report: &Report) -> String {
+    let rounds = counted(report.rounds, "round");
+    let (status, assurance) = (word(&report.status), report.assurance);
+    let route = match report.route {
+        Route::None => String::new(),
+        route => format!(". It can go to the {}", word(&route)),
+    };
+    match (report.debate, &report.cleared) {
+        (_, Some(cleared)) => format!("{}, {}", word(&cleared.state), cleared.reason),
+        (Standing::Consensus, _) if report.editorial => {
+            format!("one reviewer confirms that the amendment is editorial, assurance {assurance}")
+        }
+        (_, _) if report.editorial => "the amendment looks editorial, which one reviewer can confirm".into(),
+        (Standing::Consensus, _) if report.outcome == Outcome::Pass => {
+            format!("accepted in {rounds}, assurance {assurance}{route}")
+        }
+        (Standing::Consensus, _) => "the reviewers agree, but that does not count yet".into(),
+        (Standing::AwaitingAuthor, _) => format!("{status} after {rounds}"),
+        (Standing::ConcludedWithoutConsensus, _) => format!("concluded without consensus after {rounds}"),
+        (Standing::InProgress, _) if !report.failures.is_empty() => "a reviewer gave no answer".into(),
+        (Standing::InProgress, _) if report.has_sat || !report.assignments.is_empty() => match report.outcome
+        {
+            Outcome::Fail => "a serious finding stands, and the review is not over".into(),
+            _ => "the review awaits answers".into(),
+        },
+        (Standing::InProgress, _) if report.is_quick => match report.outcome {
+            Outcome::Fail => format!("{status}, by a quick review"),
+            Outcome::Incomplete => "a quick review found nothing serious, and cannot pass an ADR".into(),
+            Outcome::Pass => format!("the rules pass it, assurance {assurance}"),
+        },
+        (Standing::InProgress, _) if report.usage.calls > 0 => "it awaits the debate".into(),
+        (Standing::InProgress, _) => format!("rules only, assurance {assurance}"),
+    }
 }
 
 /// What leaves the machine for GitHub. `tense` is "was" or "would be".
@@ -131,6 +201,7 @@ pub fn summarise(event: &Event) -> String {
         Answer::Ballot(ballot) => {
             format!("{}, {}", word(&ballot.position), counted(ballot.findings.len(), "finding"))
         }
+        Answer::Merge(merge) => counted(merge.groups.len(), "repeated defect"),
         Answer::Rulings(rulings) => counted(rulings.rulings.len(), "ruling"),
         Answer::Revision { revision, .. } => {
             counted(revision.edits.iter().filter(|it| it.refused.is_none()).count(), "edit")
