@@ -3,6 +3,7 @@
 
 mod adr;
 mod base;
+mod change;
 mod cli;
 mod commands;
 mod engine;

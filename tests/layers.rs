@@ -7,18 +7,21 @@ use std::path::Path;
 use regex::Regex;
 
 /// Each may use the rows above it, and not its neighbours.
-const LAYERS: [&[&str]; 8] = [
+const LAYERS: [&[&str]; 9] = [
     &["base"],
     &["engine"],
     &["reviewers"],
     &["forge"],
     &["adr", "page"],
+    &["change"],
     &["commands"],
     &["hosts"],
     &["cli", "mcp"],
 ];
 /// The command line starts the server.
 const ALLOWED: (&str, &str) = ("cli", "mcp");
+/// A change is held against ADRs, and knows no other subject.
+const BARRED: (&str, &str) = ("change", "page");
 
 #[test]
 fn each_module_uses_only_the_layers_below_it() {
@@ -35,7 +38,10 @@ fn each_module_uses_only_the_layers_below_it() {
         let user = file.strip_prefix(&source).unwrap().iter().next().unwrap().to_str().unwrap();
         for found in path.captures_iter(&fs::read_to_string(&file).unwrap()) {
             let used = &found[1];
-            if used != user && (user, used) != ALLOWED && (used == "{" || layer(used) >= layer(user)) {
+            if used != user
+                && (user, used) != ALLOWED
+                && (used == "{" || layer(used) >= layer(user) || (user, used) == BARRED)
+            {
                 upward.push(format!("{} uses crate::{used}", file.display()));
             }
         }

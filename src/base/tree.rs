@@ -46,6 +46,20 @@ impl Scope {
     pub fn revision(&self) -> &str {
         if let Self::Branch(base) = self { base } else { "HEAD" }
     }
+
+    /// The revision that the change starts from.
+    pub fn start(&self, repo: &Repo) -> Result<String> {
+        match self {
+            Self::Branch(base) => merge_base(repo, base),
+            Self::Since(start) => Ok(start.clone()),
+            _ => Ok("HEAD".into()),
+        }
+    }
+
+    /// Whether it is work that is not yet committed.
+    pub fn is_local(&self) -> bool {
+        !matches!(self, Self::Branch(_) | Self::All)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -91,13 +105,13 @@ impl<'a> Tree<'a> {
                 "this folder is not a git repository, so nothing has changed in it; `assize gate --all` needs none"
             );
         }
+        Self::since(repo, scope, &scope.start(repo)?)
+    }
+
+    /// The files of `start`, and the later side of `scope`.
+    pub fn since(repo: &'a Repo, scope: &Scope, start: &str) -> Result<(Self, Self)> {
         let objects = Objects::open(repo)?;
-        let start = match scope {
-            Scope::Branch(base) => merge_base(repo, base)?,
-            Scope::Since(start) => start.clone(),
-            _ => "HEAD".into(),
-        };
-        let [listing, diff, untracked] = match survey(repo, scope, &start) {
+        let [listing, diff, untracked] = match survey(repo, scope, start) {
             Err(_) if is_unborn(repo) => {
                 survey(repo, scope, &repo.git(["hash-object", "-t", "tree", "--stdin"])?)?
             }
@@ -109,6 +123,12 @@ impl<'a> Tree<'a> {
         after.apply(&diff);
         untracked.split_terminator('\0').for_each(|path| after.add_from_disk(path));
         Ok((before, after))
+    }
+
+    /// The files of another revision.
+    pub fn at(&self, revision: &str) -> Result<Self> {
+        let listing = self.repo.git(["ls-tree", "-r", "-z", "--end-of-options", revision])?;
+        Ok(Self::new(self.repo, self.objects.clone(), parse_listing(&listing), false))
     }
 
     pub fn repo(&self) -> &'a Repo {
@@ -176,6 +196,15 @@ impl<'a> Tree<'a> {
                 None => Ok(None),
             },
         }
+    }
+
+    /// The same as git stores it, where it has it. A filter may have given the working tree other bytes.
+    pub fn read_stored(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        let blob = self.files.get(path).and_then(|file| file.blob.as_ref());
+        blob.map(|blob| self.object(blob))
+            .transpose()?
+            .flatten()
+            .map_or_else(|| self.read(path), |it| Ok(Some(it)))
     }
 
     /// Anything that git can name, such as `HEAD:assize.toml`.

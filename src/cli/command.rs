@@ -11,13 +11,13 @@ use crate::base::tree::Scope;
 use crate::base::{Repo, one_line};
 use crate::commands::config::Config;
 use crate::commands::subject::Kind;
-use crate::commands::{adr, eval, gate, page, report, review, status, trust};
+use crate::commands::{adr, change, eval, gate, page, report, review, status, subject, trust};
 use crate::engine::Outcome;
 use crate::hosts::{self, Host, doctor, init};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
-    /// Take an ADR through the six-reviewer debate, or have the tiles of a page or a site reviewed
+    /// Have an ADR debated, a change to the code held against the ADRs, or a page or a site reviewed
     Review(Box<review::Request>),
     /// Write the next ADR, in this repository's naming and shape
     New {
@@ -54,7 +54,10 @@ pub enum Command {
     /// Write a review as one HTML file that works offline
     Report {
         /// An ADR, by path or by number, or the folder of a pack or of a site's run
-        target: String,
+        #[arg(required_unless_present = "changes")]
+        target: Option<String>,
+        #[command(flatten)]
+        change: change::Which,
         /// The file to write [default: in .assize/reports/]
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
@@ -92,6 +95,9 @@ pub enum Command {
         /// ADRs, or folders of them [default: the whole repository]
         #[arg(value_name = "PATH")]
         paths: Vec<PathBuf>,
+        /// Only those in force that govern these files, with what each decides
+        #[arg(long = "for", value_name = "FILE", num_args = 1..)]
+        files: Vec<PathBuf>,
     },
     /// Check ADRs against the rules, with no model
     Check {
@@ -108,7 +114,7 @@ pub enum Command {
     /// Capture pages as packs of tiles, and work on those packs
     #[command(subcommand)]
     ReviewPack(pack::Command),
-    /// Stop any change to an ADR or to the site that lacks a review of that exact content
+    /// Stop any change to an ADR, the site or the code that lacks a review of that exact content
     Gate {
         /// Judge what is staged, instead of the working tree
         #[arg(long, group = "scope")]
@@ -120,11 +126,14 @@ pub enum Command {
         #[arg(long, group = "scope")]
         all: bool,
     },
-    /// Let one text of an ADR or its deletion pass without review, or overrule a finding on a page
+    /// Let an ADR or a change to the code pass without review, or overrule a finding
     Waive {
         /// The ADR, by path or by number. For a deletion, the path that it had. For a page, its pack's folder
-        target: String,
-        /// A finding in the pack, such as R001. Repeatable
+        #[arg(required_unless_present = "changes")]
+        target: Option<String>,
+        #[command(flatten)]
+        change: change::Which,
+        /// A finding on a page, such as R001, or a violation, such as V1. Repeatable
         #[arg(long, value_name = "ID", value_delimiter = ',')]
         finding: Vec<String>,
         /// Who takes responsibility
@@ -173,6 +182,10 @@ impl Command {
                 (Kind::Adr, false) => {
                     format.print(&adr::review(repo()?, &request, &progress::Terminal::new())?)
                 }
+                (Kind::Change, true) => format.print(&change::preview(repo()?, &request)?),
+                (Kind::Change, false) => {
+                    format.print(&change::review(repo()?, &request, &progress::Terminal::new())?)
+                }
                 (Kind::Page, true) => format.print(&page::preview(&repo()?, &request, &notice)?),
                 (Kind::Page, false) => {
                     format.print(&page::review(&repo()?, &request, &progress::Terminal::new(), &notice)?)
@@ -184,7 +197,13 @@ impl Command {
             Self::Status { base } => format.print(&status::run(&repo()?, base.as_deref())?),
             Self::Reply { adr, finding, text } => format.print(&adr::reply(repo()?, &adr, &finding, &text)?),
             Self::Undo { adr } => format.print(&adr::undo(repo()?, &adr)?),
-            Self::Report { target, out } => format.print(&report::write(&repo()?, &target, out.as_deref())?),
+            Self::Report { target, change, out } => {
+                let rendered = match target {
+                    Some(target) => subject::render(repo()?, &target)?,
+                    None => change.render(repo()?)?,
+                };
+                format.print(&report::write(&repo()?, rendered, out.as_deref())?)
+            }
             Self::Init(request) => format.print(&init::run(&repo()?, &request)?),
             Self::Doctor { host } => format.print(&doctor::run(&repo()?, &host)),
             Self::Trust { revoke: true, .. } => format.print(&trust::revoke(&repo()?)?),
@@ -201,7 +220,8 @@ impl Command {
                 notice(&eval::standing(&scores));
                 Ok(scores.outcome)
             }
-            Self::List { paths } => format.print(&adr::list(&repo()?, &paths)?),
+            Self::List { paths, files } if files.is_empty() => format.print(&adr::list(&repo()?, &paths)?),
+            Self::List { paths, files } => format.print(&change::governing(&repo()?, &paths, &files)?),
             Self::Check { paths, base, strict } => {
                 // The process is about to end, and freeing thousands of ADRs one by one would delay that.
                 format.print(&*ManuallyDrop::new(adr::check(&repo()?, &paths, base.as_deref(), strict)?))
@@ -210,13 +230,18 @@ impl Command {
             Self::Gate { staged, base, all } => {
                 format.print(&gate::run(&repo()?, &Scope::of(staged, base, all)?)?)
             }
-            Self::Waive { target, finding, by, why } => match (Kind::of(&target), finding.is_empty()) {
-                (Kind::Adr, true) => format.print(&adr::waive(repo()?, &target, &by, &why)?),
-                (Kind::Page, false) => format
-                    .print(&page::waive(&repo()?, target.as_ref(), &finding, &by, &why)?)
-                    .map(|_| Outcome::Pass),
-                _ => bail!("name an ADR, or a pack's folder with --finding"),
-            },
+            Self::Waive { target: None, change, finding, by, why } => {
+                format.print(&change.waive(repo()?, &finding, &by, &why)?)
+            }
+            Self::Waive { target: Some(target), finding, by, why, .. } => {
+                match (Kind::of(&target), finding.is_empty()) {
+                    (Kind::Adr, true) => format.print(&adr::waive(repo()?, &target, &by, &why)?),
+                    (Kind::Page, false) => format
+                        .print(&page::waive(&repo()?, target.as_ref(), &finding, &by, &why)?)
+                        .map(|_| Outcome::Pass),
+                    _ => bail!("name an ADR, or a pack's folder with --finding"),
+                }
+            }
             Self::Supersede { adr, by } => format.print(&adr::supersede(repo()?, &adr, &by)?),
             Self::Seat(command) => command.run(repo()?, format),
             Self::Hook { host } => hook::run(host),

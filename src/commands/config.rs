@@ -119,15 +119,18 @@ impl Config {
 
     pub fn reviewers(&self) -> ReviewerConfig {
         let mut models = self.models.clone();
-        // A team that names a model for each of the six need not know of the one reviewer.
+        // A team that names a model for each of the six need not know of the other seats.
         if let (None, Some(critics)) = (&models.default, models.seats.get(Seat::Critic.name()).cloned()) {
-            models.seats.entry(Seat::Generalist.to_string()).or_insert(critics);
+            for seat in [Seat::Generalist.name()].into_iter().chain(crate::change::SEATS) {
+                models.seats.entry(seat.to_owned()).or_insert(critics.clone());
+            }
         }
         ReviewerConfig {
             models,
             providers: self.providers.clone(),
             limits: self.limits,
             further_models: self.page.models.iter().chain(&self.page.judge).cloned().collect(),
+            all_seats: self.review.seat_names().into_iter().chain(crate::change::SEATS).collect(),
             trust: self.trust.clone(),
         }
     }

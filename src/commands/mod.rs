@@ -2,6 +2,7 @@
 
 pub mod adr;
 pub mod capture;
+pub mod change;
 pub mod config;
 pub mod eval;
 pub mod gate;

@@ -13,9 +13,8 @@ use crate::engine::output::Message;
 use crate::engine::output::html::{self, Rendered};
 
 /// Without `out`, into the local folder, which git ignores and reviewers are not shown.
-pub fn write(repo: &Repo, target: &str, out: Option<&Path>) -> Result<Message> {
-    let Rendered { subject, outcome, assurance, html } =
-        super::subject::render(Repo::around(repo.root())?, target)?;
+pub fn write(repo: &Repo, rendered: Rendered, out: Option<&Path>) -> Result<Message> {
+    let Rendered { subject, outcome, assurance, html } = rendered;
     let name = format!("{}.html", subject.file_stem().unwrap_or_default().to_string_lossy());
     let file = match out {
         Some(file) => file.to_owned(),

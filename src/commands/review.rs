@@ -15,12 +15,20 @@ use crate::reviewers::Panel;
 #[group(skip)]
 pub struct Request {
     /// One ADR, by path or by number. Or one folder of HTML. Or any number of pages: URLs, HTML files or packs' folders
-    #[arg(value_name = "TARGET", required_unless_present = "pages")]
+    #[arg(value_name = "TARGET", required_unless_present_any = ["pages", "changes"])]
     pub targets: Vec<String>,
 
     /// Review the site that [site] in assize.toml describes
     #[arg(long, conflicts_with = "targets")]
     pub pages: bool,
+
+    /// Hold the change to the code against the ADRs in force: what is uncommitted, or see --staged and --base
+    #[arg(long, conflicts_with_all = ["targets", "pages"])]
+    pub changes: bool,
+
+    /// With --changes: only what is staged
+    #[arg(long, requires = "changes", conflicts_with_all = ["base", "targets", "pages"])]
+    pub staged: bool,
 
     /// The model for every seat, such as anthropic/claude-sonnet-5. Repeat it to name fallbacks
     #[arg(long = "model", value_name = "PROVIDER/NAME")]
@@ -34,7 +42,7 @@ pub struct Request {
     #[arg(long, value_name = "NAME", requires = "delegate")]
     pub coordinator: Option<String>,
 
-    /// Take all configuration from this revision. Of a site, review only what has changed since
+    /// Take all configuration from this revision. Of a site or the code, review what has changed since
     #[arg(long, value_name = "REF")]
     pub base: Option<String>,
 
@@ -89,12 +97,24 @@ pub struct Request {
 impl Request {
     /// What the targets are. A flag for another kind is an error.
     pub fn kind(&self) -> Result<Kind> {
+        let is_for_adr = self.no_edit
+            || self.quick
+            || (self.restart && !self.is_site())
+            || self.max_rounds.is_some()
+            || !self.excuse.is_empty();
+        let is_for_page = self.shard.is_some()
+            || self.before.is_some()
+            || self.purpose.is_some()
+            || !self.pass_over.is_empty()
+            || self.capture.any_is_given();
+        if self.changes {
+            ensure!(
+                !is_for_adr && !is_for_page,
+                "--changes takes none of the flags for an ADR or a page; leave them out"
+            );
+            return Ok(Kind::Change);
+        }
         if self.targets.iter().all(|target| Kind::of(target) == Kind::Page) {
-            let is_for_adr = self.no_edit
-                || self.quick
-                || (self.restart && !self.is_site())
-                || self.max_rounds.is_some()
-                || !self.excuse.is_empty();
             ensure!(
                 !is_for_adr,
                 "--quick, --no-edit, --restart, --max-rounds and --excuse are for an ADR; leave them out"
@@ -104,11 +124,6 @@ impl Request {
         let [target] = self.targets.as_slice() else {
             bail!("name one ADR, or only pages: URLs, HTML files and packs' folders");
         };
-        let is_for_page = self.shard.is_some()
-            || self.before.is_some()
-            || self.purpose.is_some()
-            || !self.pass_over.is_empty()
-            || self.capture.any_is_given();
         ensure!(!is_for_page, "{target} is no URL, HTML file or pack; leave out the flags for a page");
         Ok(Kind::Adr)
     }
@@ -125,6 +140,7 @@ impl Request {
             quick: self.quick,
             min_assurance: self.min_assurance,
             base: self.base.clone(),
+            staged: self.staged,
         }
     }
 

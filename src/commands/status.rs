@@ -11,8 +11,9 @@ use super::gate;
 use crate::adr;
 use crate::base::tree::{Scope, merge_base};
 use crate::base::{Repo, counted, one_line, word};
+use crate::change;
 use crate::engine::gate::{Judgement, State};
-use crate::engine::{Command, Outcome, Output, Usage, delegation};
+use crate::engine::{Command, Lock, Options, Outcome, Output, Usage, delegation};
 use crate::page::{self, pack, site};
 
 /// What the gate has no state for.
@@ -28,7 +29,7 @@ pub struct Report {
 
 #[derive(Serialize)]
 struct Row {
-    /// `adr`, `site` or `page`.
+    /// `adr`, `change`, `site` or `page`.
     subject: &'static str,
     path: String,
     state: String,
@@ -105,12 +106,23 @@ pub fn run(repo: &Repo, base: Option<&str>) -> Result<Report> {
         rows.insert(judgement.path.clone(), Row::of(judgement, is_delegated));
     }
 
+    // Policy need not ask for the review of a change for one to be under way.
+    let changes = change::records_in(config.review.log_folder.as_str());
+    if delegation::is_posted(repo.root(), &changes) {
+        let row = Row::of(Judgement::new(&changes, State::InProgress, ""), true);
+        rows.entry(changes).or_insert(row);
+    }
+
     let pages = config.pages(repo, &Default::default());
     let packs = |folder: &str| pack::list(repo, &pages, &repo.root().join(folder));
     for row in rows.values_mut() {
         if row.path == pages.records {
             (row.subject, row.usage) =
                 (site::gate::SUBJECT, packs(site::RUN_FOLDER).iter().map(|it| it.usage).sum());
+        } else if row.path == change::records_in(config.review.log_folder.as_str()) {
+            let options = Options { base: base.map(str::to_owned), ..Options::default() };
+            let session = super::change::open(Repo::around(repo.root())?, &options, Lock::None)?;
+            (row.subject, row.usage) = (change::KIND, session.usage());
         } else {
             row.usage = adr::review::usage_of(repo, config.review.log_folder.as_str(), &row.path);
         }

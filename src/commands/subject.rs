@@ -19,6 +19,7 @@ use crate::page::{self, Target};
 pub enum Kind {
     Adr,
     Page,
+    Change,
 }
 
 impl Kind {
@@ -36,6 +37,9 @@ fn reopen(root: &Path, posting: &Posting) -> Result<Option<Box<dyn Review>>> {
     let (repo, subject) = (Repo::around(root)?, root.join(&posting.subject));
     let (kind, options) =
         (posting.kind.as_deref().unwrap_or(adr::review::KIND), posting.options.clone().unwrap_or_default());
+    if kind == crate::change::KIND {
+        return Ok(Some(Box::new(super::change::open(repo, &options, PATIENCE)?)));
+    }
     if !subject.exists() || (kind == page::review::KIND && !Pack::is_at(&subject)) {
         return Ok(None);
     }
@@ -56,7 +60,7 @@ pub fn list_seats(repo: Repo, target: Option<&str>) -> Result<SeatList> {
     let path = match target.map(|target| (Kind::of(target), target)) {
         None => None,
         Some((_, target)) if super::site::is_run(target.as_ref()) => None,
-        Some((Kind::Adr, target)) => Some(super::adr::find(repo, target)?.0.path),
+        Some((Kind::Adr | Kind::Change, target)) => Some(super::adr::find(repo, target)?.0.path),
         Some((Kind::Page, target)) => {
             Some(page::review::name_of(&repo, &Pack::open(target.as_ref())?.folder))
         }
@@ -67,7 +71,7 @@ pub fn list_seats(repo: Repo, target: Option<&str>) -> Result<SeatList> {
 /// The HTML report of a review as it stands.
 pub fn render(repo: Repo, target: &str) -> Result<Rendered> {
     match Kind::of(target) {
-        Kind::Adr => adr::views::html::render(&super::adr::conclusion(repo, target)?),
+        Kind::Adr | Kind::Change => adr::views::html::render(&super::adr::conclusion(repo, target)?),
         Kind::Page if super::site::is_run(target.as_ref()) => super::site::render(&repo, target.as_ref()),
         Kind::Page => {
             let session =

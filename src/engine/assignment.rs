@@ -187,6 +187,11 @@ pub trait Assignments {
         Ok(())
     }
 
+    /// Puts smaller assignments in the place of one that no model has room for, and says whether it could.
+    fn split(&mut self, _id: &str, _usage: Usage) -> anyhow::Result<bool> {
+        Ok(false)
+    }
+
     /// Notes that an assignment got no usable answer. It stays open.
     fn record_failure(&mut self, id: &str, reason: &str, usage: Usage) -> anyhow::Result<()>;
 }

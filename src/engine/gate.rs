@@ -1,8 +1,11 @@
-//! What the gate says. This is its JSON document.
+//! What the gate says, which is its JSON document, and the steps that its subjects share.
 
+use anyhow::Result;
 use serde::Serialize;
 
-use super::{Assurance, Command, Outcome, PublicKey};
+use super::{Assurance, Command, Outcome, Policy, PublicKey};
+use crate::base::tree::{Scope, merge_base};
+use crate::base::{CONFIG_FILE, Repo, Tree};
 
 #[derive(Debug, Serialize)]
 pub struct Verdict {
@@ -22,7 +25,7 @@ pub struct Verdict {
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Judgement {
-    /// `adr` or `site`.
+    /// `adr`, `site` or `change`.
     pub subject: &'static str,
     pub path: String,
     pub state: State,
@@ -39,6 +42,9 @@ pub struct Judgement {
     /// A seat was asked and could not answer.
     #[serde(skip)]
     pub has_failed_seat: bool,
+    /// The path that a renamed file had.
+    #[serde(skip)]
+    pub former_path: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -97,6 +103,7 @@ impl Judgement {
             key: None,
             needs_author: false,
             has_failed_seat: false,
+            former_path: None,
         }
     }
 
@@ -107,4 +114,23 @@ impl Judgement {
     pub fn passes(&self) -> bool {
         self.state.outcome() == Outcome::Pass
     }
+}
+
+/// Why a change to code is not judged on this machine, if it is not.
+pub fn left_to_ci(scope: &Scope, after: &Tree, policy: &Policy) -> Result<Option<&'static str>> {
+    Ok(match () {
+        () if !scope.is_local() => None,
+        () if policy.local_drafts => Some("policy leaves its review to CI"),
+        () => after.object("MERGE_HEAD")?.map(|_| "a merge is under way, which --base will judge"),
+    })
+}
+
+/// The branch that CI is likely to hold this one against, if a review against it also counts here.
+pub fn default_base(repo: &Repo) -> Option<&'static str> {
+    let config = repo.file_at("HEAD", CONFIG_FILE);
+    ["origin/HEAD", "main", "master"].into_iter().find(|branch| {
+        repo.file_at(branch, CONFIG_FILE) == config
+            && merge_base(repo, branch).is_ok()
+            && repo.git(["symbolic-ref", "-q", "--short", "HEAD"]).ok().as_deref() != Some(branch)
+    })
 }

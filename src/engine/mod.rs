@@ -34,7 +34,7 @@ pub use output::Output;
 pub use paging::Part;
 pub use policy::Policy;
 pub use progress::Progress;
-pub use record::{ATTRIBUTES, Record, Recorded};
+pub use record::{ATTRIBUTES, Record, Recorded, is_evidence};
 pub use review::{COORDINATOR, Driver, Options, Posting, Review, Seating, hold};
 pub use schema::{read_answer, schema_of};
 pub use signing::{PublicKey, Signer, key_path};

@@ -11,7 +11,7 @@ use super::{Assurance, PublicKey, Reviewer, Signer, TileModels};
 pub struct Policy {
     /// The weakest evidence that passes.
     pub min_assurance: Assurance,
-    /// The models that may fill a seat in a debate, with `*` for any text. Any model, if not given.
+    /// The models that may review an ADR or a change to the code, with `*` for any text. Any model, if not given.
     pub allowed_models: Option<Vec<String>>,
     /// The models that may review a page's tiles, in order of preference, by name or API id.
     pub tile_models: TileModels,
@@ -25,7 +25,10 @@ pub struct Policy {
     pub site_keys: Vec<PublicKey>,
     /// Whether one reviewer may confirm that an amendment leaves an ADR's meaning unchanged. If not, all six judge it.
     pub editorial_amendments: bool,
-    /// Lets proposed ADRs and changes to the site through the gate on a developer's machine, for teams that review in CI.
+    /// The files whose changes the gate holds against the ADRs, as in .gitignore. None, if not given.
+    #[serde(deserialize_with = "crate::base::patterns::deserialize")]
+    pub change_paths: Vec<String>,
+    /// Lets proposed ADRs and changes to the code or the site through the gate on a developer's machine, for teams that review in CI.
     pub local_drafts: bool,
 }
 
@@ -46,6 +49,7 @@ impl Default for Policy {
             waiver_keys: None,
             site_keys: Vec::new(),
             editorial_amendments: true,
+            change_paths: Vec::new(),
             local_drafts: false,
         }
     }
@@ -81,6 +85,13 @@ impl Policy {
             keys if keys.is_empty() => Some("policy forbids waivers".into()),
             _ => Some(format!("policy does not let the key {key} waive")),
         }
+    }
+
+    /// Why this reviewer's answer does not count, by its model or by its assurance.
+    pub fn objection_to_answer(&self, reviewer: &Reviewer) -> Option<String> {
+        let (has, needs) = (reviewer.assurance, self.min_assurance);
+        let too_weak = (has < needs).then(|| format!("its review is {has}, and policy asks for {needs}"));
+        too_weak.or_else(|| self.objection_to([reviewer]))
     }
 
     /// Why these reviewers do not count. What a provider reported decides, not what was asked of it.

@@ -8,10 +8,19 @@ use serde::{Deserialize, Serialize};
 
 use super::statement::{Subject, seal, unseal};
 use super::{Entry, Policy, PublicKey, Replay, Signer};
-use crate::base::write_atomically;
+use crate::base::{file_name, folder_of, write_atomically};
 
 /// Stands beside the records.
 pub const ATTRIBUTES: &str = ".gitattributes";
+
+/// Whether a file is one that a review leaves in the log folder, or in a folder of that. No review is about those.
+pub fn is_evidence(log_folder: &str, path: &str) -> bool {
+    let (folder, name) = (folder_of(path), file_name(path));
+    let is_signed = name.ends_with(".json") && ["record", "waiver"].iter().any(|it| name.contains(it));
+    let is_written =
+        name.ends_with("-edits.patch") || (name.contains("-debate-log") && name.ends_with(".md"));
+    [folder, folder_of(folder)].contains(&log_folder) && (is_signed || is_written || name == ATTRIBUTES)
+}
 
 /// A review that leaves a record.
 pub trait Recorded: Replay {

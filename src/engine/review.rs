@@ -24,6 +24,9 @@ pub struct Options {
     pub min_assurance: Option<Assurance>,
     /// The revision that all configuration comes from.
     pub base: Option<String>,
+    /// The subject is what is staged, and not the working tree.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub staged: bool,
 }
 
 /// All that is needed to open a delegated review again. This is a stored format.

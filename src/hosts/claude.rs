@@ -41,6 +41,7 @@ pub const HOST: Host = Host {
     tile_model: "claude-haiku-4-5",
     is_sender: |_| false,
     names_subagents: true,
+    listens_before_tools: true,
     sets_project_variable: true,
     reply,
     advice: "",

@@ -30,6 +30,7 @@ pub const HOST: Host = Host {
     tile_model: "composer-2.5",
     is_sender: |event| event["cursor_version"].is_string(),
     names_subagents: false,
+    listens_before_tools: false,
     sets_project_variable: true,
     reply,
     advice: "",

@@ -51,6 +51,8 @@ pub struct Host {
     is_sender: fn(&Value) -> bool,
     /// Whether its events say which subagent is calling.
     names_subagents: bool,
+    /// Whether a hook can tell the agent something before a tool runs, without refusing it.
+    listens_before_tools: bool,
     /// Whether it puts its project's folder in `CLAUDE_PROJECT_DIR`.
     sets_project_variable: bool,
     /// The answer to an event of this name. A pass never says "allow", which would skip the host's question to the user.

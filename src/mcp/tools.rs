@@ -16,7 +16,7 @@ use crate::base::tree::Scope;
 use crate::commands::capture::Capture;
 use crate::commands::review::{Request, passing_over};
 use crate::commands::subject::{self, Kind};
-use crate::commands::{adr, gate, page};
+use crate::commands::{adr, change, gate, page};
 use crate::engine::delegation::Handling;
 use crate::engine::{Command, Output, step};
 
@@ -43,6 +43,8 @@ pub fn all() -> Vec<Tool> {
     vec![
         tool::<Review>("review", stores().open_world(true)),
         tool::<ReviewPage>("review_page", stores().open_world(true)),
+        tool::<ReviewChanges>("review_changes", stores()),
+        tool::<DecisionsFor>("decisions_for", reads()),
         tool::<Reply>("reply", stores()),
         tool::<Status>("status", reads()),
         tool::<Check>("check", reads()),
@@ -189,6 +191,43 @@ impl ReviewPage {
             page[field] = report[field].take();
         }
         Ok(page)
+    }
+}
+
+/// Hold the change to the code against the ADRs in force. It posts the assignments and returns at once. Give each
+/// assignment's `prompt` to a fresh subagent, then call it again in the same way, until none is left.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ReviewChanges {
+    /// Review all since the branch left this revision. Leave it out for what is uncommitted
+    base: Option<String>,
+    /// Review only what is staged
+    #[serde(default)]
+    staged: bool,
+    /// Your own name, which then cannot take a seat
+    coordinator: Option<String>,
+}
+
+impl Call for ReviewChanges {
+    fn call(self, repo: Repo) -> Result<Answer> {
+        let Self { base, staged, coordinator } = self;
+        let request =
+            Request { changes: true, delegate: true, base, staged, coordinator, ..Request::default() };
+        document(&change::review(repo, &request, &())?)
+    }
+}
+
+/// The ADRs in force that govern some files, each with what it decides and why it was chosen. Call it before you edit them.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct DecisionsFor {
+    /// Files or folders. A file need not exist yet
+    files: Vec<PathBuf>,
+}
+
+impl Call for DecisionsFor {
+    fn call(self, repo: Repo) -> Result<Answer> {
+        document(&change::governing(&repo, &[], &self.files)?)
     }
 }
 

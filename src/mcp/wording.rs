@@ -13,12 +13,16 @@ fn tool(command: &Command) -> String {
         // No tool seats a model.
         "review" if command.has("--model") => return format!("`{command}`"),
         "review" if *subject == page::review::KIND => "review_page".into(),
+        "review" if *subject == crate::change::KIND => "review_changes".into(),
         "review" | "reply" | "check" | "gate" => (*name).to_owned(),
         seat if seat.starts_with("seat ") => seat.replace(' ', "_"),
         _ => return format!("`{command}`"),
     };
-    let arguments: Vec<_> =
-        arguments.iter().map(String::as_str).filter(|it| !["--delegate", "--pages"].contains(it)).collect();
+    let arguments: Vec<_> = arguments
+        .iter()
+        .map(String::as_str)
+        .filter(|it| !["--delegate", "--pages", "--changes"].contains(it))
+        .collect();
     if arguments.is_empty() {
         format!("the tool `{tool}`")
     } else {

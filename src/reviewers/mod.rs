@@ -25,6 +25,7 @@ mod wire;
 pub use approval::needing_trust;
 pub use panel::{Panel, Planned};
 pub use programs::is_reviewer;
+pub use prompt::estimate_tokens;
 pub use provider::key_variables;
 pub use settings::{Fallbacks, Limits, Models, Providers, ReviewerConfig};
 pub use tools::{Citing, RepoTools};

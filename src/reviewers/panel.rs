@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result, bail, ensure};
 use serde::Serialize;
 
 use super::programs::Program;
@@ -92,14 +92,14 @@ impl Panel {
         env: Env<'_>,
     ) -> Result<Option<Self>> {
         let models = &config.models;
-        for seat in models.seats.keys() {
-            ensure!(
-                seats.contains(&seat.as_str()),
-                "[models.seats] in {CONFIG_FILE} names `{seat}`, which is not a seat; the seats are {}",
-                seats.join(", ")
+        let known = [seats, &config.all_seats].concat();
+        if let Some(seat) = models.seats.keys().find(|seat| !known.contains(&seat.as_str())) {
+            let known = Vec::from_iter(BTreeSet::from_iter(known)).join(", ");
+            bail!(
+                "[models.seats] in {CONFIG_FILE} names `{seat}`, which is not a seat; the seats are {known}"
             );
         }
-        if flags.is_empty() && models.default.is_none() && models.seats.is_empty() {
+        if flags.is_empty() && !models.fills_any(seats) {
             return Ok(None);
         }
         let mut panel =

@@ -13,7 +13,7 @@ use tokio::sync::Semaphore;
 use super::attempt::{Attempt, Ended};
 use super::client::{Account, Budget, Client};
 use super::conversation::Conversation;
-use super::fault::Fault;
+use super::fault::{Fault, Kind};
 use super::panel::{Backend, Model, Panel};
 use super::programs::Run;
 use super::prompt::{estimate_json, estimate_tokens};
@@ -127,6 +127,7 @@ impl Runner<'_> {
         let report = |event: Event<'_>| self.progress.report(&assignment, event);
         let account = Account { usage: Cell::default(), report: &report };
         let mut reasons: Vec<String> = Vec::new();
+        let mut is_too_long = false;
         let models = self.panel.models_of(&assignment.seat);
         for (place, model) in models.iter().enumerate() {
             if let Some(reason) = reasons.last() {
@@ -141,10 +142,15 @@ impl Runner<'_> {
                     if place + 1 < models.len() {
                         self.review.borrow_mut().record_fallback(&model.name, &fault.reason)?;
                     }
+                    is_too_long |= fault.kind == Kind::TooLong;
                     reasons.push(format!("{}: {}", model.name, fault.reason));
                 }
                 Err(Ended::Review(error)) => return Err(error),
             }
+        }
+        if is_too_long && self.review.borrow_mut().split(&assignment.id, account.usage.get())? {
+            report(Event::Answered("too long for the model, and split"));
+            return Ok(());
         }
         let reason =
             if models.is_empty() { Panel::no_model(&assignment.seat) } else { reasons.join("; then ") };

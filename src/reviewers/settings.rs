@@ -20,6 +20,9 @@ pub struct ReviewerConfig {
     /// The models that other tables name.
     #[serde(skip)]
     pub further_models: Vec<Fallbacks>,
+    /// Those of every subject.
+    #[serde(skip)]
+    pub all_seats: Vec<&'static str>,
     #[serde(skip)]
     pub trust: Trust,
 }
@@ -32,6 +35,12 @@ pub struct Models {
     pub default: Option<Fallbacks>,
     /// By the seat's name.
     pub seats: BTreeMap<String, Fallbacks>,
+}
+
+impl Models {
+    pub fn fills_any(&self, seats: &[&str]) -> bool {
+        self.default.is_some() || seats.iter().any(|seat| self.seats.contains_key(*seat))
+    }
 }
 
 /// `PROVIDER/NAME`, or a list of them to try in order.

@@ -1,6 +1,7 @@
 //! The built program, run as a user runs it.
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
+mod change;
 mod check;
 mod eval;
 mod gate;

@@ -140,7 +140,7 @@ fn the_tools_have_plain_schemas_and_none_waives() {
     let names: Vec<_> = tools.iter().map(|tool| tool["name"].as_str().unwrap()).collect();
     assert_eq!(
         names.join(" "),
-        "review review_page reply status check gate seat_list seat_take seat_submit seat_release"
+        "review review_page review_changes decisions_for reply status check gate seat_list seat_take seat_submit seat_release"
     );
     for tool in tools {
         assert!(tool["description"].as_str().unwrap().len() > 40, "{tool}");

@@ -113,6 +113,9 @@ fn a_v2_pack_and_its_memory_keep_their_review_and_its_ruling() {
         for file in ["review.jsonl", "review.sig"] {
             let _ = std::fs::remove_file(project.path("pack/evidence").join(file));
         }
+        // Only an older pack may be without its journal.
+        let capture = "pack/evidence/capture.json";
+        project.write(capture, project.read(capture).replace("capture/v2", "capture/v1"));
     }
 }
 

@@ -148,9 +148,7 @@ impl Amendment {
         if !policy.editorial_amendments {
             return Err("one reviewer confirmed its amendment as editorial, which policy forbids".into());
         }
-        let (has, needs) = (reviewer.assurance, policy.min_assurance);
-        let too_weak = (has < needs).then(|| format!("its review is {has}, and policy asks for {needs}"));
-        too_weak.or_else(|| policy.objection_to([reviewer])).map_or(Ok(reviewer), Err)
+        policy.objection_to_answer(reviewer).map_or(Ok(reviewer), Err)
     }
 
     pub fn assignment_id(&self) -> String {

@@ -93,13 +93,16 @@ impl<'a> Candidates<'a> {
 
     /// Each file that is an ADR. This reads every document in the tree.
     pub fn adrs(&self) -> impl Iterator<Item = Adr> {
-        let is_worth_parsing = |path: &&str| {
+        self.worth_parsing().filter_map(|path| self.adr(path))
+    }
+
+    pub fn worth_parsing(&self) -> impl Iterator<Item = &str> {
+        self.paths().filter(|path| {
             let reads = |bytes: Vec<u8>| str::from_utf8(&bytes).ok().is_none_or(adr::says_decision);
             self.place(path) > Some(Place::Elsewhere)
                 || adr::is_numbered(path)
                 || self.tree.read(path).ok().flatten().is_some_and(reads)
-        };
-        self.paths().filter(is_worth_parsing).filter_map(|path| self.adr(path))
+        })
     }
 
     pub fn adr(&self, path: &str) -> Option<Adr> {

@@ -79,10 +79,6 @@ impl Judge<'_> {
         self.all.get_or_init(|| self.candidates.adrs().collect())
     }
 
-    fn is_local(&self) -> bool {
-        matches!(self.scope, Scope::WorkingTree | Scope::Since(_) | Scope::Staged)
-    }
-
     fn written(&self, before: Option<&Adr>, after: &Adr) -> Result<Judgement, Exemption> {
         let record = self.evidence.record(after, before);
         let judgement = self.text_or_amendment(before, after, record.as_ref());
@@ -112,7 +108,7 @@ impl Judge<'_> {
             return exempt(after, "it comes unchanged from the branch being merged");
         }
         if self.evidence.policy.local_drafts
-            && self.is_local()
+            && self.scope.is_local()
             && is_draft(after)
             && before.is_none_or(is_draft)
         {
@@ -275,7 +271,7 @@ impl Judge<'_> {
     /// During a merge, the other side's version of a file.
     pub(super) fn being_merged(&self, path: &str) -> Option<Option<Adr>> {
         let is_merging =
-            self.is_local() && self.evidence.tree.object("MERGE_HEAD").is_ok_and(|it| it.is_some());
+            self.scope.is_local() && self.evidence.tree.object("MERGE_HEAD").is_ok_and(|it| it.is_some());
         is_merging.then(|| self.at("MERGE_HEAD", path))
     }
 

@@ -11,6 +11,7 @@ mod life_cycle;
 mod objections;
 mod passed_over;
 mod run;
+mod settled;
 mod supersede;
 mod text;
 mod unbound;
@@ -18,5 +19,6 @@ mod unstaged;
 mod waiver;
 
 pub use run::run;
+pub use settled::settled;
 pub use supersede::{supersede, supersede_predecessors};
 pub use waiver::{WAIVERS, waive};

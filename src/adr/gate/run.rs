@@ -13,7 +13,7 @@ use crate::adr::{self, AdrConfig, Watched};
 use crate::base::tree::Scope;
 use crate::base::{Repo, Source, Tree};
 use crate::engine::Outcome;
-use crate::engine::gate::Verdict;
+use crate::engine::gate::{Judgement, Verdict};
 
 /// `proposed` is the change's own configuration, and `settled` the one that it is held to.
 pub fn run(
@@ -84,7 +84,10 @@ pub fn run(
     let conflicts = judge.conflicts(&old)?;
     for change in &changes {
         match judge.decide(change, &conflicts) {
-            Ok(judgement) => verdict.records.push(judgement),
+            Ok(judgement) => {
+                let former_path = change.sides().and_then(|(before, _)| Some(before?.doc.path.clone()));
+                verdict.records.push(Judgement { former_path, ..judgement });
+            }
             Err(exemption) => verdict.exempt.push(exemption),
         }
     }

@@ -11,6 +11,7 @@ use super::{Collection, Document};
 use crate::base::{Masker, Repo};
 use crate::forge::github::{self, Target};
 pub use findings::{GithubSearch, RelatedAdr, Research};
+pub use ranking::likeness;
 
 /// Looks for work related to `doc`. Blocks, and never fails: a search that cannot run says why.
 /// `github` is where to search, or why not to.

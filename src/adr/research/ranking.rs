@@ -41,13 +41,24 @@ struct Term {
 #[derive(Default)]
 struct Vocabulary {
     terms: Vec<Term>,
-    index: HashMap<String, usize>,
+    index: HashMap<String, usize, foldhash::fast::RandomState>,
 }
 
 pub fn rank(doc: &Document, others: &[&Document], masker: &Masker) -> Ranking {
     let mut vocabulary = Vocabulary::default();
     vocabulary.add(&masker.mask(title(doc)), true);
     vocabulary.add(&prose(doc, masker), false);
+    rank_by(vocabulary, others, QUERY_TERMS)
+}
+
+/// How much each ADR has in common with a text that is no ADR, such as code.
+pub fn likeness(text: &str, adrs: &[&Document]) -> Vec<f64> {
+    let mut vocabulary = Vocabulary::default();
+    vocabulary.add(text, false);
+    rank_by(vocabulary, adrs, 2 * QUERY_TERMS).scores
+}
+
+fn rank_by(vocabulary: Vocabulary, others: &[&Document], query_terms: usize) -> Ranking {
     let counts: Vec<_> = others.par_iter().map(|other| vocabulary.count_in(other)).collect();
     let mut terms = vocabulary.terms;
     for &(term, _) in counts.iter().flatten() {
@@ -62,7 +73,7 @@ pub fn rank(doc: &Document, others: &[&Document], masker: &Masker) -> Ranking {
         terms[b].in_title.cmp(&terms[a].in_title).then(weight(&terms[b]).total_cmp(&weight(&terms[a])))
     });
 
-    let query: HashSet<_> = best.iter().filter(|&&term| terms[term].adrs > 0).take(QUERY_TERMS).collect();
+    let query: HashSet<_> = best.iter().filter(|&&term| terms[term].adrs > 0).take(query_terms).collect();
     let mean_length =
         others.iter().map(|other| other.text.len() as f64).sum::<f64>() / others.len().max(1) as f64;
     let score = |(other, counts): (&&Document, &Vec<(usize, usize)>)| {

@@ -5,7 +5,6 @@ use std::fs;
 use anyhow::Result;
 
 use super::Artifacts;
-use super::assignments::mask_strings;
 use super::session::Session;
 use crate::adr::debate::{Referral, Standing};
 use crate::adr::editorial::{Amendment, Change, Event, Opening, editorial_changes, was_debated};
@@ -155,7 +154,7 @@ impl Session {
         let Submission { mut answer, reviewer, usage } = submission;
         let editorial = self.editorial.as_mut().filter(|it| it.is_due && it.journal.assignment_id() == id);
         let Some(editorial) = editorial else { anyhow::bail!("{id} is not an open assignment") };
-        mask_strings(&mut answer, &self.masker);
+        self.masker.mask_strings(&mut answer);
         let barred = self.config.policy.objection_to([&reviewer]);
         let answer = match barred.map_or_else(|| editorial.journal.vet(answer), Err) {
             Ok(answer) => answer,

@@ -4,14 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
-use serde_json::Value;
 
 use super::draft;
 use super::session::{MAX_ADR_BYTES, Session};
 use crate::adr::debate::answer::Citation;
 use crate::adr::debate::{Event, Task, Text, Verifier};
 use crate::adr::editorial;
-use crate::base::Masker;
 use crate::base::quote::locate;
 use crate::engine::local::LOCAL_FOLDER;
 use crate::engine::{
@@ -58,7 +56,7 @@ impl Assignments for Session {
         if let Some(objection) = self.objection(&submission.reviewer, task.seat(), &[]) {
             return Ok(Receipt::Rejected { problems: vec![objection] });
         }
-        mask_strings(&mut submission.answer, &self.masker);
+        self.masker.mask_strings(&mut submission.answer);
         let event = match self.debate.vet(task, submission, self) {
             Ok(event) => event,
             Err(problem) => return Ok(Receipt::Rejected { problems: vec![problem] }),
@@ -167,14 +165,5 @@ impl Verifier for Session {
             return Err("the edits would put something like a credential into the ADR".into());
         }
         Ok(self.version(&revised, self.debate.amends.as_deref()))
-    }
-}
-
-pub(super) fn mask_strings(value: &mut Value, masker: &Masker) {
-    match value {
-        Value::String(text) => *text = masker.mask(text),
-        Value::Array(items) => items.iter_mut().for_each(|item| mask_strings(item, masker)),
-        Value::Object(fields) => fields.values_mut().for_each(|field| mask_strings(field, masker)),
-        _ => {}
     }
 }

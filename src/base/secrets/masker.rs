@@ -5,6 +5,7 @@ use std::fmt;
 use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, MatchKind};
+use serde_json::Value;
 
 use super::{MASK, absorb, find};
 
@@ -64,6 +65,15 @@ impl Masker {
             text = masked + &text[copied..];
         }
         text
+    }
+
+    pub fn mask_strings(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => *text = self.mask(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.mask_strings(item)),
+            Value::Object(fields) => fields.values_mut().for_each(|field| self.mask_strings(field)),
+            _ => {}
+        }
     }
 
     fn remember<'a>(&mut self, values: impl Iterator<Item = &'a str>) {

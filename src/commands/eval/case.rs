@@ -25,7 +25,7 @@ const REPOSITORY: &str = "repo/";
 pub struct Case {
     pub name: String,
     pub subject: Kind,
-    /// Where a draft goes in the repository.
+    /// Where a draft goes in the repository. A diff is applied instead.
     pub path: String,
     /// In which a page is captured.
     pub contexts: Vec<Context>,
@@ -40,7 +40,7 @@ impl Kind {
     pub fn arms(self) -> &'static [Arm] {
         match self {
             Self::Adr => &[Arm::One, Arm::Panel],
-            Self::Page => &[Arm::Panel],
+            Self::Page | Self::Change => &[Arm::Panel],
         }
     }
 
@@ -48,6 +48,7 @@ impl Kind {
         match self {
             Self::Adr => "ADRs",
             Self::Page => "Pages",
+            Self::Change => "Changes",
         }
     }
 }
@@ -161,6 +162,7 @@ fn read(exam: &Files, name: &str) -> Result<Case> {
     );
     let (subject, contexts) = match is_page {
         true => (Kind::Page, contexts.unwrap_or_else(Context::defaults)),
+        false if extension == "diff" => (Kind::Change, Vec::new()),
         false => (Kind::Adr, Vec::new()),
     };
 

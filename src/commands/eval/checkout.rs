@@ -12,6 +12,7 @@ use crate::commands::subject::Kind;
 
 /// Replaces the case's own, so that a case can name no program to run and no address to call.
 const CONFIGURATION: &str = "[review]\nmax_rounds = 2\n\n[github]\nsearch = false\n";
+const PATCH: &str = ".git/change.diff";
 /// The user's hooks, signing and identity have no part in it.
 const GIT_SETTINGS: [&str; 7] = [
     "user.name=Developer",
@@ -41,14 +42,21 @@ pub fn lay_out(&Trial { case, draft, config: user, .. }: &Trial) -> Result<TempD
     };
     case.files.iter().try_for_each(|(path, content)| write(path, &content.read()?))?;
     let policy = match case.subject {
-        Kind::Adr => String::new(),
+        Kind::Adr | Kind::Change => String::new(),
         Kind::Page => {
             format!("\n[policy]\ntile_models = {}\n", toml::Value::try_from(&user.policy.tile_models)?)
         }
     };
     write(CONFIG_FILE, format!("{CONFIGURATION}{policy}").as_bytes())?;
     commit_all(folder.path())?;
-    write(&case.path, draft.source.bytes())?;
+    if case.subject == Kind::Change {
+        write(PATCH, draft.source.bytes())?;
+        Repo::around(folder.path())?
+            .git(["apply", PATCH])
+            .context("the diff does not apply to the case's repo/")?;
+    } else {
+        write(&case.path, draft.source.bytes())?;
+    }
     Ok(folder)
 }
 

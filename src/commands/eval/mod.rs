@@ -2,6 +2,7 @@
 
 mod adr;
 mod case;
+mod change;
 mod checkout;
 mod flaw;
 mod observation;

@@ -63,13 +63,20 @@ impl Measurement {
         cases.retain(|case| self.subject.is_none_or(|subject| subject == case.subject));
         ensure!(!cases.is_empty(), "none of those cases has that subject; leave out --subject");
         let has_seats = self.has(Arm::One) || self.has(Arm::Panel);
-        let panel = if has_seats && !self.delegate { self.panel(config)? } else { None };
+        let panel_for = |subject, seats: &[&str]| {
+            let is_wanted = has_seats && !self.delegate && cases.iter().any(|case| case.subject == subject);
+            if is_wanted { Panel::new(&config.reviewers(), &self.models, seats) } else { Ok(None) }
+        };
+        let (panel, auditors) = (
+            panel_for(Kind::Adr, &config.review.seat_names())?,
+            panel_for(Kind::Change, &crate::change::SEATS)?,
+        );
         let (seating, reviewers) = match panel_name(config, &self.models).filter(|_| has_seats) {
             _ if self.delegate => (Reviewers::Delegated, Some(OUTSIDE_REVIEWERS.to_owned())),
             None => (Reviewers::Nobody, None),
             name => {
                 let (panel, tile_models) = (panel.as_ref(), self.tile_models(config));
-                (Reviewers::Models { panel, tile_models, progress }, name)
+                (Reviewers::Models { panel, auditors: auditors.as_ref(), tile_models, progress }, name)
             }
         };
         ensure!(
@@ -128,10 +135,6 @@ impl Measurement {
         configured.filter(|_| self.models.is_empty()).map_or(&self.models, |it| it.names())
     }
 
-    fn panel(&self, config: &Config) -> Result<Option<Panel>> {
-        Panel::new(&config.reviewers(), &self.models, &config.review.seat_names())
-    }
-
     /// Begins a trial or goes on with it, unless the results have its result.
     fn take(&self, trial: Trial, results: Option<&mut Results>, notice: &dyn Fn(&str)) -> Result<Reached> {
         let Trial { case, draft, arm, seating, .. } = trial;
@@ -140,6 +143,7 @@ impl Measurement {
             let reached = match case.subject {
                 Kind::Adr => adr::advance(&Trial { folder, ..trial }),
                 Kind::Page => page::advance(&Trial { folder, ..trial }),
+                Kind::Change => super::change::advance(&Trial { folder, ..trial }),
             };
             reached.with_context(|| format!("cannot review {name}"))
         };

@@ -16,6 +16,7 @@ pub enum Reviewers<'a> {
     /// There may be models for one subject alone.
     Models {
         panel: Option<&'a Panel>,
+        auditors: Option<&'a Panel>,
         tile_models: &'a [String],
         progress: &'a dyn Progress,
     },
@@ -28,6 +29,7 @@ impl Reviewers<'_> {
             (Self::Nobody, _) => false,
             (Self::Models { panel, .. }, Kind::Adr) => panel.is_some(),
             (Self::Models { tile_models, .. }, Kind::Page) => !tile_models.is_empty(),
+            (Self::Models { auditors, .. }, Kind::Change) => auditors.is_some(),
             (Self::Delegated, _) => true,
         }
     }

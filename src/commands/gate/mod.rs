@@ -8,6 +8,7 @@ use super::config::Config;
 use crate::adr;
 use crate::base::tree::Scope;
 use crate::base::{CONFIG_FILE, Repo, Tree};
+use crate::change;
 use crate::engine::gate::Verdict;
 use crate::engine::{Assurance, Options, Outcome};
 use crate::page::site;
@@ -26,14 +27,16 @@ pub fn run(repo: &Repo, scope: &Scope) -> Result<Verdict> {
     // Without a model, a bare `assize review` runs the rules alone and clears nothing.
     let lacks_model = |config: &Config, subject| match subject {
         site::gate::SUBJECT => !config.has_tile_reviewer(),
-        _ => config.models.default.is_none() && config.models.seats.is_empty(),
+        change::KIND => !config.reviewers().models.fills_any(&change::SEATS),
+        _ => !config.models.fills_any(&config.review.seat_names()),
     };
     let may_delegate = settled.as_ref().is_ok_and(|it| it.policy.min_assurance == Assurance::Delegated);
 
-    let (options, mut of_site) = (Options::default(), Verdict::new());
+    let (options, mut of_code) = (Options::default(), Verdict::new());
     // A change that mends an unreadable configuration is held to its own.
     let trusted = settled.as_ref().unwrap_or(&proposed).pages_as_written(&options);
-    site::gate::run(repo, (scope, &after), &trusted, proposed.site.as_ref(), &mut of_site)?;
+    site::gate::run(repo, (scope, &after), &trusted, proposed.site.as_ref(), &mut of_code)?;
+    change::gate::run(scope, &after, &settled.as_ref().unwrap_or(&proposed).adrs(&options), &mut of_code)?;
     let settled_adrs = settled.as_ref().map(|it| it.adrs(&options)).map_err(|error| anyhow!("{error:#}"));
     let mut verdict = adr::gate::run(repo, scope, (before, after), &proposed.adrs(&options), settled_adrs)?;
     // A repository may have a site and no ADRs.
@@ -43,8 +46,8 @@ pub fn run(repo: &Repo, scope: &Scope) -> Result<Verdict> {
     {
         (verdict.outcome, verdict.searched) = (Outcome::Pass, Vec::new());
     }
-    verdict.records.append(&mut of_site.records);
-    verdict.exempt.append(&mut of_site.exempt);
+    verdict.records.append(&mut of_code.records);
+    verdict.exempt.append(&mut of_code.exempt);
     for record in verdict.records.iter_mut().filter(|_| may_delegate) {
         let Some(next) = record.next.as_mut().filter(|it| it.is("review")) else { continue };
         let config = settled.as_ref().ok().filter(|_| next.has("--base")).unwrap_or(&proposed);

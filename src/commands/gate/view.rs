@@ -97,7 +97,11 @@ fn annotations(verdict: &Verdict) -> String {
             text,
             "::{level} file={},title={} {}::{}",
             property(&record.path),
-            if record.subject == "adr" { "ADR" } else { "Site" },
+            match record.subject {
+                "adr" => "ADR",
+                "site" => "Site",
+                _ => "Change",
+            },
             word(&record.state),
             data(&message)
         );

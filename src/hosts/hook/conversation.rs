@@ -28,6 +28,8 @@ pub struct Conversation {
     pub reviewers: BTreeSet<String>,
     /// Subagents that have written an ADR or started a review.
     pub insiders: BTreeSet<String>,
+    /// For each agent, the files that it has edited and the ADRs that it was told of.
+    pub reminded: BTreeMap<String, BTreeSet<String>>,
     progress: Digest,
     idle_holds: u32,
     holds: u32,

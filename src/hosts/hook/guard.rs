@@ -56,7 +56,8 @@ impl Guard<'_> {
         let is_ours =
             name.ends_with(RECORD_SUFFIX) || name.ends_with(WAIVER_SUFFIX) || name.contains("-debate-log");
         let of_site = crate::page::site::records_in(&self.log_folder.to_lowercase());
-        [LOCAL_FOLDER, &of_site].iter().any(|folder| Path::new(name).starts_with(folder))
+        let of_changes = crate::change::records_in(&self.log_folder.to_lowercase());
+        [LOCAL_FOLDER, &of_site, &of_changes].iter().any(|folder| Path::new(name).starts_with(folder))
             || (is_ours && self.is_in_log_folder(name))
     }
 

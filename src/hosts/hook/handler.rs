@@ -13,6 +13,7 @@ use super::guard::{Guard, objection_for_coordinator, objection_to_command};
 use super::inventory::{self, Change, Inventory};
 use super::layout::Layout;
 use super::pending::{Pending, note_stashed_drafts};
+use super::reminder;
 use super::store::{CONVERSATION_PREFIX, Store};
 use super::{Reply, paths, seats};
 use crate::adr::{self, Place};
@@ -78,9 +79,12 @@ impl<'a> Handler<'a> {
         match self.call.event {
             Event::BeforeTool => match self.objection() {
                 Some(why) => Ok(Reply::Deny(format!("Assize: {why}"))),
-                None => self.before_tool().map(|()| Reply::Pass),
+                None => self.before_tool().map(|()| self.reminder(self.call.host.listens_before_tools)),
             },
-            Event::AfterTool => self.after_tool(),
+            Event::AfterTool => Ok(match self.after_tool()? {
+                Reply::Pass => self.reminder(!self.call.host.listens_before_tools),
+                reply => reply,
+            }),
             Event::Stop => self.stop(),
             Event::Other => Ok(Reply::Pass),
         }
@@ -203,7 +207,7 @@ impl<'a> Handler<'a> {
     }
 
     fn before_tool(&self) -> Result<()> {
-        let starts_review = |action: &Action| matches!(action, Action::Assize { args, .. } if args.first().is_some_and(|it| it == "review" || it == "review_page"));
+        let starts_review = |action: &Action| matches!(action, Action::Assize { args, .. } if args.first().is_some_and(|it| it == "review" || it.starts_with("review_")));
         if let Caller::Subagent(agent) = &self.call.caller
             && self.call.actions.iter().any(starts_review)
         {
@@ -221,6 +225,37 @@ impl<'a> Handler<'a> {
             self.update(|conversation| note_stashed_drafts(&self.repo, conversation)).1?;
         }
         self.inventory().map_or(Ok(()), |inventory| inventory.mark())
+    }
+
+    fn reminder(&self, is_heard: bool) -> Reply {
+        let writes: Vec<_> = self
+            .call
+            .actions
+            .iter()
+            .filter(|it| is_heard && matches!(it, Action::Write(_)))
+            .cloned()
+            .collect();
+        let mut files = Vec::from_iter(self.files_written(&writes));
+        if files.is_empty() || !self.is_git() {
+            return Reply::Pass;
+        }
+        // A subagent has not read what its parent was told.
+        let agent = if let Caller::Subagent(agent) = &self.call.caller { agent.as_str() } else { "" };
+        let known = self.conversation().reminded.remove(agent).unwrap_or_default();
+        files.retain(|file| !known.contains(file));
+        if files.is_empty() {
+            return Reply::Pass;
+        }
+        let (news, saved) = self.update(|conversation| {
+            reminder::of(
+                &self.repo,
+                &self.layout().adr_settings(),
+                files,
+                conversation.reminded.entry(agent.to_owned()).or_default(),
+            )
+        });
+        // What cannot be remembered would be told at every edit.
+        news.filter(|_| saved.is_ok()).map_or(Reply::Pass, Reply::Tell)
     }
 
     fn settle(&self, conversation: &mut Conversation) -> Result<Pending<'_>> {

@@ -12,6 +12,7 @@ mod layout;
 mod packs;
 mod paths;
 mod pending;
+mod reminder;
 mod seats;
 mod shell;
 mod store;
@@ -35,7 +36,7 @@ pub enum Reply {
     Pass,
     /// The tool must not run.
     Deny(String),
-    /// Something that the agent must know after a tool has run.
+    /// Something that the agent must know. The tool runs all the same.
     Tell(String),
     /// The turn must go on.
     Hold(String),

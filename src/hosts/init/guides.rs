@@ -9,7 +9,7 @@ pub struct Guide {
     pub text: String,
 }
 
-pub fn guides(host: &'static Host) -> [Guide; 4] {
+pub fn guides(host: &'static Host) -> [Guide; 5] {
     let skill = |name, folder: &str, text: &str| Guide {
         name,
         path: format!("{}/{folder}/SKILL.md", host.skills),
@@ -18,7 +18,8 @@ pub fn guides(host: &'static Host) -> [Guide; 4] {
     let (adr, tile) = (include_str!("templates/reviewer.md"), include_str!("templates/tile-reviewer.md"));
     [
         skill("skill", "adr-review", include_str!("templates/skill.md")),
-        reviewer(host, "reviewer", "adr-reviewer", "an ADR", None, adr),
+        skill("change skill", "change-review", include_str!("templates/change-skill.md")),
+        reviewer(host, "reviewer", "adr-reviewer", "an ADR or a change to the code", None, adr),
         skill("page skill", "page-review", include_str!("templates/page-skill.md")),
         reviewer(host, "tile reviewer", "tile-reviewer", "a page", Some(host.tile_model), tile),
     ]

@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use super::record::{FILE_PREFIX, Opening, SiteReview};
 use super::{At, Settings, Sources};
-use crate::base::tree::{Scope, merge_base};
+use crate::base::tree::Scope;
 use crate::base::{CONFIG_FILE, Digest, Repo, Tree, counted, file_name};
-use crate::engine::gate::{Exemption, Judgement, State, Verdict};
+use crate::engine::gate::{Exemption, Judgement, State, Verdict, default_base, left_to_ci};
 use crate::engine::{Command, Record, Waiver};
 use crate::page::PageConfig;
 use crate::page::review::{KIND, waiver};
@@ -43,23 +43,17 @@ pub fn run(
     if *scope != Scope::All && !after.changed.iter().any(|path| sources.has(path)) {
         return Ok(());
     }
-    let (start, at) = match scope {
-        Scope::Branch(base) => (merge_base(repo, base)?, At::Revision("HEAD")),
-        Scope::Since(start) => (start.clone(), At::Disk),
-        Scope::Staged => ("HEAD".into(), At::Index),
-        Scope::WorkingTree | Scope::All => ("HEAD".into(), At::Disk),
+    let start = scope.start(repo)?;
+    let at = match scope {
+        Scope::Branch(_) => At::Revision("HEAD"),
+        Scope::Staged => At::Index,
+        Scope::WorkingTree | Scope::Since(_) | Scope::All => At::Disk,
     };
     let (was, now) = (sources.digest(repo, At::Revision(&start))?, sources.digest(repo, at)?);
-    let is_local = !matches!(scope, Scope::Branch(_) | Scope::All);
-    let exemption = match () {
-        () if was == now && *scope != Scope::All => return Ok(()),
-        () if is_local && trusted.policy.local_drafts => Some("policy leaves its review to CI"),
-        () if is_local && after.object("MERGE_HEAD")?.is_some() => {
-            Some("a merge is under way, which --base will judge")
-        }
-        () => None,
-    };
-    if let Some(reason) = exemption {
+    if was == now && *scope != Scope::All {
+        return Ok(());
+    }
+    if let Some(reason) = left_to_ci(scope, after, &trusted.policy)? {
         verdict.exempt.push(Exemption { path: trusted.records.clone(), reason: reason.into() });
         return Ok(());
     }
@@ -222,16 +216,10 @@ impl Judge<'_> {
     /// Against the default branch where that will do, since CI will ask for that.
     fn review(&self) -> Command {
         let review = Command::on(KIND, "review").with("--pages");
-        let (repo, config) = (self.repo, self.repo.file_at("HEAD", CONFIG_FILE));
-        let is_behind = |branch: &&str| {
-            repo.file_at(branch, CONFIG_FILE) == config
-                && merge_base(repo, branch).is_ok()
-                && repo.git(["symbolic-ref", "-q", "--short", "HEAD"]).ok().as_deref() != Some(branch)
-        };
         let base = match self.scope {
             Scope::All => return review,
             Scope::Branch(base) => base,
-            _ => ["origin/HEAD", "main", "master"].into_iter().find(is_behind).unwrap_or(&self.start),
+            _ => default_base(self.repo).unwrap_or(&self.start),
         };
         review.with("--base").arg(base)
     }

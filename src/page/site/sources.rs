@@ -9,13 +9,11 @@ use anyhow::{Result, ensure};
 use super::Settings;
 use crate::base::patterns::Patterns;
 use crate::base::{CONFIG_FILE, Digest, Repo, folder_of, inside_root};
+use crate::engine::is_evidence;
 
 /// Well within any system's limit on a command line.
 const FILES_AT_ONCE: usize = 100;
 const STAGED: [&str; 3] = ["ls-files", "--stage", "-z"];
-/// What a debate leaves in the log folder.
-const EVIDENCE: [&str; 5] =
-    ["-record.json", "-waiver.json", "-debate-log", "-edits.patch", crate::engine::ATTRIBUTES];
 
 #[derive(Clone, Copy)]
 pub enum At<'a> {
@@ -46,9 +44,7 @@ impl Sources {
     }
 
     pub fn has(&self, path: &str) -> bool {
-        let is_evidence = folder_of(path) == self.records
-            || (folder_of(path) == folder_of(&self.records) && EVIDENCE.iter().any(|it| path.contains(it)));
-        !is_evidence && path != CONFIG_FILE && self.patterns.matches(path)
+        !is_evidence(folder_of(&self.records), path) && path != CONFIG_FILE && self.patterns.matches(path)
     }
 
     pub fn digest(&self, repo: &Repo, at: At) -> Result<Digest> {

@@ -181,12 +181,7 @@ fn details(page: &PageReport) -> String {
             writeln!(text, "  viewing codes: {} right, {} wrong", verdict.codes_read, verdict.codes_misread);
     }
     if verdict.usage.calls > 0 {
-        let usage = verdict.usage;
-        let _ = writeln!(
-            text,
-            "  calls: {}, tokens in: {}, out: {}",
-            usage.calls, usage.input_tokens, usage.output_tokens
-        );
+        let _ = writeln!(text, "  used: {}", verdict.usage);
     }
     let share = format!(", {:.0}% of the page", (verdict.share_reviewed * 100.0).floor());
     let (coverage, share) =

@@ -3,6 +3,7 @@
 mod blocking;
 mod formats;
 mod guard;
+mod reminders;
 mod seats;
 mod triggers;
 
@@ -64,7 +65,11 @@ impl<'a> Agent<'a> {
     #[track_caller]
     fn denial(&self, tool: &str, input: Value) -> String {
         let reply = self.event("PreToolUse", json!({ "tool_name": tool, "tool_input": input }));
-        assert!(reply.is_null() || reply["hookSpecificOutput"]["permissionDecision"] == "deny", "{reply}");
+        let said = &reply["hookSpecificOutput"];
+        assert!(
+            reply.is_null() || said["permissionDecision"] == "deny" || said["additionalContext"].is_string(),
+            "{reply}"
+        );
         words(&reply["hookSpecificOutput"]["permissionDecisionReason"])
     }
 
