@@ -187,7 +187,12 @@ impl Assessed {
 impl Reported {
     fn vet(&self, decision: &Decision, task: &Task, change: &Change) -> Result<Violation, String> {
         let text = decision.masked_text();
-        let rule = locate(&text, &self.rule).first().and_then(|span| text.get(span.clone()));
+        let rule = locate(&text, &self.rule).first().and_then(|span| {
+            // With the marks of code and emphasis around it, which the search leaves out.
+            let (before, after) =
+                (text.get(..span.start)?.trim_end_matches(['`', '*']), text.get(span.end..)?);
+            text.get(before.len()..text.len() - after.trim_start_matches(['`', '*']).len())
+        });
         let rule =
             rule.ok_or_else(|| format!("the ADR does not say {:?}; copy its words", clip(&self.rule, 80)))?;
         let file = file_named(&self.path, change)?;

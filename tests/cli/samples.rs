@@ -114,8 +114,9 @@ fn a_v2_pack_and_its_memory_keep_their_review_and_its_ruling() {
             let _ = std::fs::remove_file(project.path("pack/evidence").join(file));
         }
         // Only an older pack may be without its journal.
-        let capture = "pack/evidence/capture.json";
-        project.write(capture, project.read(capture).replace("capture/v2", "capture/v1"));
+        let mut capture: Value = serde_json::from_str(&project.read("pack/evidence/capture.json")).unwrap();
+        (capture["schema"], capture["site"]) = (json!("assize-page-capture/v1"), Value::Null);
+        project.write("pack/evidence/capture.json", capture.to_string());
     }
 }
 
