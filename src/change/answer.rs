@@ -10,6 +10,7 @@ use super::diff::{FileDiff, Sign};
 use super::event::{Answer, Assessment, Ruling, Seat, Stance, Task, Violation};
 use super::subject::Change;
 use crate::adr::debate::is_filler;
+use crate::base::Digest;
 use crate::base::quote::locate;
 use crate::base::text::clip;
 use crate::engine::{read_answer, schema_of};
@@ -64,6 +65,9 @@ struct Reported {
     #[serde(default)]
     #[schemars(length(max = 300))]
     line: String,
+    /// Whether other changed lines of this file break the same rule.
+    #[serde(default)]
+    has_more: bool,
     /// How that breaks the rule, in one sentence.
     #[schemars(length(min = 1, max = 400))]
     reason: String,
@@ -86,6 +90,10 @@ struct Ruled {
     /// The best case against it, and why that holds or fails.
     #[schemars(length(min = 1, max = 600))]
     reason: String,
+    /// The paths of other changed files, if it is they that refute it.
+    #[serde(default)]
+    #[schemars(length(max = 10))]
+    relies_on: Vec<String>,
     ruling: Holding,
 }
 
@@ -127,14 +135,13 @@ pub fn vet(task: &Task, answer: Value, change: &Change) -> Result<Answer, Vec<St
         }
         Seat::Refuter => {
             let Rulings { rulings } = parse(task, answer)?;
-            let rule = |number| {
+            let rule = |(violation, number)| {
                 let ruled = only(rulings.iter().filter(|it| it.number == number));
-                let ruling = ruled.and_then(|it| {
-                    Ok(Ruling { stands: it.ruling == Holding::Stands, reason: said(&it.reason)? })
-                });
-                ruling.map_err(|why| format!("rulings, number {number}: {why}"))
+                ruled
+                    .and_then(|it| it.vet(violation, change))
+                    .map_err(|why| format!("rulings, number {number}: {why}"))
             };
-            all((1..=task.violations.len()).map(rule)).map(Answer::Ruled)
+            all(task.violations.iter().zip(1..).map(rule)).map(Answer::Ruled)
         }
     }
 }
@@ -168,17 +175,35 @@ fn file_named<'a>(path: &str, change: &'a Change) -> Result<&'a FileDiff, String
     file.ok_or_else(|| format!("{:?} is not a file of the change", clip(path, 200)))
 }
 
+fn digests_of(paths: &[String], change: &Change) -> Result<Vec<Digest>, String> {
+    let digest = |path: &String| match change.others.iter().find(|it| it.0 == path.trim()) {
+        Some((_, digest)) => Ok(digest.clone()),
+        None => Ok(file_named(path, change)?.digest.clone()),
+    };
+    paths.iter().map(digest).collect()
+}
+
+impl Ruled {
+    fn vet(&self, violation: &Violation, change: &Change) -> Result<Ruling, String> {
+        let (stands, mut relies_on) = (self.ruling == Holding::Stands, digests_of(&self.relies_on, change)?);
+        relies_on.retain(|it| !stands && *it != violation.file);
+        if violation.was_upheld && !stands && relies_on.is_empty() {
+            return Err("it was upheld before, so it stands unless another changed file mends it; name that in `relies_on`".into());
+        }
+        Ok(Ruling { stands, reason: said(&self.reason)?, relies_on })
+    }
+}
+
 impl Assessed {
     fn vet(&self, decision: &Decision, task: &Task, change: &Change) -> Result<Assessment, String> {
         if (self.stance == Stance::Violates) == self.violations.is_empty() {
             return Err("list `violations` if the stance is `violates`, and only then".into());
         }
         let violations = self.violations.iter().map(|it| it.vet(decision, task, change));
-        let relies_on = self.relies_on.iter().map(|path| Ok(file_named(path, change)?.digest.clone()));
         Ok(Assessment {
             stance: self.stance,
             note: said(&self.note)?,
-            relies_on: relies_on.collect::<Result<_, String>>()?,
+            relies_on: digests_of(&self.relies_on, change)?,
             violations: all(violations).map_err(|problems| problems.join("; "))?,
         })
     }
@@ -205,7 +230,9 @@ impl Reported {
             file: file.digest.clone(),
             row,
             line: (!self.line.trim().is_empty()).then(|| file.rows[row].shown()),
-            change: change.digest.clone(),
+            has_more: self.has_more,
+            change: change.whole_digest(),
+            was_upheld: false,
             reason: said(&self.reason)?,
             fix: clip(self.fix.trim(), NOTE_BYTES),
         })
@@ -230,7 +257,7 @@ impl Reported {
         }
         let plain = |text: &str| String::from_iter(text.split_whitespace());
         let quotes: Vec<_> = self.line.lines().map(plain).filter(|it| !it.is_empty()).collect();
-        let quoted = rows.filter(|(_, (_, row))| row.is_changed()).filter_map(|(at, (hunk, row))| {
+        let quoted = rows.filter(|(_, (_, row))| file.brings_in(row)).filter_map(|(at, (hunk, row))| {
             let (signed, bare) = (plain(&row.shown()), plain(&row.text));
             let fits = |quote: &String| {
                 [&signed, &bare].contains(&quote) || (quote.len() >= TELLING_CHARS && signed.contains(quote))

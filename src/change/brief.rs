@@ -1,16 +1,18 @@
 //! A task as its reviewer reads it. The ADRs come first, since they stay the same from one change to the next.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use minijinja::value::Serde;
 use serde_json::{Value, json};
 
+use super::claims::{Claim, State};
 use super::decision::{self, Decision};
 use super::event::{Piece, Seat, Task, Violation};
 use super::plan::SUMMARY_BYTES;
 use super::subject::Change;
-use super::verdict::{Claim, State};
-use crate::base::Digest;
 use crate::base::templates::prompts;
+use crate::base::{Digest, one_line};
 use crate::engine::Brief;
 
 /// Of the change's other files, by name.
@@ -31,19 +33,21 @@ pub fn of(task: &Task, change: &Change, claims: &[Claim]) -> Result<Brief> {
     let shared = json!({ "adrs": adrs, "are_summaries": task.seat == Seat::Screener });
 
     let rendered = |piece: &Piece| Some(change.file(&piece.file)?.render(piece.rows.clone()));
-    let elsewhere: Vec<_> =
-        change.files.iter().filter(|file| !task.pieces.contains(&Piece::whole(file))).collect();
+    let whole: HashSet<_> =
+        task.pieces.iter().filter(|it| it.rows.len() == it.of).map(|it| &it.file).collect();
+    let unshown = change.files.iter().filter(|file| !whole.contains(&file.digest)).map(|file| file.heading());
+    let elsewhere: Vec<_> = unshown.chain(change.others.iter().map(|it| one_line(&it.0))).collect();
     let describe = |(violation, number): (&Violation, usize)| {
-        let Violation { adr, rule, path, line, reason, .. } = violation;
+        let Violation { adr, rule, path, line, reason, was_upheld, .. } = violation;
         let hunk = change.file(&violation.file).map(|file| file.hunk_of(violation.row));
-        json!({ "number": number, "adr": adr, "rule": rule, "path": path, "hunk": hunk, "line": line, "reason": reason })
+        json!({ "number": number, "adr": adr, "rule": rule, "path": path, "hunk": hunk, "line": line, "reason": reason, "was_upheld": was_upheld })
     };
     let is_known =
         |it: &&Claim| it.state != State::Refuted && task.decisions.contains(&it.violation.decision);
     let known = claims.iter().filter(is_known).map(|it| &it.violation);
     let own = json!({
         "diff": String::from_iter(task.pieces.iter().filter_map(rendered)),
-        "elsewhere": Vec::from_iter(elsewhere.iter().take(MOST_LISTED).map(|file| file.heading())),
+        "elsewhere": Vec::from_iter(elsewhere.iter().take(MOST_LISTED)),
         "unlisted": elsewhere.len().saturating_sub(MOST_LISTED),
         "unsettled": change.unsettled,
         "count": decisions.len(),

@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::str::Utf8Chunk;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
 
-use crate::base::{Digest, Masker, file_name, one_line, secrets};
+use crate::base::{Digest, Masker, escape, file_name, folder_of, one_line, secrets};
 
 const CONTEXT_LINES: usize = 3;
 /// A longer line takes several rows, so that any file can be split.
@@ -27,8 +28,14 @@ impl Version {
     pub fn new(path: &str, bytes: &[u8]) -> Self {
         let (text, _, has_faults) = encoding_rs::UTF_8.decode(bytes);
         let is_binary = has_faults && text.contains('\0');
-        let text = if is_binary { Digest::of(bytes).to_string() } else { text.replace("\r\n", "\n") };
-        Self { path: path.to_owned(), text, is_binary }
+        // Two bytes that are no text must not come to look the same.
+        let escaped = |part: Utf8Chunk| format!("{}{}", part.valid(), part.invalid().escape_ascii());
+        let text = match has_faults {
+            _ if is_binary => Digest::of(bytes).to_string(),
+            true => bytes.utf8_chunks().map(escaped).collect(),
+            false => text.into_owned(),
+        };
+        Self { path: path.to_owned(), text: text.replace("\r\n", "\n"), is_binary }
     }
 
     pub fn text(&self) -> &str {
@@ -58,7 +65,7 @@ pub struct Row {
     pub sign: Sign,
     /// In the new file. For a removed line, where it was.
     pub line: usize,
-    /// Masked.
+    /// Masked, and without a character that could seem to start another row.
     pub text: String,
 }
 
@@ -83,6 +90,7 @@ pub struct FileDiff {
     pub path: String,
     /// Such as "new", or "moved from src/a.rs".
     pub event: String,
+    pub former_path: Option<String>,
     /// Why reviewers get its name alone, if they do.
     pub unshown: Option<&'static str>,
     /// The first starts a hunk.
@@ -113,7 +121,10 @@ impl FileDiff {
         let [shown_before, shown_after] = masked.each_ref().map(|text| Vec::from_iter(text.lines()));
 
         let (mut rows, mut content) = (Vec::new(), format!("{path}\0{event}\0"));
-        for hunk in group_diff_ops(capture_diff_slices(Algorithm::Patience, &before, &after), CONTEXT_LINES) {
+        let former_path = old.map(|it| it.path.clone()).filter(|it| *it != path);
+        let edits = capture_diff_slices(Algorithm::Patience, &before, &after);
+        let is_relocated = is_relocated(former_path.as_deref(), &path);
+        for hunk in if is_relocated { vec![edits] } else { group_diff_ops(edits, CONTEXT_LINES) } {
             let start = hunk.first().map_or(0, |it| it.new_range().start);
             rows.push(Row { sign: Sign::Hunk, line: start + 1, text: String::new() });
             content.push_str("@\n");
@@ -128,7 +139,11 @@ impl FileDiff {
                 {
                     content.extend([["", " ", "+", "-"][sign as usize], real, "\n"]);
                     let shown = shown.copied().unwrap_or(secrets::MASK);
-                    rows.extend(wrapped(shown).map(|text| Row { sign, line: at + 1, text: text.to_owned() }));
+                    rows.extend(wrapped(shown).map(|text| Row {
+                        sign,
+                        line: at + 1,
+                        text: escape::terminal(text),
+                    }));
                 }
             }
         }
@@ -137,7 +152,12 @@ impl FileDiff {
         }
         let [before, after] = masked;
         let text = if new.is_some() { after } else { before };
-        Some(Self { path, event, unshown, rows, digest: Digest::of(content), text })
+        Some(Self { path, event, former_path, unshown, rows, digest: Digest::of(content), text })
+    }
+
+    /// Whether a violation may quote this row.
+    pub fn brings_in(&self, row: &Row) -> bool {
+        row.is_changed() || (row.sign == Sign::Same && is_relocated(self.former_path.as_deref(), &self.path))
     }
 
     /// Which hunk a row is in, from 1.
@@ -159,8 +179,7 @@ impl FileDiff {
                 text += &format!("@@ {}, hunk {hunk}, from line {}\n", self.heading(), row.line);
             }
             if row.sign != Sign::Hunk {
-                // A lone carriage return must not seem to start a row.
-                text += &(crate::base::escape::terminal(&row.shown()) + "\n");
+                text += &(row.shown() + "\n");
             }
         }
         text
@@ -170,6 +189,11 @@ impl FileDiff {
     pub fn bytes_of(&self, row: &Row) -> usize {
         if row.sign == Sign::Hunk { self.path.len() + 40 } else { row.text.len() + 2 }
     }
+}
+
+/// In another folder a file may come under other ADRs, so all of it is shown.
+fn is_relocated(former_path: Option<&str>, path: &str) -> bool {
+    former_path.is_some_and(|it| folder_of(it) != folder_of(path))
 }
 
 fn wrapped(line: &str) -> impl Iterator<Item = &str> {

@@ -114,16 +114,24 @@ pub struct Violation {
     pub row: usize,
     /// The changed row, with its sign. `None` for an omission.
     pub line: Option<String>,
-    /// Of the whole change, since any file may make up for an omission.
+    /// Whether further lines of the file break the same rule.
+    #[serde(default)]
+    pub has_more: bool,
+    /// Of the whole change, since any file may mend it.
     pub change: Digest,
+    /// Whether an earlier refuter upheld it in this very diff of the file.
+    #[serde(default)]
+    pub was_upheld: bool,
     pub reason: String,
     pub fix: String,
 }
 
 impl Violation {
-    /// What a waiver names. It leaves out the rule, which each reviewer quotes in its own way.
+    /// What a waiver names. It leaves out the rule, which each reviewer quotes in its own way. One that stands for
+    /// lines that nobody quoted holds for this diff of the file alone.
     pub fn key(&self) -> Digest {
-        Digest::of(serde_json::json!([self.adr, self.path, self.line]).to_string())
+        let lines = self.has_more.then_some(&self.file);
+        Digest::of(serde_json::json!([self.adr, self.path, self.line, lines]).to_string())
     }
 
     pub fn is_same(&self, other: &Self) -> bool {
@@ -133,9 +141,7 @@ impl Violation {
 
     /// Whether a ruling on the one is a ruling on the other.
     pub fn has_facts_of(&self, other: &Self) -> bool {
-        self.is_same(other)
-            && (&self.decision, &self.file) == (&other.decision, &other.file)
-            && (self.line.is_some() || self.change == other.change)
+        self.is_same(other) && (&self.decision, &self.file) == (&other.decision, &other.file)
     }
 }
 
@@ -143,6 +149,9 @@ impl Violation {
 pub struct Ruling {
     pub stands: bool,
     pub reason: String,
+    /// The files whose changes refute it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub relies_on: Vec<Digest>,
 }
 
 #[derive(Debug, Clone, PartialEq)]

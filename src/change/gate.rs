@@ -4,11 +4,11 @@ use anyhow::Result;
 
 use super::evidence::Evidence;
 use super::subject::{Change, is_covered};
-use super::verdict::{self, Verdict};
-use super::{KIND, decision, records_in};
+use super::verdict::Verdict;
+use super::{KIND, claims, decision, records_in};
 use crate::adr::AdrConfig;
 use crate::base::tree::Scope;
-use crate::base::{Repo, Tree, counted, shell_word};
+use crate::base::{Repo, Tree, counted, folder_of, shell_word};
 use crate::engine::gate::{self, Exemption, Judgement, State, default_base, left_to_ci};
 use crate::engine::{Command, Options, Outcome};
 
@@ -28,27 +28,24 @@ pub fn run(scope: &Scope, after: &Tree, trusted: &AdrConfig, verdict: &mut gate:
     }
     let Some(mut judgement) = on_this_machine(repo, scope, trusted)? else { return Ok(()) };
     if !judgement.passes() {
+        let is_staged = *scope == Scope::Staged;
+        let unstaged =
+            is_staged.then(|| repo.git(["ls-files", "-z", "--others", "--modified", "--exclude-standard"]));
+        let unstaged = unstaged.transpose()?.unwrap_or_default();
+        let mut unstaged = unstaged.split_terminator('\0');
         let base = match scope {
             Scope::Branch(base) | Scope::Since(base) => Some(base.as_str()),
+            // A review against a base would be of the working tree.
+            _ if unstaged.clone().any(&is_covered) => None,
             _ => default_base(repo),
         };
         let options = Options {
             base: base.map(str::to_owned),
-            staged: *scope == Scope::Staged && base.is_none(),
+            staged: is_staged && base.is_none(),
             ..Options::default()
         };
         judgement.next = Some(super::command("review", &options));
-    }
-    if *scope == Scope::Staged && !judgement.passes() {
-        let unstaged =
-            repo.git(["ls-files", "--others", "--modified", "--exclude-standard", "--", &folder])?;
-        if unstaged.is_empty()
-            && on_this_machine(repo, &Scope::WorkingTree, trusted)?.is_some_and(|it| it.passes())
-        {
-            judgement.reason =
-                "the working tree has passed review, and what is staged differs from it".into();
-            judgement.next = Some(super::command("review", &Options { staged: true, ..Options::default() }));
-        } else if !unstaged.is_empty() && judgement.state != State::Blocked {
+        if judgement.state != State::Blocked && unstaged.any(|path| folder_of(path) == folder) {
             judgement.reason += "; there are records that are not staged";
             judgement.next = Some(Command::Shell(format!("git add -- {}", shell_word(&folder))));
         }
@@ -82,13 +79,13 @@ fn judge(
     if change.files.is_empty() || (change.decisions.is_empty() && change.unreadable.is_empty()) {
         return Ok(None);
     }
-    let evidence = Evidence::gather(&after, scope, base, trusted)?;
+    let evidence = Evidence::gather(&change, &after, scope, base, trusted)?;
     let verdict = Verdict::of(&change, &evidence, None, &trusted.policy);
     let count = |state| verdict.claims.iter().filter(|it| it.state == state).count();
-    let waived = count(verdict::State::Waived) + change.files.len() - verdict.pieces.len();
+    let waived = count(claims::State::Waived) + change.files.len() - verdict.pieces.len();
     let (files, adrs) = (counted(change.files.len(), "changed file"), counted(change.decisions.len(), "ADR"));
     let is_begun = verdict.assurance.is_some();
-    let (state, reason) = match verdict.claims.iter().find(|it| it.state == verdict::State::Confirmed) {
+    let (state, reason) = match verdict.claims.iter().find(|it| it.state == claims::State::Confirmed) {
         Some(it) => {
             let name = decision::name(&it.decision.doc);
             (State::Blocked, format!("{} violates {name}: {}", it.violation.path, it.violation.reason))

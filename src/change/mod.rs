@@ -5,6 +5,7 @@
 
 mod answer;
 mod brief;
+mod claims;
 mod decision;
 mod diff;
 mod event;
@@ -20,9 +21,9 @@ mod verdict;
 pub mod views;
 mod waiver;
 
+pub use claims::State;
 pub use event::SEATS;
 pub use session::Session;
-pub use verdict::State;
 pub use waiver::waive;
 
 use crate::engine::{Command, Options};

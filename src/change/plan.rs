@@ -1,13 +1,13 @@
 //! Who must read what next, in assignments that a model has room for. Nothing here does I/O.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::decision::Decision;
 use super::event::{Answer, Audit, Piece, Seat, Task};
 use super::evidence::Evidence;
 use super::selection::{Reason, Touched, select};
 use super::subject::Change;
-use super::verdict::{Coverage, State, Verdict};
+use super::verdict::{Coverage, Verdict};
 use crate::base::Digest;
 use crate::engine::Policy;
 
@@ -66,7 +66,7 @@ pub fn bytes_of(pieces: &[Piece], change: &Change) -> usize {
 pub fn selected(change: &Change, pieces: &[Piece]) -> Vec<(usize, Vec<Reason>)> {
     let touched = pieces.iter().filter_map(|piece| {
         let file = change.file(&piece.file)?;
-        let rows = file.rows.get(piece.rows.clone())?.iter().filter(|row| row.is_changed());
+        let rows = file.rows.get(piece.rows.clone())?.iter().filter(|row| file.brings_in(row));
         Some(Touched {
             path: &file.path,
             text: &file.text,
@@ -100,8 +100,11 @@ pub fn next_tasks(
 
     let (mut screenings, mut audits) = (Vec::new(), Vec::new());
     for part in parts(&pending, change, room) {
-        let overlaps =
-            |task: &Task| task.pieces.iter().any(|one| part.iter().any(|other| one.overlaps(other)));
+        let rows: HashMap<_, _> = part.iter().map(|piece| (&piece.file, &piece.rows)).collect();
+        let meets = |it: &Piece| {
+            rows.get(&it.file).is_some_and(|rows| rows.start < it.rows.end && it.rows.start < rows.end)
+        };
+        let overlaps = |task: &Task| task.pieces.iter().any(meets);
         let mut chosen: HashSet<&Digest> = HashSet::new();
         for (task, _, answer) in own.answers().filter(|it| overlaps(it.0)) {
             let Answer::Screened(wanted) = answer else { continue };
@@ -129,8 +132,13 @@ pub fn next_tasks(
 
 fn rulings(change: &Change, verdict: &Verdict, own: &Audit, room: Room) -> Vec<Task> {
     let asked: Vec<_> = own.open_tasks().flat_map(|it| &it.1.violations).collect();
-    let unconfirmed = verdict.claims.iter().filter(|it| it.state == State::Unconfirmed);
-    let due: Vec<_> = unconfirmed.map(|it| &it.violation).filter(|it| !asked.contains(it)).collect();
+    let due: Vec<_> = verdict
+        .claims
+        .iter()
+        .filter(|it| it.is_due)
+        .map(|it| &it.violation)
+        .filter(|it| !asked.contains(it))
+        .collect();
     let mut shown: Vec<_> = change.files.iter().map(Piece::whole).collect();
     if bytes_of(&shown, change) > room.diff_bytes {
         shown.retain(|piece| due.iter().any(|it| it.file == piece.file));
@@ -152,12 +160,6 @@ fn rulings(change: &Change, verdict: &Verdict, own: &Audit, room: Room) -> Vec<T
         }
     }
     tasks
-}
-
-impl Piece {
-    fn overlaps(&self, other: &Self) -> bool {
-        self.file == other.file && self.rows.start < other.rows.end && other.rows.start < self.rows.end
-    }
 }
 
 /// Every row is in one part. A file is divided only if no part could hold it.

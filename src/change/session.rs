@@ -13,7 +13,7 @@ use super::verdict::Verdict;
 use super::{KIND, answer, brief};
 use crate::adr::AdrConfig;
 use crate::base::tree::Scope;
-use crate::base::{Repo, counted};
+use crate::base::{Repo, Tree, counted};
 use crate::engine::local::{LOCAL_FOLDER, prepare_local_folder};
 use crate::engine::{
     Assignment, Assignments, Assurance, Journal, Lock, Posting, Receipt, Record, Review, Reviewer, Seating,
@@ -23,6 +23,7 @@ use crate::reviewers::RepoTools;
 
 /// About a million tokens for each batch of ADRs.
 const MAX_DIFF_BYTES: usize = 4_000_000;
+const MAX_FILES: usize = 5000;
 
 pub struct Session {
     pub(super) repo: Arc<Repo>,
@@ -42,17 +43,16 @@ impl Session {
         let base = config.options.base.as_deref();
         let (change, after) = Change::load(&repo, &scope, base, &config)?;
         // A record need not be staged yet to spare a second review.
-        let on_disk = crate::base::Tree::around(&repo, &Scope::WorkingTree)?.1;
-        let mut evidence =
-            Evidence::gather(if config.options.staged { &on_disk } else { &after }, &scope, base, &config)?;
-        drop((after, on_disk));
+        let after = if config.options.staged { Tree::around(&repo, &Scope::WorkingTree)?.1 } else { after };
+        let mut evidence = Evidence::gather(&change, &after, &scope, base, &config)?;
+        drop(after);
         if lock != Lock::None {
             prepare_local_folder(&repo)?;
         }
         let id = change.id();
         let file = repo.root().join(LOCAL_FOLDER).join(format!("changes/{}.jsonl", id.short()));
         let mut journal = Journal::<Audit>::open(&file, lock)?;
-        let record = format!(
+        let mut record = format!(
             "{}/{FILE_PREFIX}{}.json",
             super::records_in(config.review.log_folder.as_str()),
             id.short()
@@ -68,16 +68,7 @@ impl Session {
                 let started = journal.entries().first().map_or(0, |it| it.at.as_second());
                 let other = record.replace(".json", &format!("-{started}.json"));
                 evidence.records.retain(|(path, _)| *path != other);
-                evidence.records.push((record, own));
-                return Ok(Self {
-                    repo: Arc::new(repo),
-                    config,
-                    change,
-                    evidence,
-                    journal,
-                    record: other,
-                    room: Room::DEFAULT,
-                });
+                evidence.records.push((std::mem::replace(&mut record, other), own));
             }
         }
         Ok(Self { repo: Arc::new(repo), config, change, evidence, journal, record, room: Room::DEFAULT })
@@ -89,10 +80,8 @@ impl Session {
 
     /// Of all the reviews that bear on the change as it is.
     pub fn usage(&self) -> Usage {
-        let is_current = |audit: &&Audit| {
-            audit.answers().flat_map(|it| &it.0.pieces).any(|it| self.change.file(&it.file).is_some())
-        };
-        self.evidence.audits().filter(is_current).chain([&*self.journal]).map(|audit| audit.usage).sum()
+        let current = self.evidence.audits().filter(|audit| self.change.was_before(audit));
+        current.chain([&*self.journal]).map(|audit| audit.usage).sum()
     }
 
     /// Once for each answer.
@@ -104,12 +93,10 @@ impl Session {
     pub(super) fn advance(&mut self) -> Result<()> {
         let bytes = plan::bytes_of(&self.verdict().pieces, &self.change);
         ensure!(
-            bytes <= MAX_DIFF_BYTES,
+            bytes <= MAX_DIFF_BYTES && self.change.files.len() <= MAX_FILES,
             step!(
-                format!(
-                    "the diff has {} MB, and at most 4 can be reviewed. Split the change, leave generated files out of policy.change_paths, or have a person run ",
-                    bytes.div_ceil(1_000_000)
-                ),
+                "a diff of more than 4 MB or 5,000 files cannot be reviewed. Split the change, leave generated files out of \
+                 policy.change_paths, or have a person run ",
                 super::command("waive", &self.config.options).with("--by NAME --why TEXT")
             )
         );

@@ -1,9 +1,12 @@
 //! A change as git has it, and the decisions that it is held against.
 
+use std::collections::HashMap;
+
 use anyhow::{Result, ensure};
 
 use super::decision::{Decision, binds};
 use super::diff::{self, FileDiff, Version};
+use super::event::Audit;
 use crate::adr::{self, AdrConfig, Document};
 use crate::base::patterns::Patterns;
 use crate::base::tree::{Scope, merge_base};
@@ -18,6 +21,9 @@ pub struct Change {
     pub files: Vec<FileDiff>,
     /// Of all those files' digests.
     pub digest: Digest,
+    places: HashMap<Digest, usize>,
+    /// The changed files that policy leaves out, each with its digest. One of them may make up for an omission.
+    pub others: Vec<(String, Digest)>,
     pub decisions: Vec<Decision>,
     /// Why some files that may be decisions are not among those.
     pub unreadable: Vec<String>,
@@ -33,17 +39,19 @@ pub struct Change {
 /// Whether a change to this file is held against the ADRs.
 pub fn is_covered(config: &AdrConfig) -> impl Fn(&str) -> bool {
     let (named, patterns) = (&config.policy.change_paths, Patterns::new(&config.policy.change_paths));
-    move |path| {
-        (named.is_empty() || patterns.matches(path))
-            && !is_evidence(config.review.log_folder.as_str(), path)
-            && !std::path::Path::new(path).starts_with(LOCAL_FOLDER)
-    }
+    move |path| (named.is_empty() || patterns.matches(path)) && !is_own(config, path)
+}
+
+fn is_own(config: &AdrConfig, path: &str) -> bool {
+    is_evidence(config.review.log_folder.as_str(), path)
+        || std::path::Path::new(path).starts_with(LOCAL_FOLDER)
 }
 
 impl Change {
     pub fn new(files: Vec<FileDiff>, decisions: Vec<Decision>) -> Self {
         let digest = Digest::of(String::from_iter(files.iter().map(|it| it.digest.to_string())));
-        Self { files, digest, decisions, has_adrs: true, has_edits: true, ..Self::default() }
+        let places = files.iter().map(|it| it.digest.clone()).zip(0..).collect();
+        Self { files, digest, places, decisions, has_adrs: true, has_edits: true, ..Self::default() }
     }
 
     /// The later side of `scope`, since it parted from `base` if that is given. Also gives that side's files.
@@ -77,18 +85,36 @@ impl Change {
         let adr_paths = judged.records.iter().flat_map(|it| it.former_path.iter().chain([&it.path]));
         let adr_paths: Vec<_> = adr_paths.map(String::as_str).chain(exempt.clone()).collect();
         let (is_covered, mut masker, mut sides) = (is_covered(config), Masker::default(), Vec::new());
-        for path in after.changed.iter().filter(|path| is_covered(path) && !adr_paths.contains(&&***path)) {
+        let is_work = |path: &str| !is_own(config, path) && !adr_paths.contains(&path);
+        let mut others = Vec::new();
+        for path in after.changed.iter().filter(|path| is_work(path)) {
             let read = |tree: &Tree| -> Result<_> {
                 let bytes = tree.files.contains_key(path).then(|| tree.read_stored(path)).transpose()?;
                 Ok(bytes.flatten().map(|bytes| Version::new(path, &bytes)))
             };
-            let submodule = after.submodules.contains(path).then(|| Version::new(path, b"(a submodule)"));
-            let (old, new) = (read(&before)?, submodule.or(read(&after)?));
+            // Git keeps no content for one, and neither tree lists it.
+            let submodule = || Some(Version::new(path, b"(a submodule)"));
+            let (old, new) = match (read(&before)?, read(&after)?) {
+                (old, None) if after.submodules.contains(path) => (old, submodule()),
+                (None, None) if !repo.git(["ls-tree", &start, "--", path]).unwrap_or_default().is_empty() => {
+                    (submodule(), None)
+                }
+                sides => sides,
+            };
+            if !is_covered(path) {
+                let [old, new] = [&old, &new].map(|side| side.as_ref().map(Version::text));
+                others.extend(
+                    (old != new)
+                        .then(|| (path.to_string(), Digest::of(format!("{path}\0{}", new.unwrap_or("\0"))))),
+                );
+                continue;
+            }
             old.iter().chain(&new).for_each(|side| masker.learn(side.text()));
             sides.push((old, new));
         }
         let change = Self {
             base: repo.git(["rev-parse", "-q", "--verify", "--end-of-options", base]).unwrap_or_default(),
+            others,
             unreadable,
             unsettled: unsettled.iter().map(|it| it.path.as_str()).chain(exempt).map(str::to_owned).collect(),
             has_adrs,
@@ -106,7 +132,24 @@ impl Change {
     }
 
     pub fn file(&self, digest: &Digest) -> Option<&FileDiff> {
-        self.files.iter().find(|file| file.digest == *digest)
+        self.files.get(*self.places.get(digest)?)
+    }
+
+    /// Of all that it changes, the files that policy leaves out included.
+    pub fn whole_digest(&self) -> Digest {
+        Digest::of(String::from_iter(
+            self.others.iter().map(|it| &it.1).chain([&self.digest]).map(Digest::to_string),
+        ))
+    }
+
+    /// Whether it still changes each of these files in the same way.
+    pub fn keeps(&self, files: &[Digest]) -> bool {
+        files.iter().all(|file| self.file(file).is_some() || self.others.iter().any(|it| it.1 == *file))
+    }
+
+    /// Whether a review saw any of its files' diffs as they are now.
+    pub fn was_before(&self, audit: &Audit) -> bool {
+        audit.answers().flat_map(|(task, ..)| &task.pieces).any(|piece| self.file(&piece.file).is_some())
     }
 
     pub fn decision(&self, digest: &Digest) -> Option<&Decision> {

@@ -8,10 +8,11 @@ use serde_json::{Value, json};
 
 use crate::base::diff::line_starts;
 use crate::base::{Masker, counted, folder_of, one_line, word};
+use crate::change::claims::{Claim, State};
 use crate::change::decision::{self, Decision};
 use crate::change::diff::Sign;
 use crate::change::event::Stance;
-use crate::change::verdict::{Claim, State, Verdict};
+use crate::change::verdict::Verdict;
 use crate::change::{Session, command, plan};
 use crate::engine::delegation::{self, OpenSeat};
 use crate::engine::output::terminal;
@@ -88,7 +89,9 @@ pub struct Breach {
     changed: Option<String>,
     pub message: String,
     fix: String,
-    raised_by: String,
+    /// Whether further lines of the file break the same rule.
+    has_more: bool,
+    raised_by: Option<String>,
     ruled_by: Option<String>,
     ruling: Option<String>,
     waiver: Option<Waiver>,
@@ -98,10 +101,10 @@ pub struct Breach {
 }
 
 impl Breach {
-    fn of(Claim { id, violation, file, decision, state, raised_by, ruling, waiver }: &Claim) -> Self {
+    fn of(Claim { id, violation, file, decision, state, raised_by, ruling, waiver, .. }: &Claim) -> Self {
         let (row, starts) = (&file.rows[violation.row], line_starts(&file.text));
         let line = row.line.min(starts.len() - 1).max(1);
-        let span = starts.get(line).filter(|_| row.sign == Sign::Added).map(|end| {
+        let span = starts.get(line).filter(|_| matches!(row.sign, Sign::Added | Sign::Same)).map(|end| {
             let text = &file.text[starts[line - 1]..*end];
             end - text.trim_start().len()..starts[line - 1] + text.trim_end().len()
         });
@@ -117,7 +120,8 @@ impl Breach {
             changed: violation.line.clone(),
             message: violation.reason.clone(),
             fix: violation.fix.clone(),
-            raised_by: raised_by.name.clone(),
+            has_more: violation.has_more,
+            raised_by: raised_by.map(|it| it.name.clone()),
             ruled_by: ruling.map(|it| it.0.name.clone()),
             ruling: ruling.map(|it| it.1.to_owned()),
             waiver: waiver.cloned(),
@@ -137,6 +141,7 @@ impl Breach {
                 (self.state == State::Unconfirmed).then(|| "no second reviewer has ruled on it".into()),
             ),
         );
+        notes.extend(self.has_more.then(|| "further lines of this file break the same rule".into()));
         let (text, span) = (&self.place.0, self.place.1.clone());
         Finding {
             id: &self.id,

@@ -54,7 +54,11 @@ fn what_is_staged_is_judged_and_not_the_working_tree() {
     team.project.write(CODE, numbered_lines(30) + CLEAN);
     team.review(&[], 0);
     team.project.git(&["add", RECORDS]);
-    assert_eq!(team.gate(&["--staged"]), "unreviewed");
+    team.branch();
+    assert_eq!(
+        team.project.assize(&["gate", "--staged", "--json"]).json()["records"][0]["next"],
+        "assize review --changes --staged"
+    );
     team.review(&["--staged"], 2);
     team.project.git(&["add", RECORDS]);
     assert_eq!(team.gate(&["--staged"]), "blocked");
@@ -75,6 +79,9 @@ fn a_confirmed_violation_stands_until_its_line_is_gone() {
     team.review(&MAIN, 2);
     team.add(CODE, "// Unrelated\n");
     team.review(&MAIN, 2);
+    team.project.git(&["mv", CODE, "src/sales.js"]);
+    team.review(&MAIN, 2);
+    team.project.git(&["mv", "src/sales.js", CODE]);
     team.project.commit_all("Try again");
     assert_eq!(team.gate(&MAIN), "blocked");
 
@@ -84,30 +91,116 @@ fn a_confirmed_violation_stands_until_its_line_is_gone() {
     assert_eq!(team.gate(&MAIN), "reviewed");
 }
 
-#[test]
-fn an_omission_is_heard_again_when_another_file_changes_and_what_mended_it_must_stay() {
-    let team = Team::with(|prompt| {
-        let has_test = prompt.contains("src/orders.test.js");
-        Some(Reply::Answer(match seat_of(prompt) {
-            "refuter" => rulings(prompt, if has_test { "refuted" } else { "stands" }),
-            _ if has_test => {
-                json!({ "adrs": [{ "number": 1, "note": "It is tested.", "stance": "complies", "relies_on": ["src/orders.test.js"] }] })
+/// Its reviewers hold the code's change to lack a test, unless `test` is part of the change.
+fn wanting(test: &'static str, line: &'static str) -> Team {
+    Team::with(move |prompt| {
+        let relies_on = Vec::from_iter(prompt.contains(test).then_some(test));
+        let violation = json!({ "rule": "It asks the clock", "path": CODE, "hunk": 1, "line": line, "reason": "Nothing shows that it does.", "fix": "Test it." });
+        Some(Reply::Answer(match (seat_of(prompt), relies_on.is_empty()) {
+            ("refuter", true) => rulings(prompt, "stands"),
+            ("refuter", false) => {
+                json!({ "rulings": [{ "number": 1, "reason": "It is tested now.", "relies_on": relies_on, "ruling": "refuted" }] })
             }
-            _ => {
-                json!({ "adrs": [{ "number": 1, "note": "It is untested.", "stance": "violates", "violations": [
-                { "rule": "It asks the clock", "path": CODE, "hunk": 1, "line": "", "reason": "Nothing shows that it does.", "fix": "Test it." },
-            ] }] })
+            (_, true) => {
+                json!({ "adrs": [{ "number": 1, "note": "It is untested.", "stance": "violates", "violations": [violation] }] })
+            }
+            (_, false) => {
+                json!({ "adrs": [{ "number": 1, "note": "It is tested.", "stance": "complies", "relies_on": relies_on }] })
             }
         }))
+    })
+}
+
+#[test]
+fn another_file_can_mend_a_violation_and_must_then_stay() {
+    for (test, line) in [("src/orders.test.js", ""), ("tests/orders.js", ""), ("src/orders.test.js", CLEAN)] {
+        let team = wanting(test, line);
+        let remove = || std::fs::remove_file(team.project.path(test)).unwrap();
+        team.add(CODE, CLEAN);
+        team.add(test, "test();\n");
+        team.review(&[], 0);
+        remove();
+        assert_eq!(team.gate(&[]), "unreviewed");
+        team.review(&[], 2);
+        team.add(test, "test(clock);\n");
+        team.review(&[], 0);
+        remove();
+        assert_eq!(team.gate(&[]), "blocked");
+    }
+}
+
+#[test]
+fn what_was_upheld_is_not_refuted_by_touching_another_file() {
+    let team = Team::with(|it| {
+        (seat_of(it) == "refuter" && it.contains("notes.txt")).then(|| Reply::Answer(rulings(it, "refuted")))
     });
+    team.add(CODE, BREACH);
+    team.review(&[], 2);
+    team.add("notes.txt", "Once more.\n");
+    team.review(&[], 2);
+    assert_eq!(team.seats()[..3], ["auditor", "refuter", "refuter"]);
+}
+
+#[test]
+fn the_evidence_of_an_earlier_change_neither_clears_nor_stops_the_next() {
+    let team = Team::new();
+    team.add(CODE, BREACH);
+    team.review(&[], 2);
+    assert_eq!(
+        team.project
+            .assize(&["waive", "--changes", "--finding", "V1", "--by", "Lead", "--why", "Boot code"])
+            .code,
+        0
+    );
+    team.project.commit_all("Waive");
+    team.project.write(CODE, BREACH.to_owned() + &team.project.read(CODE));
+    team.review(&[], 2);
+
+    let team = wanting("src/orders.test.js", "");
     team.add(CODE, CLEAN);
+    team.review(&[], 2);
+    team.project.commit_all("Merge it anyway");
+    team.add(CODE, "more();\n");
     team.add("src/orders.test.js", "test();\n");
+    assert_eq!(team.review(&[], 0)["findings"], json!([]));
+}
+
+#[test]
+fn a_waiver_of_lines_that_nobody_quoted_ends_when_the_file_changes() {
+    let team = Team::with(|prompt| {
+        let mut answer = honest(prompt);
+        *answer
+            .pointer_mut("/adrs/0/violations/0")?
+            .as_object_mut()?
+            .entry("has_more")
+            .or_insert(Value::Null) = json!(true);
+        Some(Reply::Answer(answer))
+    });
+    team.add(CODE, &BREACH.repeat(2));
+    assert!(team.project.assize(&["review", "--changes"]).stdout.contains("further lines of this file"));
+    team.project.assize(&["waive", "--changes", "--finding", "V1", "--by", "Lead", "--why", "Boot code"]);
     team.review(&[], 0);
-    std::fs::remove_file(team.project.path("src/orders.test.js")).unwrap();
+    team.add(CODE, BREACH);
+    team.review(&[], 2);
+}
+
+#[test]
+fn a_byte_that_is_no_text_and_a_removed_submodule_are_changes() {
+    let team = Team::new();
+    team.project.write("src/latin.js", b"caf\xe9\n");
+    team.project.git(&["add", "-A"]);
+    team.project.git(&[
+        "update-index",
+        "--add",
+        "--cacheinfo",
+        &format!("160000,{},src/vendor", "1".repeat(40)),
+    ]);
+    team.project.git(&["commit", "-m", "More"]);
+    team.project.git(&["rm", "--cached", "src/vendor"]);
+    assert_eq!(team.gate(&["--staged"]), "unreviewed");
+    team.project.git(&["commit", "-m", "Less"]);
+    team.project.write("src/latin.js", b"caf\xe8\n");
     assert_eq!(team.gate(&[]), "unreviewed");
-    assert_eq!(team.review(&[], 2)["findings"][0]["changed"], Value::Null);
-    team.add("src/orders.test.js", "test();\n");
-    team.review(&[], 0);
 }
 
 #[test]

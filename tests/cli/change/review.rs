@@ -192,7 +192,7 @@ fn only_what_the_change_brings_in_is_shown_and_no_credential_is() {
     let told = team.prompts().concat() + &result.to_string();
     assert!(!told.contains(&password) && !told.contains("Kettle9") && !told.contains("+let line"), "{told}");
     for shown in
-        ["sales.js (moved from src/orders.js)", "logo.png (new; binary", "+wide();\n", "+caf\u{fffd}();"]
+        ["sales.js (moved from src/orders.js)", "logo.png (new; binary", "+wide();\n", "+caf\\xe9();"]
     {
         assert!(told.contains(shown), "{shown}");
     }
@@ -243,4 +243,13 @@ fn eval_marks_a_violation_by_its_adr() {
         ]),
         json!(["change", 1, 0, 3])
     );
+}
+
+#[test]
+fn a_file_that_moves_to_another_folder_is_shown_whole_and_an_odd_line_can_be_quoted() {
+    let team = Team::new();
+    team.project.write("src/domain/orders.js", team.project.read(CODE) + "systemTime(\u{1b});\n");
+    std::fs::remove_file(team.project.path(CODE)).unwrap();
+    team.review(&[], 2);
+    assert!(team.prompts()[0].contains("(moved from src/orders.js), hunk 1, from line 1\n let line0 = 0;\n"));
 }
