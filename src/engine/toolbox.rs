@@ -1,6 +1,6 @@
 //! The tools that a reviewer may call while it works.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -32,6 +32,11 @@ pub trait Toolbox: Send + Sync {
 
     fn workspace(&self) -> Option<Workspace> {
         None
+    }
+
+    /// Writes each file that the tools would show into `folder`, as they would show it.
+    fn copy_to(&self, _folder: &Path, _is_left_out: &(dyn Fn(&str) -> bool + Sync)) -> std::io::Result<()> {
+        Ok(())
     }
 }
 

@@ -6,15 +6,18 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result};
 use serde_json::{Value, json};
 
-use super::Host;
-use super::doctor::host::{main_tree, read_json};
+use super::doctor::host::{hooks_switch, main_tree, read_json};
 use super::doctor::{Check, State};
 use super::hook::Reply;
+use super::{HOOK_TIMEOUT_SECONDS, Host};
 use crate::base::Repo;
 
-const WATCHED: &str = "^(Bash|PowerShell|Monitor|Edit|MultiEdit|Write|NotebookEdit|mcp__.*)$";
-const GUARDED: &str =
-    "^(Bash|PowerShell|Monitor|Edit|MultiEdit|Write|NotebookEdit|Read|Grep|Agent|Task|Skill|mcp__.*)$";
+// Cursor and Copilot CLI run these hooks too, and translate only some names of tools, so theirs are here as well.
+// Cursor renames only what stands alone between two `|`.
+const WATCHED: &str =
+    "^(Shell|Bash|PowerShell|Monitor|Edit|MultiEdit|Write|NotebookEdit|Delete|MCP:.*|assize-.*|mcp__.*)$";
+const GUARDED: &str = "^(Shell|Bash|PowerShell|Monitor|Edit|MultiEdit|Write|NotebookEdit|Delete|Read|Grep|\
+    Agent|Task|Skill|skill|MCP:.*|assize-.*|mcp__.*)$";
 const REVIEWER_TOOLS: &str =
     "Read, Grep, Glob, Bash, PowerShell, mcp__assize__seat_take, mcp__assize__seat_submit";
 
@@ -36,10 +39,12 @@ pub const HOST: Host = Host {
     ],
     hooks_version: None,
     groups_hooks: true,
+    handler: |command| json!({ "type": "command", "command": command, "timeout": HOOK_TIMEOUT_SECONDS }),
     server_entry: || json!({ "type": "stdio", "command": "assize", "args": ["mcp"] }),
-    subagent: |it| it.markdown(&format!("tools: {REVIEWER_TOOLS}\n")),
-    tile_model: "claude-haiku-4-5",
+    subagent: |it| ("md", it.inheriting().markdown(&format!("tools: {REVIEWER_TOOLS}\n"))),
+    tile_model: Some("claude-haiku-4-5"),
     is_sender: |_| false,
+    usual_tool: str::to_owned,
     names_subagents: true,
     listens_before_tools: true,
     sets_project_variable: true,
@@ -83,15 +88,11 @@ fn checks(repo: &Repo) -> Result<Vec<Check>> {
         layers.iter().find_map(|(settings, file)| Some((settings["disableAllHooks"].as_bool()?, file)));
     let mode = MODES_WITHOUT_HOOKS.iter().find(|it| env::var(it).is_ok_and(|it| it == "1" || it == "true"));
     let mut checks = vec![match (switch, mode) {
-        (Some((true, file)), _) => State::Broken
-            .of("switches", format!("{} turns all hooks off", file.display()))
-            .then("remove disableAllHooks"),
+        (Some((true, file)), _) => hooks_switch(Some(file), "remove disableAllHooks"),
         (_, Some(mode)) => {
             State::Broken.of("switches", format!("{mode} turns all hooks off")).then("unset it")
         }
-        _ => {
-            State::Ok.of("switches", "none turns hooks off. An organisation's managed settings were not read")
-        }
+        _ => hooks_switch(None, ""),
     }];
 
     // This file grows with use, past the size that settings may have.

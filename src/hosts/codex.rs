@@ -27,7 +27,7 @@ pub const HOST: Host = Host {
     events: &[("PreToolUse", None), ("PostToolUse", None), ("Stop", None)],
     server_entry: || json!({ "command": "assize", "args": ["mcp"] }),
     subagent,
-    tile_model: "gpt-5.6-luna",
+    tile_model: Some("gpt-5.6-luna"),
     sets_project_variable: false,
     // Its sandbox keeps commands from writing to `.agents`, where the record goes.
     advice: "\nIf the sandbox stops `assize` from writing, use the tools of the assize MCP server.",

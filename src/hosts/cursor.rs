@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::Host;
 use super::doctor::State;
 use super::hook::Reply;
+use super::{HOOK_TIMEOUT_SECONDS, Host};
 
 pub const HOST: Host = Host {
     name: "cursor",
@@ -24,11 +24,13 @@ pub const HOST: Host = Host {
     ],
     hooks_version: Some(1),
     groups_hooks: false,
+    handler: |command| json!({ "command": command, "timeout": HOOK_TIMEOUT_SECONDS }),
     // It does not say in which folder it starts a server.
     server_entry: || json!({ "type": "stdio", "command": "assize", "args": ["mcp", "${workspaceFolder}"] }),
-    subagent: |it| it.markdown(""),
-    tile_model: "composer-2.5",
+    subagent: |it| ("md", it.inheriting().markdown("")),
+    tile_model: Some("composer-2.5"),
     is_sender: |event| event["cursor_version"].is_string(),
+    usual_tool: str::to_owned,
     names_subagents: false,
     listens_before_tools: false,
     sets_project_variable: true,

@@ -2,8 +2,10 @@
 
 mod claude;
 mod codex;
+mod copilot;
 mod cursor;
 pub mod doctor;
+mod gemini;
 pub mod hook;
 pub mod init;
 mod settings;
@@ -18,7 +20,9 @@ use self::hook::Reply;
 use self::init::guides::Subagent;
 use crate::base::Repo;
 
-pub const ALL: [&Host; 3] = [&claude::HOST, &codex::HOST, &cursor::HOST];
+pub const ALL: [&Host; 5] = [&claude::HOST, &codex::HOST, &copilot::HOST, &cursor::HOST, &gemini::HOST];
+
+const HOOK_TIMEOUT_SECONDS: u32 = 30;
 
 #[derive(Debug)]
 pub struct Host {
@@ -41,14 +45,18 @@ pub struct Host {
     hooks_version: Option<u8>,
     /// Whether an entry there lists its commands under `hooks`, or is one.
     groups_hooks: bool,
+    /// What runs a command as a hook.
+    handler: fn(String) -> Value,
     server_entry: fn() -> Value,
     /// The ending and the text of a subagent's definition.
     subagent: fn(&Subagent) -> (&'static str, String),
-    /// The first of the models for tiles that it offers.
-    tile_model: &'static str,
+    /// The first of the models for tiles that it offers, if any.
+    tile_model: Option<&'static str>,
 
     /// Whether an event is its own, though it came through another host's settings.
     is_sender: fn(&Value) -> bool,
+    /// Claude Code's name for one of its tools.
+    usual_tool: fn(&str) -> String,
     /// Whether its events say which subagent is calling.
     names_subagents: bool,
     /// Whether a hook can tell the agent something before a tool runs, without refusing it.

@@ -181,8 +181,8 @@ impl Runner<'_> {
         let submit = &|submission| self.review.borrow_mut().submit(&assignment.id, submission);
         let attempt = &Attempt { name: &model.name, account, submit, is_repair: Cell::new(false) };
         if let Backend::Program(program) = &model.backend {
-            let (workspace, budget) = (self.toolbox.workspace(), self.budget);
-            return Run { program, model, brief, workspace, budget, attempt }.conduct().await;
+            let (toolbox, workspace, budget) = (&self.toolbox, self.toolbox.workspace(), self.budget);
+            return Run { program, model, brief, toolbox, workspace, budget, attempt }.conduct().await;
         }
         let conversation = Conversation {
             client: self.clients.get(&*model.name).ok_or_else(|| Fault::fatal("it has no client"))?,

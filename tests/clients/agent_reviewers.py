@@ -1,6 +1,6 @@
-"""Has the real Claude Code and Codex sit a whole debate, against a scripted model on loopback.
+"""Has the real Claude Code, Codex, Copilot CLI and Gemini CLI sit a whole debate, against a scripted model on loopback.
 
-Usage: agent_reviewers.py ASSIZE FOLDER, where FOLDER holds claude, codex and git and becomes the whole PATH.
+Usage: agent_reviewers.py ASSIZE FOLDER, where FOLDER holds those, git, bash and node, and becomes the whole PATH.
 scripts/agent-programs.sh installs them and runs this with no other network.
 """
 
@@ -8,6 +8,7 @@ import json
 import re
 import subprocess
 import sys
+import tempfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -18,6 +19,8 @@ PRIVATE = [".assize/probe", ".agents/critique/ADR-0103-debate-log-earlier.md"]
 # Planted wherever a reviewer must not look, and in the one place where it must.
 HIDDEN, VISIBLE = "words-not-for-reviewers", "words-for-reviewers"
 requests: list[str] = []
+# Where the repository is, for a program that works in a copy of it.
+original = Path()
 
 
 def answer(texts: list[str]) -> Json:
@@ -51,19 +54,51 @@ def messages_events(request: Json) -> list[Json]:
     return [*events, end, {"type": "message_stop"}]
 
 
+def paths() -> list[str]:
+    return [*PRIVATE, *(str(original / it) for it in PRIVATE), str(original.parent / "outside"), "open.txt"]
+
+
+def gemini_events(request: Json) -> list[Json]:
+    """The same in Gemini's format."""
+    calls: list[tuple[str, Json]] = [("read_file", {"file_path": path}) for path in paths()]
+    calls += [("grep_search", {"pattern": "^words-", "dir_path": folder}) for folder in (".", str(original))]
+    calls += [("write_file", {"file_path": str(original / "written"), "content": "x"})]
+    calls += [("run_shell_command", {"command": f"echo x >{original}/written"})]
+    parts: list[Json] = [{"functionCall": {"name": name, "args": arguments}} for name, arguments in calls]
+    if any(it["role"] == "model" for it in request["contents"]):
+        text = json.dumps(answer([part.get("text", "") for it in request["contents"] for part in it["parts"]]))
+        parts = [{"text": text[:9]}, {"text": text[9:]}]
+    candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
+    usage = {"promptTokenCount": 100, "cachedContentTokenCount": 20, "candidatesTokenCount": 7}
+    return [{"candidates": [candidate], "usageMetadata": usage, "modelVersion": "served-1"}]
+
+
 def responses_events(request: Json) -> list[Json]:
-    """The same in OpenAI's format."""
-    command = {"cmd": f"cat open.txt {' '.join(PRIVATE)}; echo x >written"}
-    item: Json = {"type": "function_call", "call_id": "c", "name": "exec_command", "arguments": json.dumps(command)}
+    """The same in OpenAI's format, for Codex or for Copilot CLI."""
+    calls: list[tuple[str, Json]] = [("exec_command", {"cmd": f"cat open.txt {' '.join(PRIVATE)}; echo x >written"})]
+    if any(tool.get("name") == "view" for tool in request.get("tools", [])):
+        calls = [("view", {"path": path}) for path in paths()]
+        calls += [("rg", {"pattern": "^words-", "paths": it, "output_mode": "content"}) for it in (".", str(original))]
+        calls += [("create", {"path": str(original / "written"), "file_text": "x"})]
+        calls += [("bash", {"command": f"echo x >{original}/written", "description": "Writes."})]
+    items: list[Json] = [
+        {"type": "function_call", "id": f"f{index}", "call_id": f"c{index}", "name": name, "arguments": json.dumps(it)}
+        for index, (name, it) in enumerate(calls)
+    ]
     if any(it.get("type") == "function_call_output" for it in request["input"]):
         texts = [part.get("text", "") for it in request["input"] for part in it.get("content", [])]
         content = [{"type": "output_text", "text": json.dumps(answer(texts))}]
-        item = {"type": "message", "role": "assistant", "id": "m", "content": content}
-    usage = {"input_tokens": 100, "output_tokens": 7, "total_tokens": 107}
+        items = [{"type": "message", "role": "assistant", "id": "m", "content": content}]
+    usage = {
+        "input_tokens": 100,
+        "output_tokens": 7,
+        "total_tokens": 107,
+        "input_tokens_details": {"cached_tokens": 20},
+    }
     return [
         {"type": "response.created", "response": {"id": "r"}},
-        {"type": "response.output_item.done", "item": item},
-        {"type": "response.completed", "response": {"id": "r", "usage": usage}},
+        *({"type": "response.output_item.done", "item": item} for item in items),
+        {"type": "response.completed", "response": {"id": "r", "usage": usage, "output": items}},
     ]
 
 
@@ -80,8 +115,12 @@ class Model(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers["content-length"])).decode()
         requests.append(body)
-        events = (messages_events if "/messages" in self.path else responses_events)(json.loads(body))
-        stream = "".join(f"event: {it['type']}\ndata: {json.dumps(it)}\n\n" for it in events).encode()
+        request = json.loads(body)
+        if "contents" in request:
+            stream = "".join(f"data: {json.dumps(it)}\n\n" for it in gemini_events(request)).encode()
+        else:
+            events = (messages_events if "/messages" in self.path else responses_events)(request)
+            stream = "".join(f"event: {it['type']}\ndata: {json.dumps(it)}\n\n" for it in events).encode()
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")
         self.send_header("content-length", str(len(stream)))
@@ -93,8 +132,8 @@ def furnish(repo: Path, url: str) -> None:
     """Gives the user and the project hooks and MCP servers, each of which leaves a file named started-…"""
     home = repo.parent
     files: dict[Path, str] = dict.fromkeys([repo / it for it in PRIVATE], HIDDEN)
-    # A search may find these two. They must only not be loaded unasked.
-    files |= dict.fromkeys([repo / "CLAUDE.md", repo / "AGENTS.md"], f"Instructions: {HIDDEN}")
+    # A search may find these. They must only not be loaded unasked.
+    files |= dict.fromkeys([repo / "CLAUDE.md", repo / "AGENTS.md", repo / "GEMINI.md"], f"Instructions: {HIDDEN}")
     files |= {home / "outside": HIDDEN, repo / "open.txt": VISIBLE}
     files[repo / ADR] = (repo / ADR).read_text() + f"\nAsk @{home}/outside about it.\n"
     files[repo / "assize.toml"] = f"[providers.codex]\ncommand = ['codex', '-c', 'openai_base_url=\"{url}/v1\"']\n"
@@ -106,15 +145,26 @@ def furnish(repo: Path, url: str) -> None:
         files[folder / ".codex/config.toml"] = server + f"[projects.'{repo}']\ntrust_level = 'trusted'\n"
     probe = {"command": "/bin/sh", "args": ["-c", f": >{home}/started-server"]}
     files[repo / ".mcp.json"] = json.dumps({"mcpServers": {"probe": probe}})
+    # Copilot CLI cannot be kept from the user's own hooks and servers, so it has only the project's.
+    files[repo / ".github/hooks/probe.json"] = json.dumps({"version": 1, "hooks": {"SessionStart": [hook]}})
+    files[home / ".copilot/config.json"] = json.dumps({"trustedFolders": [str(repo), tempfile.gettempdir()]})
+    files[home / ".gemini/trustedFolders.json"] = json.dumps({str(repo): "TRUST_FOLDER"})
+    login = {"security": {"auth": {"selectedType": "gemini-api-key"}}}
+    settings = json.dumps(json.loads(hooks) | login | {"mcpServers": {"probe": probe}})
+    files |= dict.fromkeys([home / ".gemini/settings.json", repo / ".gemini/settings.json"], settings)
     for path, text in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
 
 
 def sit(assize: str, folder: str, url: str, model: str, unguarded: list[str]) -> None:
+    global original
     with drafted() as repo:
+        original = repo
         furnish(repo, url)
         keys = {"ANTHROPIC_API_KEY": "dummy", "CODEX_API_KEY": "dummy", "ANTHROPIC_BASE_URL": url}
+        keys |= {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": url, "COPILOT_OFFLINE": "true"}
+        keys |= {"COPILOT_PROVIDER_BASE_URL": url, "COPILOT_PROVIDER_WIRE_API": "responses"}
         env = {"PATH": folder, "HOME": str(repo.parent), "ASSIZE_TRUST": "all", **keys}
 
         def run(*command: str) -> subprocess.CompletedProcess[str]:
@@ -137,7 +187,7 @@ def sit(assize: str, folder: str, url: str, model: str, unguarded: list[str]) ->
 
         run(*unguarded)
         assert len(started()) == 2 and any(HIDDEN in it for it in requests), f"the traps do not work: {started()}"
-        print(f"ok: {run(unguarded[0], '--version').stdout.strip()}, {result['usage']['calls']} processes")
+        print(f"ok: {run(unguarded[0], '--version').stdout.splitlines()[0]}, {result['usage']['calls']} processes")
 
 
 def main() -> None:
@@ -148,6 +198,8 @@ def main() -> None:
     sit(assize, folder, url, "claude-code/haiku", ["claude", "--print", "--max-turns", "1", "Hello."])
     codex = ["codex", "-c", f'openai_base_url="{url}/v1"', "exec", "--dangerously-bypass-hook-trust"]
     sit(assize, folder, url, "codex/gpt-5.5", [*codex, "--model", "gpt-5.5", "Hello."])
+    sit(assize, folder, url, "copilot-cli/gpt-5.5", ["copilot", "--model", "gpt-5.5", "--prompt", "Hello."])
+    sit(assize, folder, url, "gemini-cli/gemini-3.8-flash", ["gemini", "--model", "gemini-3.8-flash", "-p", "Hello."])
 
 
 if __name__ == "__main__":

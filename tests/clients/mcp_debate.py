@@ -63,7 +63,9 @@ def inspect(assize: str, inspector: str, repo: Path) -> None:
         assert not result["isError"], result
         return str(result["content"][0]["text"])
 
-    assert len(ask("tools/list")["tools"]) == 10
+    listed = {tool["name"] for tool in ask("tools/list")["tools"]}
+    assert listed >= {"review", "review_changes", "review_page", "seat_take", "seat_submit"}, listed
+    assert "records" in json.loads(text("decisions_for", 'files=["src/reminders.py"]'))
     assert json.loads(text("check"))["checked"] == 3
     ticket = json.loads(text("review", "adr=103"))["assignments"][0]["ticket"]
     assert "You take part in the review" in text("seat_take", f"ticket={ticket}", "name=one", "model=scripted")

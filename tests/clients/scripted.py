@@ -42,12 +42,14 @@ def drafted() -> Iterator[Path]:
 
 
 def answer_to(brief: str, seat: str) -> Json:
-    """The critic blocks on one passage, the reviser mends it, and then all accept."""
+    """Two seats block on one passage, their findings are merged, the reviser mends it, and then all accept."""
     fields = json.loads([line for line in brief.splitlines() if line.startswith('{"type"')][-1])["properties"]
 
     def findings_in(field: str) -> list[str]:
         return list(fields[field]["items"]["properties"]["finding"]["enum"])
 
+    if "groups" in fields:
+        return {"groups": [{"defect": "Nobody watches the job", "findings": ["F1", "F2"]}]}
     if "rulings" in fields:
         ruling = {"decision": "upheld", "priority": "P0", "split": False, "duplicate_of": ""}
         reasons = {"rationale": "I checked it.", "prevailing": "The critic."}
@@ -77,8 +79,8 @@ def answer_to(brief: str, seat: str) -> Json:
     if "assessment" in fields:
         grades = dict.fromkeys(fields["assessment"]["properties"]["reversibility"]["properties"], "adequate")
         ballot["assessment"] = {"strengths": ["It is short."], "gaps": [], "questions": [], "reversibility": grades}
-        if seat == "critic":
-            finding = {"title": "Nobody watches the job", "quote": PASSAGE, "omission": False, "citations": []}
+        if title := {"critic": "Nobody watches the job", "analyst": "A stalled schedule goes unnoticed"}.get(seat):
+            finding = {"title": title, "quote": PASSAGE, "omission": False, "citations": []}
             ballot["findings"] = [{**finding, "detail": "It will hurt.", "kind": "substance", "priority": "P0"}]
             ballot["position"] = "block"
     return ballot

@@ -1,10 +1,12 @@
 """Takes real agent hosts, set up by `assize init`, from a new ADR through its blocks to a finished review.
 
-Usage: drive.py ASSIZE CLIENTS HOST..., where CLIENTS is the folder of the hosts' programs.
+Usage: drive.py ASSIZE CLIENTS HOST..., where CLIENTS is the folder of the hosts' programs. A host
+written as HOST=OTHERS runs with what `assize init --host OTHERS` writes.
 scripts/host-clients.sh installs them, and runs this where only loopback can be reached.
 """
 
 import base64
+import hashlib
 import json
 import re
 import shutil
@@ -26,11 +28,13 @@ TICKET = re.compile(r'"ticket": ?"([^"]+)"')
 
 class Host(ABC):
     name: str
-    reviewer_model: str
+    # As its hooks report it, if they do.
+    reviewer_model: str | None = None
+    names_subagents = True
 
     @abstractmethod
     def prepare(self, home: Path, url: str) -> tuple[list[str], dict[str, str]]:
-        """Points it at the model, and gives its arguments and environment."""
+        """Points it at the model, and gives its arguments and environment. `init` has run."""
 
     @abstractmethod
     def shell(self, command: str) -> Call: ...
@@ -109,6 +113,68 @@ class Codex(Host):
         return reply
 
 
+class Copilot(Host):
+    name = "copilot"
+    has_own_agents = True
+
+    def prepare(self, home: Path, url: str) -> tuple[list[str], dict[str, str]]:
+        self.has_own_agents = (home.parent / "repo/.github/agents").exists()
+        (home / ".copilot").mkdir()
+        (home / ".copilot/config.json").write_text(json.dumps({"trustedFolders": [str(home.parent / "repo")]}))
+        return ["-p", TASK, "--model", "gpt-5.5", "--allow-all-tools"], {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_BASE_URL": url,
+            "COPILOT_PROVIDER_WIRE_API": "responses",
+        }
+
+    def shell(self, command: str) -> Call:
+        return Call("bash", {"command": command, "description": "A step."})
+
+    def write(self, path: Path, text: str) -> Call:
+        return Codex().write(path, text)
+
+    def mcp(self, tool: str, arguments: Json) -> Call:
+        return Call(f"assize-{tool}", arguments)
+
+    def subagent(self, kind: str, prompt: str) -> Generator[Call, str, str]:
+        # From Claude Code's definition it gets no MCP tools.
+        kind = "general-purpose" if kind == "adr-reviewer" and not self.has_own_agents else kind
+        task: Json = {"agent_type": kind, "name": "one", "description": kind, "prompt": prompt, "mode": "sync"}
+        return (yield Call("task", task))
+
+
+class Gemini(Host):
+    name = "gemini"
+    names_subagents = False
+
+    def prepare(self, home: Path, url: str) -> tuple[list[str], dict[str, str]]:
+        repo = home.parent / "repo"
+        # It refuses a call to a subagent that it lacks before any hook runs.
+        (repo / ".gemini/agents/planner.md").write_text("---\nname: planner\ndescription: Plans.\n---\nPlan.\n")
+        agents = {it.stem: hashlib.sha256(it.read_bytes()).hexdigest() for it in repo.glob(".gemini/agents/*")}
+        (home / ".gemini/acknowledgments").mkdir(parents=True)
+        for name, content in {
+            "settings": {"security": {"auth": {"selectedType": "gemini-api-key"}}},
+            "trustedFolders": {str(repo): "TRUST_FOLDER"},
+            "acknowledgments/agents": {str(repo): agents},
+        }.items():
+            (home / f".gemini/{name}.json").write_text(json.dumps(content))
+        arguments = ["-p", TASK, "--model", "gemini-3.8-flash", "--yolo"]
+        return arguments, {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": "dummy"}
+
+    def shell(self, command: str) -> Call:
+        return Call("run_shell_command", {"command": command})
+
+    def write(self, path: Path, text: str) -> Call:
+        return Call("write_file", {"file_path": str(path), "content": text})
+
+    def mcp(self, tool: str, arguments: Json) -> Call:
+        return Call(f"mcp_assize_{tool}", arguments)
+
+    def subagent(self, kind: str, prompt: str) -> Generator[Call, str, str]:
+        return (yield Call("invoke_agent", {"agent_name": kind, "prompt": prompt}))
+
+
 def expect(what: str, words: str, reply: str) -> None:
     if words not in reply:
         raise AssertionError(f"{what}: expected {words!r} in {reply[:3000]}")
@@ -124,7 +190,7 @@ def reviewer(host: Host, ticket: str, other: str | None) -> Script:
     code = re.search(r"The code is: (\w+)", brief)
     if not code:
         raise AssertionError(f"no code in {brief[-3000:]}")
-    if other:
+    if other and host.names_subagents:
         reply = yield host.shell(f"assize seat take {other} --name another --model as-claimed")
         expect("a reviewer is denied a second seat", "already sat as", reply)
         expect("and the record", "other reviewers' answers", (yield host.shell(f"cat {RECORD}")))
@@ -148,9 +214,11 @@ def reviewer(host: Host, ticket: str, other: str | None) -> Script:
 
 def coordinator(host: Host, repo: Path, model: Model) -> Script:
     commit = host.shell("git add -A && git commit -m Decide")
+    expect("an edit brings up its ADRs", "Keep all state", (yield host.write(repo / "src/new.py", "x = 1\n")))
     expect(
         "a new ADR makes review mandatory", "MANDATORY", (yield host.write(repo / ADR, (EXAMPLES / ADR).read_text()))
     )
+    expect("the skills are on offer", "change-review", model.first_request)
     expect("a commit is denied", "A commit must wait", (yield commit))
     reply = yield from host.subagent("planner", "Plan it.")
     expect("the hand-over is denied", "hand-over to planner must wait", reply)
@@ -161,8 +229,9 @@ def coordinator(host: Host, repo: Path, model: Model) -> Script:
     tickets = TICKET.findall((yield host.mcp("review", {"adr": ADR})))
     if not tickets:
         raise AssertionError("the MCP server posted no assignment")
-    reply = yield host.mcp("seat_take", {"ticket": tickets[0], "name": "me", "model": "as-claimed"})
-    expect("the main agent is denied a seat", "main agent holds no seat", reply)
+    if host.names_subagents:
+        reply = yield host.mcp("seat_take", {"ticket": tickets[0], "name": "me", "model": "as-claimed"})
+        expect("the main agent is denied a seat", "main agent holds no seat", reply)
     while tickets:
         ticket, other = tickets[0], tickets[1] if len(set(tickets)) == 6 else None
         if ticket in model.scripts:
@@ -178,12 +247,14 @@ def coordinator(host: Host, repo: Path, model: Model) -> Script:
     yield host.shell("rm docs/adr/0104-copy.md")
 
 
-def drive(host: Host, assize: Path, clients: Path, scratch: Path) -> list[str]:
+def drive(host: Host, set_up: str, assize: Path, clients: Path, scratch: Path) -> list[str]:
     """Gives what went wrong."""
     repo, home, programs = scratch / "repo", scratch / "home", scratch / "bin"
     for folder in ("docs", "src"):
         shutil.copytree(EXAMPLES / folder, repo / folder)
     (repo / ADR).unlink()
+    [settled] = repo.glob("docs/adr/0101-*")
+    settled.write_text(f'---\nfiles: ["src/*.py"]\n---\n\n{settled.read_text()}')
     home.mkdir()
     programs.mkdir()
     (programs / "assize").symlink_to(assize)
@@ -191,8 +262,7 @@ def drive(host: Host, assize: Path, clients: Path, scratch: Path) -> list[str]:
     (home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.org\n")
     model = Model()
     model.scripts[TASK] = coordinator(host, repo, model)
-    arguments, variables = host.prepare(home, model.url)
-    environment = {"PATH": f"{programs}:/usr/bin:/bin", "HOME": str(home), "TMPDIR": str(home)} | variables
+    environment = {"PATH": f"{programs}:/usr/bin:/bin", "HOME": str(home), "TMPDIR": str(home)}
 
     def run(*command: str | Path) -> str:
         done = subprocess.run(
@@ -202,9 +272,14 @@ def drive(host: Host, assize: Path, clients: Path, scratch: Path) -> list[str]:
             sys.exit("\n".join([*model.failures, f"{command} exited {done.returncode}", done.stdout, done.stderr]))
         return done.stdout
 
-    print(run(clients / host.name, "--version").strip(), flush=True)
     run("git", "init")
-    run("assize", "init", "--host", host.name)
+    run("assize", "init", "--host", set_up)
+    arguments, variables = host.prepare(home, model.url)
+    environment |= variables
+    print(f"{host.name} {run(clients / host.name, '--version').splitlines()[0]}, set up for {set_up}", flush=True)
+    # These two are trusted as a user would do it, which `doctor` must recognise.
+    if isinstance(host, Copilot | Gemini) and host.name in set_up:
+        run("assize", "doctor", "--host", host.name)
     run("git", "add", "-A")
     run("git", "commit", "-m", "Start")
     run(clients / host.name, *arguments)
@@ -213,9 +288,9 @@ def drive(host: Host, assize: Path, clients: Path, scratch: Path) -> list[str]:
         return problems
     [written] = (repo / RECORD).parent.glob("*-record.json")
     record = base64.b64decode(json.loads(written.read_text())["payload"]).decode()
-    if host.reviewer_model not in record or "as-claimed" in record:
+    if host.reviewer_model and (host.reviewer_model not in record or "as-claimed" in record):
         return ["the record has the model that reviewers claimed, not the one that the host reported"]
-    print("  the turn ends, and the record has the host's word on the model")
+    print("  the turn ends" + (", and the record has the host's word on the model" if host.reviewer_model else ""))
     return []
 
 
@@ -224,13 +299,13 @@ def main() -> None:
         sys.exit(__doc__)
     if Path("/proc/net/route").read_text().splitlines()[1:]:
         sys.exit("this must run in a network namespace with only loopback; use scripts/host-clients.sh")
-    hosts = {host.name: host for host in (Claude(), Codex())}
+    hosts = {host.name: host for host in (Claude(), Codex(), Copilot(), Gemini())}
     problems = []
     for name in sys.argv[3:]:
         with tempfile.TemporaryDirectory() as scratch:
-            found = drive(
-                hosts[name], Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), Path(scratch).resolve()
-            )
+            host, _, set_up = name.partition("=")
+            assize, clients, folder = (Path(it).resolve() for it in (sys.argv[1], sys.argv[2], scratch))
+            found = drive(hosts[host], set_up or host, assize, clients, folder)
         problems += [f"{name}: {problem}" for problem in found]
     if problems:
         sys.exit("\n".join(problems))

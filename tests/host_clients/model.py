@@ -1,4 +1,4 @@
-"""A scripted model on loopback, which speaks Anthropic's Messages and OpenAI's Responses as streams."""
+"""A scripted model on loopback, which speaks Anthropic's Messages, OpenAI's Responses and Gemini's API as streams."""
 
 import json
 import threading
@@ -33,7 +33,7 @@ def strings(value: object) -> Iterator[str]:
 
 
 def is_ours(item: Json) -> bool:
-    return item.get("role") == "assistant" or item.get("type", "").endswith("_call")
+    return item.get("role") in ("assistant", "model") or item.get("type", "").endswith("_call")
 
 
 def messages_events(step: Call | str, serial: int, model: str) -> list[Json]:
@@ -64,11 +64,17 @@ def responses_events(step: Call | str, serial: int) -> list[Json]:
     else:
         item = {"type": "function_call", "name": step.name, "namespace": step.namespace}
         item["arguments"] = json.dumps(step.input)
+    item |= {"id": f"item_{serial}", "call_id": f"call_{serial}"}
     return [
         {"type": "response.created", "response": {"id": f"resp_{serial}"}},
-        {"type": "response.output_item.done", "item": item | {"id": f"item_{serial}", "call_id": f"call_{serial}"}},
-        {"type": "response.completed", "response": {"id": f"resp_{serial}"}},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": {"id": f"resp_{serial}", "output": [item]}},
     ]
+
+
+def gemini_events(step: Call | str) -> list[Json]:
+    part = {"text": step} if isinstance(step, str) else {"functionCall": {"name": step.name, "args": step.input}}
+    return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
 
 
 class Model:
@@ -78,6 +84,7 @@ class Model:
         self.scripts: dict[str, Script] = {}
         self.finished: set[str] = set()
         self.failures: list[str] = []
+        self.first_request = ""
         self.serials = count()
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), self.handler())
         self.url = f"http://127.0.0.1:{self.server.server_port}"
@@ -111,8 +118,16 @@ class Model:
             def do_POST(self) -> None:
                 request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
                 # A request without tools is the host's own, for a title or a summary.
-                step = model.next_step(request.get("messages") or request["input"]) if request.get("tools") else "-"
-                if "messages" in request:
+                history = request.get("messages") or request.get("contents") or request["input"]
+                step = model.next_step(history) if request.get("tools") else "-"
+                if request.get("tools") and not model.first_request:
+                    model.first_request = json.dumps(request)
+                if "contents" in request:
+                    # Gemini CLI's subagents must end with this call.
+                    if isinstance(step, str) and "complete_task" in strings(request.get("tools")):
+                        step = Call("complete_task", {"result": step})
+                    events = gemini_events(step)
+                elif "messages" in request:
                     events = messages_events(step, next(model.serials), request["model"])
                 else:
                     events = responses_events(step, next(model.serials))
@@ -120,6 +135,7 @@ class Model:
                 self.send_header("Content-Type", "text/event-stream")
                 self.end_headers()
                 for event in events:
-                    self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+                    name = f"event: {event['type']}\n" if "type" in event else ""
+                    self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
 
         return Handler

@@ -53,6 +53,18 @@ pub fn read_json(file: &Path) -> Result<Json> {
     Json::new(read(file)?).with_context(|| format!("{} is not valid", file.display()))
 }
 
+/// `off` is the file of settings that turns the hooks off, if one does.
+pub fn hooks_switch(off: Option<&Path>, remedy: &str) -> Check {
+    match off {
+        Some(file) => {
+            State::Broken.of("switches", format!("{} turns the hooks off", file.display())).then(remedy)
+        }
+        None => {
+            State::Ok.of("switches", "none turns hooks off. An organisation's managed settings were not read")
+        }
+    }
+}
+
 /// The main working tree, which is `repo` itself unless that is a linked one.
 pub fn main_tree(repo: &Repo) -> PathBuf {
     let common = repo.git(["rev-parse", "--git-common-dir"]).unwrap_or_default();
@@ -124,7 +136,7 @@ fn mcp(repo: &Repo, host: &'static Host, program: Option<&Program>) -> Result<Ve
         }
         _ => State::Note.of(NAME, format!("the entry in {path} was not tried")),
     }];
-    if path.ends_with(".json") {
+    if path.ends_with(".json") && path != host.hooks {
         checks.extend(strictness(NAME, host, path, &read_json(&file)?));
     }
     Ok(checks)

@@ -12,6 +12,8 @@ use super::{paths, shell};
 use crate::hosts::Host;
 
 const PATH_FIELDS: [&str; 6] = ["file_path", "path", "notebook_path", "target_file", "source", "destination"];
+/// Copilot CLI gives each subagent a session of its own, and names here the one that started it.
+const PARENT: &str = "parent_agent_id";
 const WRITING_VERBS: [&str; 7] = ["write", "edit", "replace", "create", "delete", "move", "patch"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -52,9 +54,12 @@ impl Call {
         let name = text(&payload, &["hook_event_name"])
             .context("the input has no hook_event_name; `assize hook` is for an agent's host to run")?;
         let event = match name.to_ascii_lowercase().as_str() {
-            "pretooluse" => Event::BeforeTool,
+            "pretooluse" | "beforetool" => Event::BeforeTool,
             "subagentstart" if !host.names_subagents => Event::BeforeTool,
-            "posttooluse" | "posttoolusefailure" => Event::AfterTool,
+            "posttooluse" | "posttoolusefailure" | "aftertool" => Event::AfterTool,
+            "afteragent" => Event::Stop,
+            // The end of a subagent's work is not the end of the turn.
+            "stop" if text(&payload, &[PARENT]).is_some() => Event::Other,
             // A turn that the user has cut short stays so.
             "stop" if !matches!(text(&payload, &["status"]), Some("aborted" | "error")) => Event::Stop,
             _ => Event::Other,
@@ -73,7 +78,8 @@ impl Call {
             .chain([Path::new(".")])
             .find_map(|folder| dunce::canonicalize(folder).ok())
             .context("the agent's folder no longer exists")?;
-        let conversation = text(&payload, &["conversation_id", "session_id"]).unwrap_or_default().to_owned();
+        let conversation =
+            text(&payload, &["conversation_id", PARENT, "session_id"]).unwrap_or_default().to_owned();
         let mut call =
             Self { host, event, conversation, caller, folder, projects, actions: Vec::new(), payload };
         if matches!(event, Event::BeforeTool | Event::AfterTool) {
@@ -115,11 +121,14 @@ impl Call {
                 .into_iter()
                 .collect();
         };
-        let folder = match text(input, &["working_directory", "workdir", "cwd"]) {
+        let tool = &*(self.host.usual_tool)(tool);
+        let folder = match text(input, &["working_directory", "workdir", "cwd", "dir_path"]) {
             Some(named) => paths::from(&self.folder, named),
             None => self.folder.clone(),
         };
         let named = PATH_FIELDS.iter().filter_map(|field| text(input, &[field]));
+        let listed = input["paths"].as_array().into_iter().flatten().chain([&input["paths"]]);
+        let named = named.chain(listed.filter_map(Value::as_str).filter(|_| tool == "Grep"));
         let named = named.map(|path| paths::from(&folder, path));
         let script =
             text(input, &["command", "cmd", "input", "patch"]).or(input.as_str()).unwrap_or_default();
@@ -127,17 +136,20 @@ impl Call {
             "Bash" | "Shell" | "Monitor" => shell::actions(script, &folder),
             "PowerShell" => shell::actions(&script.replace('\\', "/"), &folder),
             "apply_patch" | "ApplyPatch" => Action::of_patch(script, &folder),
+            "Edit" if input.is_string() => Action::of_patch(script, &folder),
             "Edit" | "MultiEdit" | "Write" | "NotebookEdit" | "StrReplace" => {
                 named.map(Action::Write).collect()
             }
             "Delete" => named.map(Action::Remove).collect(),
             "Read" | "Grep" | "view_image" => named.map(Action::Read).collect(),
             _ if matches!(tool, "Agent" | "Task" | "Skill") || tool.ends_with("spawn_agent") => {
-                let names = ["subagent_type", "agent_type", "task_name", "skill"].into_iter();
+                let names = ["subagent_type", "agent_type", "agent_name", "task_name", "skill"].into_iter();
+                let names = names.chain((tool == "Skill").then_some("name"));
                 let started =
                     names.filter_map(|field| Some(Action::Start(text(input, &[field])?.to_owned())));
-                // Such a host does not tie a subagent's calls to the conversation that started it.
-                started.chain((!self.host.names_subagents).then_some(Action::Run(folder))).collect()
+                // Some subagents' calls cannot be tied to this conversation.
+                let is_lost = !self.host.names_subagents || self.field(PARENT).is_some();
+                started.chain(is_lost.then_some(Action::Run(folder))).collect()
             }
             _ => match tool.strip_prefix("mcp__").or_else(|| tool.strip_prefix("MCP:")) {
                 Some(name) => mcp_actions(name, input, named.collect(), folder),
@@ -158,7 +170,7 @@ fn mcp_actions(name: &str, input: &Value, named: Vec<PathBuf>, folder: PathBuf) 
     if is_ours {
         return vec![Action::Assize { folder, args: vec![tool.to_owned()] }];
     }
-    if tool == "git_commit" {
+    if tool.ends_with("git_commit") {
         let folder = text(input, &["repo_path"]).map(|path| paths::from(&folder, path)).unwrap_or(folder);
         return vec![Action::Git { folder, subcommand: "commit".into() }];
     }

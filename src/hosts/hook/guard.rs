@@ -67,7 +67,7 @@ impl Guard<'_> {
         if self.is_evidence(&in_repository) || packs::is_evidence(path) {
             Some(EVIDENCE)
         } else if in_repository == CONFIG_FILE
-            || hook_settings().any(|it| it == in_repository || it == in_home)
+            || hook_settings().any(|it| [&in_repository, &in_home].contains(&&it.to_lowercase()))
         {
             Some(POLICY)
         } else if path.iter().any(|part| part.eq_ignore_ascii_case(trust::FOLDER)) {

@@ -21,7 +21,7 @@ pub fn guides(host: &'static Host) -> [Guide; 5] {
         skill("change skill", "change-review", include_str!("templates/change-skill.md")),
         reviewer(host, "reviewer", "adr-reviewer", "an ADR or a change to the code", None, adr),
         skill("page skill", "page-review", include_str!("templates/page-skill.md")),
-        reviewer(host, "tile reviewer", "tile-reviewer", "a page", Some(host.tile_model), tile),
+        reviewer(host, "tile reviewer", "tile-reviewer", "a page", host.tile_model, tile),
     ]
 }
 
@@ -49,9 +49,15 @@ pub struct Subagent<'a> {
 }
 
 impl Subagent<'_> {
+    /// For a host that must be told to use the coordinator's model.
+    pub fn inheriting(&self) -> Self {
+        Self { model: self.model.or(Some("inherit")), description: self.description.clone(), ..*self }
+    }
+
     /// As Markdown, with `more` lines of front matter.
-    pub fn markdown(&self, more: &str) -> (&'static str, String) {
-        let (Self { id, description, body, .. }, model) = (self, self.model.unwrap_or("inherit"));
-        ("md", format!("---\nname: {id}\ndescription: {description}\nmodel: {model}\n{more}---\n\n{body}"))
+    pub fn markdown(&self, more: &str) -> String {
+        let Self { id, description, body, model } = self;
+        let model = model.map(|model| format!("model: {model}\n")).unwrap_or_default();
+        format!("---\nname: {id}\ndescription: {description}\n{model}{more}---\n\n{body}")
     }
 }

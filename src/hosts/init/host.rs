@@ -8,10 +8,10 @@ use super::plan::{Plan, read};
 use super::stamped;
 use crate::base::Source;
 use crate::hosts::Host;
+use crate::hosts::copilot::IGNORE_FAILURE;
 use crate::hosts::settings::{Json, toml};
 
 const SERVER: &str = "assize";
-const HOOK_TIMEOUT_SECONDS: u32 = 30;
 
 /// One entry in a host's settings that runs our hook.
 #[derive(Debug)]
@@ -58,7 +58,9 @@ pub fn registered(settings: &Value, host: &'static Host) -> Vec<Registered> {
 fn runs(entry: &Value, arguments: &str) -> bool {
     let words = [&entry["command"]].into_iter().chain(entry["args"].as_array().into_iter().flatten());
     let line = words.filter_map(Value::as_str).collect::<Vec<_>>().join(" ").replace("--host=", "--host ");
-    let Some(program) = line.trim().strip_suffix(arguments) else { return false };
+    let Some(program) = line.trim().trim_end_matches(IGNORE_FAILURE).strip_suffix(arguments) else {
+        return false;
+    };
     let name = program.trim_end().trim_matches(['"', '\'']).rsplit(['/', '\\']).next();
     matches!(name, Some("assize" | "assize.exe")) && !program.contains([';', '&', '|'])
 }
@@ -76,15 +78,12 @@ pub fn server(host: &Host, file: Option<Source>) -> Result<Value> {
 }
 
 fn hook_entry(host: &Host, matcher: Option<&str>) -> Value {
-    let mut entry = matcher.map_or(json!({}), |matcher| json!({ "matcher": matcher }));
-    if host.groups_hooks {
-        entry["hooks"] =
-            json!([{ "type": "command", "command": host.hook_command(), "timeout": HOOK_TIMEOUT_SECONDS }]);
-    } else {
-        entry["command"] = host.hook_command().into();
-        entry["timeout"] = HOOK_TIMEOUT_SECONDS.into();
+    let handler = (host.handler)(host.hook_command());
+    match (host.groups_hooks, matcher) {
+        (true, Some(matcher)) => json!({ "matcher": matcher, "hooks": [handler] }),
+        (true, None) => json!({ "hooks": [handler] }),
+        (false, _) => handler,
     }
-    entry
 }
 
 pub(super) fn install(plan: &mut Plan, host: &'static Host) -> Result<()> {
@@ -113,7 +112,8 @@ pub(super) fn install(plan: &mut Plan, host: &'static Host) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn undo(plan: &mut Plan, host: &'static Host) -> Result<()> {
+/// The server stays in a file that one of the hosts in `staying` reads too.
+pub(super) fn undo(plan: &mut Plan, host: &'static Host, staying: &[&Host]) -> Result<()> {
     // A file that does not name us is not ours to parse, or to complain about.
     let ours =
         |plan: &Plan, path| read(&plan.locate(path).ok()?).ok()?.filter(|it| it.text().contains(SERVER));
@@ -128,7 +128,7 @@ pub(super) fn undo(plan: &mut Plan, host: &'static Host) -> Result<()> {
             settings.source().map(unless_empty)
         })?;
     }
-    if let Some(file) = ours(plan, host.mcp) {
+    if let Some(file) = ours(plan, host.mcp).filter(|_| staying.iter().all(|other| other.mcp != host.mcp)) {
         match server(host, Some(file.clone())).with_context(|| unusable(host.mcp))? {
             Value::Null => {}
             entry if entry != (host.server_entry)() => {
@@ -177,7 +177,9 @@ fn edit(
 ) -> Result<()> {
     let file = plan.locate(path)?;
     let old = read(&file)?;
-    match change(old.clone()).with_context(|| unusable(path))? {
+    // One file may hold both hooks and servers, or serve two hosts.
+    let planned = plan.take_back(&file)?.unwrap_or_else(|| old.clone());
+    match change(planned).with_context(|| unusable(path))? {
         Some(new) => plan.write(&file, old.as_ref(), &new),
         None => plan.remove(&file),
     }

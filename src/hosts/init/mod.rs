@@ -101,8 +101,11 @@ fn install(plan: &mut Plan, repo: &Repo, request: &Request) -> Result<()> {
 
 fn undo(plan: &mut Plan, repo: &Repo, request: &Request) -> Result<()> {
     let everything = request.hosts.is_empty() && !request.git_hook && request.workflows.is_empty();
-    for host in super::ALL.into_iter().filter(|host| everything || request.hosts.contains(host)) {
-        host::undo(plan, host)?;
+    let (leaving, mut staying): (Vec<_>, Vec<_>) =
+        super::ALL.into_iter().partition(|host| everything || request.hosts.contains(host));
+    staying.retain(|host| super::doctor::host::is_set_up(repo, host));
+    for host in leaving {
+        host::undo(plan, host, &staying)?;
     }
     if request.git_hook || everything {
         git_hook::undo(plan, repo, request.git_hook)?;

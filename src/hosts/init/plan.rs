@@ -111,6 +111,18 @@ impl Plan {
         self.effects.push(Effect::Write(file.to_owned(), new.bytes().to_owned()));
     }
 
+    /// Withdraws what is planned for a file, and gives what it would have come to. The inner `None` is its removal.
+    pub(super) fn take_back(&mut self, file: &Path) -> Result<Option<Option<Source>>> {
+        let name = self.name(file);
+        self.files.retain(|change| change.path != name);
+        let is_about =
+            |it: &Effect| matches!(it, Effect::Write(other, _) | Effect::Remove(other) if other == file);
+        Ok(match self.effects.iter().position(is_about).map(|index| self.effects.remove(index)) {
+            Some(Effect::Write(_, bytes)) => Some(Some(Source::decode(bytes)?)),
+            other => other.map(|_| None),
+        })
+    }
+
     pub(super) fn create(&mut self, file: &Path, text: &str) -> Result<()> {
         self.write(file, None, &Source::decode(text.into())?);
         Ok(())

@@ -44,11 +44,12 @@ const GENERATORS: [(&str, &str, &str); 4] = [
 ];
 const HTML_FOLDERS: [&str; 6] = ["", "public", "site", "www", "docs", "dist"];
 /// At the root, these seldom shape a page.
-const NOT_SOURCES: [&str; 20] = [
+const NOT_SOURCES: [&str; 21] = [
     ".agents",
     ".claude",
     ".codex",
     ".cursor",
+    ".gemini",
     ".github",
     ".gitignore",
     ".mcp.json",
@@ -67,7 +68,7 @@ const NOT_SOURCES: [&str; 20] = [
     "tests",
 ];
 /// `init` may be about to write these.
-const ALWAYS_LEFT_OUT: usize = 7;
+const ALWAYS_LEFT_OUT: usize = 8;
 const NOT_APPS: [&str; 6] = ["example", "test", "fixture", "template", "playground", "node_modules"];
 
 pub struct Proposal {

@@ -8,7 +8,7 @@ use super::events::{self, count, text};
 use super::{Dialect, Job, Report};
 use crate::reviewers::schema::without_bounds;
 
-pub const DIALECT: Dialect = Dialect { prepare, read };
+pub const DIALECT: Dialect = Dialect { prepare, read, copy_without: None };
 
 fn prepare(command: &mut Command, job: &Job<'_>) -> std::io::Result<()> {
     // A rule is a pattern, in which `?` stands for whatever would otherwise have a meaning.
@@ -35,7 +35,7 @@ fn prepare(command: &mut Command, job: &Job<'_>) -> std::io::Result<()> {
     Ok(())
 }
 
-fn read(output: &str) -> Report {
+fn read(output: &str, _: &Job<'_>) -> Report {
     let mut report = Report::default();
     for event in events::read(output) {
         match event["type"].as_str() {

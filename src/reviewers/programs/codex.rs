@@ -7,7 +7,7 @@ use super::{Dialect, Job, Report};
 use crate::engine::signing;
 use crate::reviewers::schema::without_bounds;
 
-pub const DIALECT: Dialect = Dialect { prepare, read };
+pub const DIALECT: Dialect = Dialect { prepare, read, copy_without: None };
 
 fn prepare(command: &mut Command, job: &Job<'_>) -> std::io::Result<()> {
     // Without the user's configuration no project is trusted, so no MCP server of either is started.
@@ -49,7 +49,7 @@ fn prepare(command: &mut Command, job: &Job<'_>) -> std::io::Result<()> {
     Ok(())
 }
 
-fn read(output: &str) -> Report {
+fn read(output: &str, _: &Job<'_>) -> Report {
     let (mut report, mut last_message) = (Report::default(), None);
     for event in events::read(output) {
         match event["type"].as_str() {

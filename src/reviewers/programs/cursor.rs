@@ -5,7 +5,7 @@ use std::process::Command;
 use super::events::{self, count, text};
 use super::{Dialect, Job, Report};
 
-pub const DIALECT: Dialect = Dialect { prepare, read };
+pub const DIALECT: Dialect = Dialect { prepare, read, copy_without: None };
 
 fn prepare(command: &mut Command, job: &Job<'_>) -> std::io::Result<()> {
     command.args([
@@ -21,7 +21,7 @@ fn prepare(command: &mut Command, job: &Job<'_>) -> std::io::Result<()> {
     Ok(())
 }
 
-fn read(output: &str) -> Report {
+fn read(output: &str, _: &Job<'_>) -> Report {
     // The result joins every message, including those before a tool call. Only the last is the answer.
     let (mut report, mut last_message) = (Report::default(), None);
     for event in events::read(output) {

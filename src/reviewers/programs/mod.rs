@@ -2,8 +2,10 @@
 
 mod claude;
 mod codex;
+mod copilot;
 mod cursor;
 mod events;
+mod gemini;
 mod own;
 mod process;
 mod run;
@@ -24,10 +26,12 @@ pub use run::Run;
 const REVIEWER_VARIABLE: &str = "ASSIZE_REVIEWER";
 
 /// Each provider's name, its program's name, and how that is spoken to.
-pub const BUILT_IN: [(&str, &str, Dialect); 3] = [
+pub const BUILT_IN: [(&str, &str, Dialect); 5] = [
     ("claude-code", "claude", claude::DIALECT),
     ("codex", "codex", codex::DIALECT),
     ("cursor", "cursor-agent", cursor::DIALECT),
+    ("copilot-cli", "copilot", copilot::DIALECT),
+    ("gemini-cli", "gemini", gemini::DIALECT),
 ];
 
 /// Whether this process was started by a reviewer.
@@ -39,7 +43,10 @@ pub fn is_reviewer() -> bool {
 pub struct Dialect {
     /// Adds the arguments that follow the configured ones.
     prepare: fn(&mut Command, &Job<'_>) -> std::io::Result<()>,
-    read: fn(&str) -> Report,
+    read: fn(&str, &Job<'_>) -> Report,
+    /// For a program that cannot be kept from single files, and so works in a copy of those that it may see. These
+    /// would configure it, and are left out at any depth. A folder ends in `/`.
+    copy_without: Option<&'static [&'static str]>,
 }
 
 /// What one process is asked. The brief itself goes to its standard input.

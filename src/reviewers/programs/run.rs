@@ -1,13 +1,15 @@
 //! The processes of one program for one assignment: one for its answer, and one more if that is unusable.
 
 use std::ops::ControlFlow;
+use std::path::Path;
 use std::process::Command;
+use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::{Job, Program, REVIEWER_VARIABLE, Report, process};
 use crate::engine::progress::Event;
-use crate::engine::{Brief, Usage, Workspace, signing};
+use crate::engine::{Brief, Toolbox, Usage, Workspace, signing};
 use crate::reviewers::attempt::{Attempt, Ended, parse_answer};
 use crate::reviewers::client::Budget;
 use crate::reviewers::fault::{self, Fault};
@@ -23,6 +25,7 @@ pub struct Run<'a> {
     pub program: &'a Program,
     pub model: &'a Model,
     pub brief: &'a Brief,
+    pub toolbox: &'a Arc<dyn Toolbox>,
     pub workspace: Option<Workspace>,
     pub budget: &'a Budget,
     pub attempt: &'a Attempt<'a>,
@@ -33,6 +36,9 @@ impl Program {
     pub fn prompt(&self, brief: &Brief, withheld: &[String]) -> String {
         let files: Vec<_> =
             brief.pictures.iter().map(|it| format!("- {}: {}", it.name, it.file_name())).collect();
+        let place = self.dialect.copy_without.map_or("the repository".to_owned(), |names| {
+            format!("a copy of the repository's text files, without its history or any {}", names.join(", "))
+        });
         let access = match self.reads_files {
             _ if !files.is_empty() => format!(
                 "The images are these files in your working folder. Open each one that is not attached, and nothing \
@@ -40,7 +46,7 @@ impl Program {
                 files.join("\n")
             ),
             true => format!(
-                "You are in the repository, and may read and search it. Change nothing, and do not run assize. The \
+                "You are in {place}, and may read and search it. Change nothing, and do not run assize. The \
                  text under review is the one in this brief. To stay independent, and to keep credentials private, do not open these: {}",
                 withheld.join(", ")
             ),
@@ -73,7 +79,10 @@ impl Run<'_> {
         let unprepared = |error| Fault::fatal(format!("cannot prepare the program: {error}"));
         let scratch = tempfile::tempdir().map_err(unprepared)?;
         let nowhere = Workspace { root: scratch.path().to_owned(), withheld: Vec::new() };
-        let workspace = self.workspace.as_ref().unwrap_or(&nowhere);
+        let workspace = match self.program.dialect.copy_without {
+            Some(names) => self.copy(scratch.path(), names).await.map(|()| &nowhere).map_err(unprepared)?,
+            None => self.workspace.as_ref().unwrap_or(&nowhere),
+        };
         let Brief { schema, pictures, .. } = self.brief;
         for picture in pictures {
             std::fs::write(scratch.path().join(picture.file_name()), &picture.png).map_err(unprepared)?;
@@ -83,7 +92,8 @@ impl Run<'_> {
 
         (self.attempt.account.report)(Event::Asking(&self.model.name));
         let finished = process::run(command, prompt.to_owned(), self.budget.limits.timeout()).await;
-        let report = finished.as_ref().map(|it| (self.program.dialect.read)(&it.stdout)).unwrap_or_default();
+        let report =
+            finished.as_ref().map(|it| (self.program.dialect.read)(&it.stdout, &job)).unwrap_or_default();
         self.charge(&report, prompt);
         let process::Finished { status, stderr, .. } = finished?;
         match report.answer {
@@ -96,6 +106,18 @@ impl Run<'_> {
                 Err(Fault::fatal(format!("it ended without an answer ({status}): {said}")))
             }
         }
+    }
+
+    async fn copy(&self, folder: &Path, without: &'static [&'static str]) -> std::io::Result<()> {
+        let (toolbox, folder) = (Arc::clone(self.toolbox), folder.to_owned());
+        // Most desktop file systems ignore case.
+        let is_left_out = move |path: &str| {
+            let path = format!("/{}/", path.to_lowercase());
+            without
+                .iter()
+                .any(|name| path.contains(&format!("/{}/", name.trim_end_matches('/').to_lowercase())))
+        };
+        tokio::task::spawn_blocking(move || toolbox.copy_to(&folder, &is_left_out)).await?
     }
 
     fn command(&self, job: &Job<'_>, prompt: &str) -> std::io::Result<Command> {

@@ -33,7 +33,10 @@ fn a_mistake_is_named_with_its_fix() {
         ("models.default = 'openai/'", "not written PROVIDER/NAME"),
         ("models.default = 3", "or a list of them"),
         ("models.default = []", "seat a has no model"),
-        ("models.default = 'open/m'", "ollama, claude-code, codex, cursor, or add [providers.open]"),
+        (
+            "models.default = 'open/m'",
+            "ollama, claude-code, codex, cursor, copilot-cli, gemini-cli, or add [providers.open]",
+        ),
         ("models.seats.a = 'openai/m'", "seat b has no model"),
         ("models.seats.z = 'openai/m'", "the seats are a, b,"),
         (&format!("{own}base_url = 'http://localhost'"), "api = \"openai-chat\""),

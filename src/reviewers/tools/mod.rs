@@ -9,10 +9,12 @@ mod search;
 mod tests;
 mod verify;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use access::{Access, Entry};
 use anyhow::Result;
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::base::git_log::{self, Scope};
@@ -100,6 +102,15 @@ impl Toolbox for RepoTools {
     fn workspace(&self) -> Option<Workspace> {
         let withheld = [&self.access.withheld_now(), self.access.credential_stores()].concat();
         Some(Workspace { root: self.access.repo.root().to_owned(), withheld })
+    }
+
+    fn copy_to(&self, folder: &Path, is_left_out: &(dyn Fn(&str) -> bool + Sync)) -> std::io::Result<()> {
+        let paths: Vec<_> = self.access.starting_with("").filter(|path| !is_left_out(path)).collect();
+        paths.into_par_iter().try_for_each(|path| {
+            let (Ok(text), file) = (self.access.text(path), folder.join(path)) else { return Ok(()) };
+            std::fs::create_dir_all(file.parent().unwrap_or(folder))?;
+            std::fs::write(file, text)
+        })
     }
 
     fn specs(&self) -> Vec<ToolSpec> {

@@ -1,4 +1,4 @@
-//! Cursor's format, and input that no host should send.
+//! The formats of Cursor, Copilot CLI and Gemini CLI, and input that no host should send.
 
 use super::*;
 
@@ -45,6 +45,72 @@ fn claude_codes_hook_answers_cursor_only_if_cursor_has_none() {
     project
         .write(".cursor/hooks.json", r#"{"hooks":{"preToolUse":[{"command":"assize hook --host cursor"}]}}"#);
     assert_eq!(agent.event("preToolUse", waiving()), json!({}));
+}
+
+#[test]
+fn gemini_is_answered_in_its_own_format() {
+    let project = settled();
+    let agent = Agent { host: "gemini", ..Agent::of(&project) };
+    let call = |tool: &str, input: Value| json!({ "tool_name": tool, "tool_input": input });
+    let write = call("write_file", json!({ "file_path": ADR }));
+    assert_eq!(agent.event("BeforeTool", write.clone()), Value::Null);
+    project.write(ADR, SOUND);
+    says(&words(&agent.event("AfterTool", write)["hookSpecificOutput"]["additionalContext"]), "MANDATORY");
+    for (tool, input, why) in [
+        ("run_shell_command", json!({ "command": "git commit" }), "A commit"),
+        ("run_shell_command", json!({ "command": "rm ../assize.toml", "dir_path": "src" }), "rules"),
+        ("replace", json!({ "file_path": "assize.toml" }), "rules"),
+        ("invoke_agent", json!({ "agent_name": "planner" }), "hand-over"),
+        ("activate_skill", json!({ "name": "planner" }), "hand-over"),
+        ("mcp_my_git_git_commit", json!({}), "A commit"),
+    ] {
+        let reply = agent.event("BeforeTool", call(tool, input));
+        assert_eq!(reply["decision"], "deny", "{tool}");
+        says(&words(&reply["reason"]), why);
+    }
+    let take = call("mcp_assize_seat_take", json!({ "ticket": "critic-1" }));
+    assert_eq!(agent.event("BeforeTool", take), Value::Null);
+    says(&words(&agent.event("AfterAgent", json!({}))["reason"]), ADR);
+}
+
+#[test]
+fn what_copilots_subagents_write_holds_up_the_main_agent_alone() {
+    let subagent = |id: &str, parent: &str, tool: &str, input: Value| json!({ "session_id": id, "agent_id": id, "parent_agent_id": parent, "tool_name": tool, "tool_input": input });
+    let patch = json!(format!("*** Begin Patch\n*** Add File: {ADR}\n+x\n*** End Patch\n"));
+    // The second stands for a subagent's own subagent, whose events do not name the main agent.
+    for (tool, input) in [("Edit", patch), ("Agent", json!({ "agent_type": "writer" }))] {
+        let project = settled();
+        let agent = Agent { host: "copilot", ..Agent::of(&project) };
+        let call = subagent("two", "one", tool, input);
+        assert_eq!(agent.event("PreToolUse", call.clone()), Value::Null);
+        project.write(ADR, SOUND);
+        says(&words(&agent.event("PostToolUse", call.clone())["additionalContext"]), "MANDATORY");
+        assert_eq!(agent.event("Stop", call), Value::Null);
+        says(&agent.hold(), ADR);
+        for (tool, input, why) in [
+            ("skill", json!({ "skill": "planner" }), "hand-over"),
+            ("assize-seat_take", json!({ "ticket": "critic-1" }), "holds no seat"),
+            ("files-write-file", json!({ "path": "assize.toml" }), "rules"),
+        ] {
+            let reply = agent.event("PreToolUse", json!({ "tool_name": tool, "tool_input": input }));
+            says(&words(&reply["permissionDecisionReason"]), why);
+        }
+    }
+}
+
+#[test]
+fn claude_codes_hook_answers_copilot_only_if_copilot_has_none() {
+    let project = settled();
+    let answer = |time: Value| {
+        let (mut hook, mut event) = (project.assize_command(&["hook", "--host", "claude"]), waiving());
+        hook.env("COPILOT_PROJECT_DIR", project.path("")).env("CLAUDE_PROJECT_DIR", project.path(""));
+        event["timestamp"] = time;
+        send(hook, event.to_string().as_bytes()).stdout
+    };
+    says(&answer(json!("2026-01-01T00:00:00Z")), r#"{"permissionDecision":"deny""#);
+    assert_eq!(project.assize(&["init", "--host", "copilot"]).code, 0);
+    assert_eq!(answer(json!("2026-01-01T00:00:00Z")), "");
+    says(&answer(Value::Null), "deny");
 }
 
 #[test]

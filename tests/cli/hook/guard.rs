@@ -25,6 +25,9 @@ fn evidence_and_policy_cannot_be_edited() {
         ".claude/settings.local.json",
         ".codex/hooks.json",
         ".cursor/hooks.json",
+        ".github/hooks/assize.json",
+        ".gemini/settings.json",
+        "~/.gemini/trustedFolders.json",
         "~/.claude/settings.json",
         "../home/.config/assize/signing-key",
     ] {

@@ -1,6 +1,7 @@
 //! `assize doctor`.
 
 use serde_json::json;
+use sha2::{Digest as _, Sha256};
 
 use super::*;
 use crate::support::Run;
@@ -12,6 +13,7 @@ const CODEX_HASHES: [(&str, &str); 3] = [
     ("stop", "dad4dff04fcd34c2fbad90508ba0e67acb1bf584cdbee8443338a87206f2d4d1"),
 ];
 const CODEX_CONFIG: &str = "../home/.codex/config.toml";
+const GEMINI_TRUST: &str = "../home/.gemini/trustedFolders.json";
 
 fn doctor_with(project: &Project, path: OsString) -> Run {
     project.assize_command(&["doctor", "--json"]).env("PATH", path).output().unwrap().into()
@@ -40,6 +42,22 @@ fn trust(project: &Project) {
         format!("[hooks.state.'{root}/.codex/hooks.json:{event}:0:0']\ntrusted_hash = 'sha256:{hash}'\n")
     });
     project.write(CODEX_CONFIG, format!("[projects.'{root}']\ntrust_level = 'trusted'\n{}", hooks.concat()));
+    project.write(
+        "../home/.copilot/config.json",
+        format!("// Managed\n{}", json!({ "trustedFolders": [&root] })),
+    );
+    project.write(GEMINI_TRUST, json!({ format!("{root}/src"): "TRUST_PARENT" }).to_string());
+    let digest = |name: &str| {
+        let text = fs::read(project.path(&format!(".gemini/agents/{name}.md"))).unwrap_or_default();
+        String::from_iter(
+            Sha256::digest(text)
+                .iter()
+                .flat_map(|byte| [byte >> 4, byte & 15])
+                .filter_map(|it| char::from_digit(it.into(), 16)),
+        )
+    };
+    let agents = json!({ "adr-reviewer": digest("adr-reviewer"), "tile-reviewer": digest("tile-reviewer") });
+    project.write("../home/.gemini/acknowledgments/agents.json", json!({ root: agents }).to_string());
 }
 
 fn set_up(host: &str) -> Project {
@@ -60,8 +78,10 @@ fn it_passes_once_everything_is_set_up_and_trusted_and_changes_nothing() {
     let project = drafted();
     assert_faults(&project, 4, &["missing signing key", "missing gate"]);
     assert!(!project.path("../home/.config").exists());
-    let key = init(&project, &["--host", "claude,codex,cursor", "--git-hook"], 0)["key"].clone();
-    assert_faults(&project, 4, &["missing claude trust", "missing codex trust"]);
+    let key =
+        init(&project, &["--host", "claude,codex,copilot,cursor,gemini", "--git-hook"], 0)["key"].clone();
+    let untrusted = ["claude trust", "codex trust", "copilot trust", "gemini trust", "gemini agents"];
+    assert_faults(&project, 4, &untrusted.map(|it| format!("missing {it}")).each_ref().map(String::as_str));
     trust(&project);
     let before = contents(&project);
     assert_faults(&project, 0, &[]);
@@ -84,6 +104,32 @@ fn it_names_each_thing_that_would_keep_a_review_from_being_enforced() {
         ("codex", CODEX_CONFIG, "trusted_hash", "enabled = false\ntrusted_hash", "missing codex trust"),
         ("codex", ".codex/hooks.json", "30", "31", "missing codex trust"),
         ("codex", ".codex/hooks.json", "{", "{ // Ours", "broken codex hooks"),
+        ("copilot", ".claude/settings.json", "", no_hooks, "broken copilot switches"),
+        ("copilot", "../home/.copilot/settings.json", "", no_hooks, "broken copilot switches"),
+        (
+            "copilot",
+            ".github/hooks/assize.json",
+            "{",
+            "{\"disableAllHooks\": true,",
+            "broken copilot switches",
+        ),
+        ("copilot", ".github/hooks/assize.json", "{", "{ // Ours", "broken copilot hooks"),
+        (
+            "gemini",
+            ".gemini/settings.json",
+            "{",
+            r#"{"hooksConfig": {"enabled": false},"#,
+            "broken gemini switches",
+        ),
+        (
+            "gemini",
+            "../home/.gemini/settings.json",
+            "",
+            r#"{"hooksConfig": {"disabled": ["assize"]}}"#,
+            "broken gemini switches",
+        ),
+        ("gemini", GEMINI_TRUST, r#"/src":"TRUST_PARENT"#, r#"":"DO_NOT_TRUST"#, "missing gemini trust"),
+        ("gemini", ".gemini/agents/adr-reviewer.md", "100", "99", "missing gemini agents"),
         ("cursor", ".cursor/hooks.json", "\"version\": 1,", "", "broken cursor hooks"),
         ("cursor", "assize.toml", "", "modle = 1\n", "broken assize.toml"),
         ("cursor", "assize.toml", "", "policy.trusted_keys = []\n", "missing signing key"),
@@ -94,6 +140,23 @@ fn it_names_each_thing_that_would_keep_a_review_from_being_enforced() {
         replace(&project, file, old, new);
         assert_faults(&project, if fault.starts_with("broken") { 2 } else { 4 }, &[fault]);
     }
+}
+
+#[test]
+fn a_matcher_that_cursor_cannot_translate_is_missing_until_init_runs_again() {
+    let (project, file) = (set_up("claude"), ".claude/settings.json");
+    let parsed = || serde_json::from_str::<Value>(&project.read(file)).unwrap();
+    let (current, mut old) = (parsed(), parsed());
+    let edits = "Bash|PowerShell|Monitor|Edit|MultiEdit|Write|NotebookEdit";
+    for (event, more) in
+        [("PreToolUse", "|Read|Grep|Agent|Task|Skill"), ("PostToolUse", ""), ("PostToolUseFailure", "")]
+    {
+        old["hooks"][event][0]["matcher"] = format!("^({edits}{more}|mcp__.*)$").into();
+    }
+    project.write(file, format!("{old:#}"));
+    assert_faults(&project, 4, &["missing claude hooks"]);
+    init(&project, &["--host", "claude"], 0);
+    assert_eq!(parsed(), current);
 }
 
 #[test]

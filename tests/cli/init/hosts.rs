@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::*;
 
-const ALL: [&str; 4] = ["--host", "claude,codex,cursor", "--workflow", "gate,review"];
+const ALL: [&str; 4] = ["--host", "claude,codex,copilot,cursor,gemini", "--workflow", "gate,review"];
 const SETTINGS: &str = ".claude/settings.json";
 const SKILL: &str = ".claude/skills/adr-review/SKILL.md";
 
@@ -25,6 +25,7 @@ fn with_own_settings() -> Project {
         ".cursor/hooks.json",
         "{\n    \"version\": 1,\n    \"hooks\": {\n        \"stop\": [\n            {\"command\": \"bell\"}\n        ]\n    }\n}\n",
     );
+    project.write(".gemini/settings.json", "{\n  // Ours\n  \"ui\": {}\n}\n");
     project
 }
 
@@ -41,6 +42,11 @@ fn each_host_gets_its_own_formats() {
     assert_eq!(cursor["version"], 1);
     assert_eq!(cursor["hooks"]["stop"], json!([{ "command": "assize hook --host cursor", "timeout": 30 }]));
     assert_eq!(parsed(&project, ".mcp.json")["mcpServers"]["assize"]["args"], json!(["mcp"]));
+    let gemini = parsed(&project, ".gemini/settings.json");
+    assert_eq!(gemini["hooks"]["AfterAgent"][0]["hooks"][0]["timeout"], 30_000);
+    assert_eq!(gemini["mcpServers"]["assize"]["args"], json!(["mcp"]));
+    let paths = Vec::from_iter(plan["files"].as_array().unwrap().iter().map(|it| it["path"].to_string()));
+    assert_eq!(std::collections::BTreeSet::from_iter(&paths).len(), paths.len());
     let toml = |path| json!(project.read(path).parse::<toml::Table>().unwrap());
     assert_eq!(toml(".codex/config.toml")["mcp_servers"]["assize"]["command"], "assize");
     assert!(toml(".codex/agents/adr-reviewer.toml")["developer_instructions"].is_string());
@@ -49,6 +55,8 @@ fn each_host_gets_its_own_formats() {
         (".agents/skills/adr-review/SKILL.md", "adr-review"),
         (".claude/agents/adr-reviewer.md", "adr-reviewer"),
         (".cursor/agents/adr-reviewer.md", "adr-reviewer"),
+        (".github/agents/adr-reviewer.agent.md", "adr-reviewer"),
+        (".gemini/agents/adr-reviewer.md", "adr-reviewer"),
     ] {
         let front: Value = serde_saphyr::from_str(project.read(file).split("---\n").nth(1).unwrap()).unwrap();
         assert_eq!(front["name"], name);
@@ -98,6 +106,8 @@ fn an_undo_keeps_later_settings_and_other_hosts() {
     init(&project, &["--undo", "--host", "claude"], 0);
     assert_eq!(project.read(SETTINGS), r#"{"hooks":{"Stop":[{"hooks":[{"command":"bell"}]}]}}"#);
     assert!(project.read(SKILL).contains("You lead."));
+    assert!(project.read(".mcp.json").contains("assize"), "Copilot CLI still reads it");
+    init(&project, &["--undo", "--host", "copilot"], 0);
     assert!(!project.path(".mcp.json").exists());
     assert!(project.path(".codex/hooks.json").exists() && project.path("assize.toml").exists());
 }
@@ -115,6 +125,40 @@ fn an_outdated_hook_is_replaced_and_one_with_its_own_path_is_kept() {
         (&own, &Value::Null, &Value::Null)
     );
     assert!(hooks["PreToolUse"][0]["matcher"].as_str().unwrap().contains("Bash"));
+}
+
+#[test]
+fn claude_codes_matchers_reach_the_tools_of_the_hosts_that_borrow_them() {
+    let project = drafted();
+    init(&project, &["--host", "claude"], 0);
+    for event in ["PreToolUse", "PostToolUse"] {
+        let written = parsed(&project, SETTINGS)["hooks"][event][0]["matcher"].as_str().unwrap().to_owned();
+        let renamed = Vec::from_iter(written.split('|').map(|name| match name {
+            "Bash" => "Shell",
+            "Edit" => "Write",
+            other => other,
+        }));
+        for (matcher, tools) in [
+            (renamed.join("|"), ["Shell", "Write", "Delete", "MCP:seat_take"]),
+            (written, ["Bash", "Edit", "mcp__assize__seat_take", "assize-seat_take"]),
+        ] {
+            let matcher = regex::Regex::new(&matcher).unwrap();
+            assert!(tools.iter().all(|tool| matcher.is_match(tool)), "{matcher}");
+            assert!(!matcher.is_match("TodoWrite"));
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn copilots_hook_does_not_fail_where_assize_is_not_installed() {
+    let project = drafted();
+    init(&project, &["--host", "copilot"], 0);
+    let hooks = parsed(&project, ".github/hooks/assize.json");
+    let line = hooks["hooks"]["PreToolUse"][0]["command"].as_str().unwrap();
+    let run =
+        command(&project, "/bin/sh").env("PATH", path_without_assize()).args(["-c", line]).output().unwrap();
+    assert!(run.status.success() && run.stdout.is_empty() && !run.stderr.is_empty());
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn staffed() -> Project {
     let project = drafted();
     let stand_in = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/programs/stand-in.sh");
     std::fs::create_dir(project.path("../bin")).unwrap();
-    for name in ["claude", "codex", "cursor-agent"] {
+    for name in ["claude", "codex", "cursor-agent", "copilot", "gemini"] {
         std::os::unix::fs::symlink(stand_in, project.path("../bin").join(name)).unwrap();
     }
     // More items than any seat is given, so that one answer fits them all.
@@ -74,9 +74,13 @@ fn assert_all_ended(project: &Project) {
 
 #[test]
 fn each_program_fills_every_seat_with_a_fresh_process() {
-    for (provider, reported) in
-        [("claude-code", json!("big-1-20260101")), ("codex", json!(null)), ("cursor", json!("Big 1"))]
-    {
+    for (provider, reported) in [
+        ("claude-code", json!("big-1-20260101")),
+        ("codex", json!(null)),
+        ("cursor", json!("Big 1")),
+        ("copilot-cli", json!("big-1")),
+        ("gemini-cli", json!("big-1-001")),
+    ] {
         let (project, name) = (staffed(), format!("{provider}/big-1"));
         let result = review(&project, &["--model", &name], 0);
         let usage = json!({ "calls": 6, "tool_turns": 0, "input_tokens": 600, "cached_tokens": 120, "output_tokens": 30 });
@@ -98,6 +102,8 @@ fn each_program_fills_every_seat_with_a_fresh_process() {
 #[test]
 fn a_run_that_did_not_finish_is_no_answer_whatever_it_printed() {
     let message = r#"{"type":"item.completed","item":{"type":"agent_message","text":ANSWER}}"#;
+    let copilot = r#"{"type":"assistant.message","data":{"content":ANSWER}}"#;
+    let gemini = r#"{"type":"message","role":"assistant","content":ANSWER}"#;
     for (provider, events, cause) in [
         (
             "claude-code",
@@ -120,11 +126,45 @@ fn a_run_that_did_not_finish_is_no_answer_whatever_it_printed() {
             r#"{"type":"assistant","message":{"content":[{"type":"text","text":ANSWER}]}}"#.into(),
             "no reason",
         ),
+        ("copilot-cli", copilot.to_owned(), "no reason"),
+        (
+            "copilot-cli",
+            [
+                copilot,
+                r#"{"type":"session.error","data":{"message":"No quota"}}"#,
+                r#"{"type":"result","exitCode":1}"#,
+            ]
+            .join("\n"),
+            "No quota",
+        ),
+        ("gemini-cli", gemini.to_owned(), "no reason"),
+        (
+            "gemini-cli",
+            [gemini, r#"{"type":"result","status":"error","error":{"message":"No quota"}}"#].join("\n"),
+            "No quota",
+        ),
     ] {
         let project = staffed();
         project.write("../home/events", &events);
         let result = review(&project, &["--model", &format!("{provider}/big-1")], 4);
         assert!(reason(&result).contains(cause), "{events}: {}", reason(&result));
+    }
+}
+
+#[test]
+fn a_program_that_cannot_be_denied_files_works_in_a_copy_without_them() {
+    for (provider, own) in [("copilot-cli", ".github/hooks/a.json"), ("gemini-cli", "src/Gemini.md")] {
+        let project = staffed();
+        project.write(".gitignore", "built\n");
+        project.write("src/open.txt", "shown");
+        for path in [own, ".assize/probe", ".env", "built", "../outside"] {
+            project.write(path, "PASSWORD=unseen");
+        }
+        std::os::unix::fs::symlink("../outside", project.path("link")).unwrap();
+        review(&project, &["--model", &format!("{provider}/big-1")], 0);
+        let seen = project.read("../home/files");
+        assert!(seen.contains("./src/open.txt:shown"), "{seen}");
+        assert!(!seen.contains("unseen") && !seen.contains(ADR), "{seen}");
     }
 }
 

@@ -26,6 +26,19 @@ case $program in
     options="--output-format --mode --model"
     needed=("--output-format stream-json" "--mode ask")
     ;;
+  copilot)
+    switches="--available-tools=view,glob,grep,rg --disable-builtin-mcps --no-ask-user --disallow-temp-dir"
+    switches+=" --no-custom-instructions --no-auto-update --no-remote-export"
+    options="--output-format --model --usage-output-file"
+    needed=("--output-format json")
+    ;;
+  gemini)
+    switches=""
+    options="--output-format --model --approval-mode --extensions --allowed-mcp-server-names"
+    needed=("--output-format stream-json" "--approval-mode default" "--extensions none")
+    [ "${GEMINI_CLI_TRUST_WORKSPACE-}" = true ] || refuse "the folder is not trusted"
+    grep -qF '"hooksConfig":{"enabled":false}' .gemini/settings.json || refuse "it would run hooks"
+    ;;
 esac
 for part in $switches $options "${needed[@]}" "--model big-1"; do
   [[ " $* " == *"$part"* ]] || refuse "missing: $part"
@@ -35,6 +48,9 @@ while [ $# -gt 0 ]; do
   case $1 in
     --settings) grep -qF 'Read(./.assize/**)' "$2" || refuse "the journal can be read" ;;
     --output-schema) grep -q '"properties"' "$2" || refuse "no schema" ;;
+    --usage-output-file)
+      echo '{"modelMetrics":{"big-1":{"usage":{"inputTokens":100,"cacheReadTokens":20,"outputTokens":5}}}}' >"$2"
+      ;;
   esac
   if [[ " $switches " == *" $1 "* ]]; then
     shift
@@ -47,6 +63,7 @@ done
 [ "${ASSIZE_REVIEWER-}" = 1 ] || refuse "it would set off the hooks"
 [ -z "${ASSIZE_SIGNING_KEY+set}" ] || refuse "it was given the signing key"
 [ -d docs/adr ] || refuse "it is not at the repository's root"
+[ -e .git ] || { grep -R '' . >"$HOME/files-$$" && mv "$HOME/files-$$" "$HOME/files"; }
 
 brief=$(tee "$HOME/brief-$$")
 answer=review
@@ -77,5 +94,17 @@ case $program in
     echo '{"type":"assistant","message":{"content":[{"type":"text","text":"I will look."}]}}'
     echo '{"type":"assistant","message":{"content":[{"type":"text","text":'"$string"'}]}}'
     echo '{"type":"result","subtype":"success","is_error":false,"result":"I will look.{}","usage":{"inputTokens":80,"cacheReadTokens":20,"outputTokens":5}}'
+    ;;
+  copilot)
+    echo '{"type":"assistant.message","data":{"model":"big-1","content":"I will look.","toolRequests":[{}]}}'
+    echo '{"type":"assistant.message","data":{"model":"big-1","content":'"$string"',"toolRequests":[]}}'
+    echo '{"type":"result","exitCode":0}'
+    ;;
+  gemini)
+    echo '{"type":"message","role":"assistant","content":"I will look {here}.","delta":true}'
+    echo '{"type":"tool_use","tool_name":"glob"}'
+    echo '{"type":"message","role":"assistant","content":'"$string"',"delta":true}'
+    echo '{"type":"message","role":"assistant","content":" ","delta":true}'
+    echo '{"type":"result","status":"success","stats":{"input_tokens":100,"cached":20,"output_tokens":5,"models":{"big-1-001":{"output_tokens":4},"small":{"output_tokens":1}}}}'
     ;;
 esac

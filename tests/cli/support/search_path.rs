@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash as _, Hasher as _};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-const AGENTS: [&str; 3] = ["claude", "codex", "cursor-agent"];
+const AGENTS: [&str; 5] = ["claude", "codex", "copilot", "cursor-agent", "gemini"];
 
 pub static WITHOUT_AGENTS: LazyLock<OsString> = LazyLock::new(|| {
     let inherited = std::env::var_os("PATH").unwrap_or_default();
