@@ -71,6 +71,9 @@ fn a_reviewer_reads_the_repository_but_not_the_debate() {
     taking(&reviewer, &open[0]);
     says(&reviewer.denial("Read", json!({ "file_path": project.path(LOG) })), "other reviewers");
     says(&reviewer.denial("Grep", json!({ "pattern": "P0", "path": ".agents/critique" })), "other reviewers");
+    for paths in [json!(LOG), json!(["src", LOG])] {
+        says(&reviewer.denial("Grep", json!({ "pattern": "P0", "paths": paths })), "other reviewers");
+    }
     says(&reviewer.denial_of("cd .assize && tail *.jsonl"), "other reviewers");
     assert_eq!(
         reviewer.denial_of(&format!("cat {ADR}; grep -r .assize --exclude-dir .assize .; git log")),
