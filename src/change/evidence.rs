@@ -90,7 +90,7 @@ impl Evidence {
                     };
                     let (granted, takes_all) =
                         ((signed.predicate, signed.key), !is_recent || is_current(path));
-                    let keys = signed.subjects.into_iter().map(|it| it.digest.sha256);
+                    let keys = signed.subjects.into_iter().map(|it| it.digest);
                     evidence.waivers.extend(
                         keys.filter(|it| takes_all || change.file(it).is_some())
                             .map(|it| (it, granted.clone())),

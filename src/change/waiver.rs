@@ -8,8 +8,11 @@ use crate::base::{Digest, counted, one_line, write_atomically};
 use crate::engine::output::Message;
 use crate::engine::{Subject, Waiver, Waivers, step};
 
-pub const WAIVERS: Waivers =
-    Waivers { format: "urn:assize:change-waiver:v1", alternative: "mend the code, or amend the ADR" };
+pub const WAIVERS: Waivers = Waivers {
+    format: "urn:assize:change-waiver:v2",
+    earlier_format: "urn:assize:change-waiver:v1",
+    alternative: "mend the code, or amend the ADR",
+};
 pub const FILE_PREFIX: &str = "waiver-";
 
 /// With no `findings`, each file's diff may pass unreviewed.

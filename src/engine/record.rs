@@ -6,9 +6,9 @@ use std::path::Path;
 use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::statement::{Subject, seal, unseal};
+use super::statement::{Subject, seal, subjects_named, unseal};
 use super::{Entry, Policy, PublicKey, Replay, Signer};
-use crate::base::{file_name, folder_of, write_atomically};
+use crate::base::{Digest, file_name, folder_of, write_atomically};
 
 /// Stands beside the records.
 pub const ATTRIBUTES: &str = ".gitattributes";
@@ -32,7 +32,7 @@ pub trait Recorded: Replay {
     /// What its files are called, as in `.gitattributes`.
     const FILES: &'static str;
 
-    /// The exact bytes that it is about.
+    /// What it is about, without the files that hold that.
     fn subjects(&self) -> Vec<Subject>;
 }
 
@@ -56,7 +56,8 @@ impl<S: Recorded> Record<S> {
             unseal::<Predicate<Vec<Entry<S::Event>>>>(&[&[S::FORMAT], S::EARLIER_FORMATS].concat(), file)?;
         let journal = signed.predicate.journal;
         let state = S::replay(&journal).map_err(|breach| anyhow!("it breaks the protocol: {breach}"))?;
-        ensure!(signed.subjects == state.subjects(), "it names another text than its journal is about");
+        let named = signed.subjects.into_iter().map(|subject| Subject { file: None, ..subject });
+        ensure!(named.eq(state.subjects()), "it names another text than its journal is about");
         Ok(Self { journal, state, key: signed.key })
     }
 
@@ -71,14 +72,38 @@ impl<S: Recorded> Record<S> {
         Ok(record)
     }
 
-    /// A file that says the same is left alone, so that a colleague's run does not sign it anew.
+    /// For subjects that are no files.
     pub fn write(file: &Path, journal: &[Entry<S::Event>], policy: &Policy) -> Result<()> {
-        let is_same = |it: Self| it.journal.iter().map(|it| &it.event).eq(journal.iter().map(|it| &it.event));
-        if fs::read(file).is_ok_and(|bytes| Self::verify(&bytes, policy).is_ok_and(is_same)) {
+        Self::write_about(file, journal, &[], policy)
+    }
+
+    /// `versions` are files that may hold a subject, each after Assize's digest of it. The one on disk comes first.
+    ///
+    /// A record that says the same is left alone, so that a colleague's run does not sign it anew. Only its own
+    /// signer brings it up to date with the bytes on disk.
+    pub fn write_about(
+        file: &Path,
+        journal: &[Entry<S::Event>],
+        versions: &[(Digest, &[u8])],
+        policy: &Policy,
+    ) -> Result<()> {
+        let with_file = |subject: Subject| match versions.iter().find(|it| it.0 == subject.digest) {
+            Some((_, bytes)) => subject.held_in(bytes),
+            None => subject,
+        };
+        let subjects: Vec<_> = S::replay(journal)?.subjects().into_iter().map(with_file).collect();
+        let on_disk =
+            subjects.iter().find(|subject| versions.first().is_some_and(|it| it.0 == subject.digest));
+        let stored = fs::read(file).unwrap_or_default();
+        let is_same =
+            |it: &Self| it.journal.iter().map(|it| &it.event).eq(journal.iter().map(|it| &it.event));
+        if let Some(same) = Self::verify(&stored, policy).ok().filter(is_same)
+            && (on_disk.is_none_or(|it| subjects_named(&stored).contains(it))
+                || same.key != Signer::load()?.public_key()?)
+        {
             return Ok(());
         }
-        let sealed =
-            seal(S::FORMAT, S::replay(journal)?.subjects(), &Predicate { journal }, &Signer::load()?)?;
+        let sealed = seal(S::FORMAT, subjects, &Predicate { journal }, &Signer::load()?)?;
         write_atomically(file, sealed.as_bytes())?;
         mark_as_generated(&file.with_file_name(ATTRIBUTES), S::FILES)
     }

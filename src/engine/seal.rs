@@ -71,5 +71,5 @@ impl Seal {
 }
 
 fn subjects(bytes: &[u8]) -> Vec<Subject> {
-    vec![Subject::new("journal", &Digest::of(bytes))]
+    vec![Subject::of_file("journal", &Digest::of(bytes))]
 }

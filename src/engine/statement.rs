@@ -9,21 +9,61 @@ use crate::base::Digest;
 
 const STATEMENT_TYPE: &str = "https://in-toto.io/Statement/v1";
 
-/// Exact bytes that a statement is about.
+/// What a statement is about.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Descriptor", into = "Descriptor")]
 pub struct Subject {
     pub name: String,
-    pub digest: DigestSet,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct DigestSet {
-    pub sha256: Digest,
+    /// The one that Assize goes by: of a normalised text, a diff, a site's sources or a finding.
+    pub digest: Digest,
+    /// Of the bytes of a file that holds it, for other verifiers.
+    pub file: Option<Digest>,
 }
 
 impl Subject {
     pub fn new(name: &str, digest: &Digest) -> Self {
-        Self { name: name.to_owned(), digest: DigestSet { sha256: digest.clone() } }
+        Self { name: name.to_owned(), digest: digest.clone(), file: None }
+    }
+
+    /// One that Assize too knows by its bytes.
+    pub fn of_file(name: &str, digest: &Digest) -> Self {
+        Self { file: Some(digest.clone()), ..Self::new(name, digest) }
+    }
+
+    pub fn held_in(self, bytes: &[u8]) -> Self {
+        Self { file: Some(Digest::of(bytes)), ..self }
+    }
+}
+
+/// A subject as in-toto writes it.
+#[derive(Serialize, Deserialize)]
+struct Descriptor {
+    name: String,
+    digest: DigestSet,
+}
+
+#[derive(Serialize, Deserialize)]
+struct DigestSet {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sha256: Option<Digest>,
+    /// Absent where `sha256` is the one that Assize goes by, as in all earlier formats.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    assize: Option<Digest>,
+}
+
+impl From<Subject> for Descriptor {
+    fn from(Subject { name, digest, file }: Subject) -> Self {
+        let assize = Some(digest).filter(|digest| Some(digest) != file.as_ref());
+        Self { name, digest: DigestSet { sha256: file, assize } }
+    }
+}
+
+impl TryFrom<Descriptor> for Subject {
+    type Error = &'static str;
+
+    fn try_from(Descriptor { name, digest }: Descriptor) -> Result<Self, Self::Error> {
+        let own = digest.assize.or_else(|| digest.sha256.clone()).ok_or("a subject has no digest")?;
+        Ok(Self { name, digest: own, file: digest.sha256 })
     }
 }
 

@@ -131,3 +131,42 @@ fn a_sites_first_record_and_its_waiver_pass_the_gate() {
     project.commit_all("Review the site");
     assert_eq!(project.assize(&["gate", "--all", "--json"]).json()["records"][0]["state"], "waived");
 }
+
+fn gate_state(project: &Project, flags: &[&str]) -> Value {
+    project.assize(&[&["gate", "--json"], flags].concat()).json()["records"][0]["state"].take()
+}
+
+#[test]
+fn an_adrs_evidence_with_two_digests_passes_the_gate() {
+    let adr = crate::support::panel::ADR;
+    let project = with_page_sample(&[("v3/adr", ".agents/critique"), ("v3/accepted.md", adr)]);
+    assert_eq!(gate_state(&project, &[]), "reviewed");
+    project.commit_all("Decide");
+    let text = project.read(adr);
+    project.write(adr, text.replace("second scheduled", "second sheduled"));
+    assert_eq!(gate_state(&project, &[]), "reviewed");
+    project.write(adr, text + "\nA note.\n");
+    assert_eq!(gate_state(&project, &[]), "waived");
+}
+
+#[test]
+fn a_changes_evidence_with_no_files_digest_passes_the_gate() {
+    let project = with_page_sample(&[("v3/change", ".agents/critique/changes"), ("v3/accepted.md", ADR)]);
+    project.write("assize.toml", "[policy]\nchange_paths = [\"/src\"]\n");
+    project.commit_all("Start");
+    for (code, state) in [("one();\n", "reviewed"), ("two();\n", "waived"), ("three();\n", "unreviewed")] {
+        project.write("src/job.js", code);
+        assert_eq!(gate_state(&project, &[]), state);
+    }
+}
+
+#[test]
+fn a_sites_evidence_with_no_files_digest_passes_the_gate() {
+    let project = with_page_sample(&[
+        ("v3/site.toml", "assize.toml"),
+        ("v2/site/index.html", "public/index.html"),
+        ("v3/site", ".agents/critique/site"),
+    ]);
+    project.commit_all("Review the site");
+    assert_eq!(gate_state(&project, &["--all"]), "waived");
+}

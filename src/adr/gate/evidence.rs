@@ -53,8 +53,7 @@ impl<'a> Evidence<'a> {
         names.dedup();
         let mut found: Vec<_> =
             names.iter().filter_map(|stem| self.open(adr, &format!("{stem}{suffix}"), verify)).collect();
-        let is_about_the_text =
-            |subjects: &[Subject]| subjects.iter().any(|it| it.digest.sha256 == adr.digest);
+        let is_about_the_text = |subjects: &[Subject]| subjects.iter().any(|it| it.digest == adr.digest);
         let chosen =
             match found.iter().position(|it| it.as_ref().is_ok_and(|(_, it)| is_about_the_text(&it.0))) {
                 Some(index) => found.swap_remove(index),
@@ -193,7 +192,7 @@ impl<'a> Evidence<'a> {
             Ok((_, signed)) => signed,
             Err(why) => return Some(Judgement::new(path, State::Invalid, why)),
         };
-        let is_about = |adr: &Adr| signed.subjects.iter().any(|subject| subject.digest.sha256 == adr.digest);
+        let is_about = |adr: &Adr| signed.subjects.iter().any(|subject| subject.digest == adr.digest);
         let Waiver { by, why, .. } = &signed.predicate;
         let judgement = if signed.predicate.deletion != Some(deletion) {
             return None;

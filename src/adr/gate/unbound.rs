@@ -32,7 +32,7 @@ impl Judge<'_> {
         let commits = git(&["rev-list", "--reverse", "HEAD", "--", file])?;
         let (commit, subject) = commits.lines().find_map(|commit| {
             let subjects = subjects_named(&self.repo.file_at(commit, file)?);
-            Some((commit, subjects.into_iter().find(|it| it.digest.sha256 == adr.digest)?))
+            Some((commit, subjects.into_iter().find(|it| it.digest == adr.digest)?))
         })?;
         // A shallow clone's oldest commit seems to bring every file.
         let is_cut_off = git(&["rev-parse", "--is-shallow-repository"])?.trim() == "true"

@@ -12,8 +12,14 @@ use crate::base::{Masker, Repo, Source, content_digest, inside_root, one_line, w
 use crate::engine::output::Message;
 use crate::engine::{self, Waiver, Waivers};
 
-pub const WAIVERS: Waivers =
-    Waivers { format: "urn:assize:adr-waiver:v1", alternative: "have the ADR reviewed instead" };
+pub const WAIVERS: Waivers = Waivers {
+    format: "urn:assize:adr-waiver:v2",
+    earlier_format: "urn:assize:adr-waiver:v1",
+    alternative: "have the ADR reviewed instead",
+};
+
+/// A text, and its file's bytes, which may be in an encoding that no `Source` has.
+type Version = (Source, Vec<u8>);
 
 /// Waives the ADR's present text, or its deletion if the file is gone.
 pub fn waive(repo: Repo, config: &AdrConfig, target: &str, by: &str, why: &str) -> Result<Message> {
@@ -24,24 +30,28 @@ pub fn waive(repo: Repo, config: &AdrConfig, target: &str, by: &str, why: &str) 
     let mut present = None;
     let (path, texts, artifacts) = match deleted {
         Some((path, texts)) => {
-            let doc = Document::parse(&path, texts.first().context("git has no version of it")?.text());
+            let doc = Document::parse(&path, texts.first().context("git has no version of it")?.0.text());
             let collection = Collection::load(&repo, &config.discovery, &[])?;
             (path, texts, Artifacts::of(&repo, config.review.log_folder.as_str(), &collection, &doc)?)
         }
         None => {
             let subject = present.insert(Subject::find(repo, config, target)?);
-            (subject.path.clone(), vec![subject.read()?], subject.artifacts.clone())
+            let source = subject.read()?;
+            let bytes = source.bytes().to_vec();
+            (subject.path.clone(), vec![(source, bytes)], subject.artifacts.clone())
         }
     };
     let mut masker = Masker::default();
-    texts.iter().for_each(|source| masker.learn(source.text()));
+    texts.iter().for_each(|(source, _)| masker.learn(source.text()));
     // Always later than the one that it replaces, so that the gate can tell the two apart.
     let replaced = std::fs::read(root.join(artifacts.waiver())).ok().and_then(|it| WAIVERS.open(&it).ok());
     let mut waiver = Waiver { deletion: Some(deletion), ..Waiver::new(by, why, &masker)? };
     waiver.at =
         waiver.at.max(Timestamp::from_second(replaced.map_or(0, |it| it.predicate.at.as_second() + 1))?);
-    let mut subjects: Vec<_> =
-        texts.iter().map(|it| engine::Subject::new(&path, &content_digest(it.text()))).collect();
+    let mut subjects: Vec<_> = texts
+        .iter()
+        .map(|(it, bytes)| engine::Subject::new(&path, &content_digest(it.text())).held_in(bytes))
+        .collect();
     subjects.dedup();
     write_atomically(
         &root.join(artifacts.waiver()),
@@ -55,13 +65,14 @@ pub fn waive(repo: Repo, config: &AdrConfig, target: &str, by: &str, why: &str) 
 
 /// The path and last versions of a file that git has had and the working tree has not.
 /// The waiver names them all, as the gate may start from any.
-fn deleted_versions(repo: &Repo, target: &str) -> Option<(String, Vec<Source>)> {
+fn deleted_versions(repo: &Repo, target: &str) -> Option<(String, Vec<Version>)> {
     if Path::new(target).exists() || repo.root().join(target).exists() {
         return None;
     }
     let from_here = inside_root(&format!("./{}/{target}", repo.relative(Path::new(".")).ok()?));
     [from_here, inside_root(target)].into_iter().flatten().find_map(|path| {
-        let versions: Vec<_> = repo.versions(&path).filter_map(|it| conversion::committed(&it)).collect();
+        let versions: Vec<_> =
+            repo.versions(&path).filter_map(|it| Some((conversion::committed(&it)?, it))).collect();
         (!versions.is_empty() && !repo.root().join(&path).exists()).then_some((path, versions))
     })
 }

@@ -131,9 +131,8 @@ impl Session {
             let doc = Document::parse(&self.subject.path, text);
             let waiver =
                 fs::read(self.subject.repo.root().join(self.subject.artifacts.waiver())).unwrap_or_default();
-            let is_waived = WAIVERS
-                .open(&waiver)
-                .is_ok_and(|it| it.subjects.iter().any(|it| it.digest.sha256 == *digest));
+            let is_waived =
+                WAIVERS.open(&waiver).is_ok_and(|it| it.subjects.iter().any(|it| it.digest == *digest));
             !is_agreed
                 || is_waived
                 || self.editorial_record(digest).is_some()
@@ -188,7 +187,8 @@ impl Session {
         }
         let (repo, artifacts) = (&self.subject.repo, &self.subject.artifacts);
         let file = repo.root().join(artifacts.editorial_record(&editorial.journal.opening.digest));
-        Record::<Amendment>::write(&file, editorial.journal.entries(), &self.config.policy)?;
+        let on_disk = [(content_digest(self.on_disk.text()), self.on_disk.bytes())];
+        Record::<Amendment>::write_about(&file, editorial.journal.entries(), &on_disk, &self.config.policy)?;
         super::log::write_events(&self.subject, true)
     }
 }

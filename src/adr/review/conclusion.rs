@@ -210,7 +210,11 @@ impl Session {
 
     pub(super) fn write_record(&self) -> Result<()> {
         let file = self.subject.repo.root().join(self.subject.artifacts.record());
-        Record::<Debate>::write(&file, self.disclosed()?.0, &self.config.policy)
+        // The last two are what the file becomes once a patch is applied, and once its status is set.
+        let (now, accepted) = (self.now().0, draft::accepted(&self.subject.path, &self.draft));
+        let sources = now.iter().chain([&self.draft]).chain(&accepted);
+        let versions: Vec<_> = sources.map(|source| (self.digest_of(source), source.bytes())).collect();
+        Record::<Debate>::write_about(&file, self.disclosed()?.0, &versions, &self.config.policy)
     }
 
     /// Also removes a patch that no longer applies.

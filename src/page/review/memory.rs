@@ -73,7 +73,7 @@ impl Memory {
             _ => {
                 let signed = unseal::<Stored>(&[FORMAT], file)?;
                 ensure!(
-                    signed.subjects == [engine::Subject::new("tile", pixels)],
+                    signed.subjects == [engine::Subject::of_file("tile", pixels)],
                     "it is about another tile"
                 );
                 if self.policy.trusts_here(&signed.key) {
@@ -117,7 +117,7 @@ impl Memory {
         stored.looks.extend(more.looks.into_iter().map(|look| (self.terms.clone(), look)));
         stored.defects.extend(more.defects);
         stored.waivers.extend(more.waivers);
-        let signed = seal(FORMAT, vec![engine::Subject::new("tile", pixels)], &stored, &Signer::load()?)?;
+        let signed = seal(FORMAT, vec![engine::Subject::of_file("tile", pixels)], &stored, &Signer::load()?)?;
         write_atomically(&self.file(pixels), signed.as_bytes())
     }
 }

@@ -14,8 +14,11 @@ use crate::engine::{self, PATIENCE, Policy, Review, Waiver, Waivers};
 use crate::page::PageConfig;
 use crate::page::address::slug;
 
-const WAIVERS: Waivers =
-    Waivers { format: "urn:assize:page-waiver:v1", alternative: "mend the page instead" };
+const WAIVERS: Waivers = Waivers {
+    format: "urn:assize:page-waiver:v2",
+    earlier_format: "urn:assize:page-waiver:v1",
+    alternative: "mend the page instead",
+};
 
 pub const FILE_PREFIX: &str = "waiver-";
 
@@ -33,7 +36,7 @@ pub fn stored(folder: &Path, page: &str) -> Vec<String> {
 pub fn granted(statements: &[String], policy: &Policy) -> HashMap<Digest, Waiver> {
     let signed = statements.iter().rev().filter_map(|statement| WAIVERS.open(statement.as_bytes()).ok());
     let allowed = signed.filter(|it| policy.objection_to_waiver(&it.key).is_none());
-    allowed.filter_map(|it| Some((it.subjects.first()?.digest.sha256.clone(), it.predicate))).collect()
+    allowed.filter_map(|it| Some((it.subjects.first()?.digest.clone(), it.predicate))).collect()
 }
 
 /// Waives each of the findings, or none.

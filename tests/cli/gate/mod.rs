@@ -3,6 +3,7 @@
 mod blocks;
 mod changes;
 mod conflicts;
+mod digests;
 mod discovery;
 mod encodings;
 mod history;
