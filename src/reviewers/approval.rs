@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::ReviewerConfig;
+use super::headers::is_header;
 use super::provider::{is_variable, needs_approval, parse_url};
 use super::settings::ProviderSettings;
 use crate::base::http::without_secrets;
@@ -39,21 +40,18 @@ fn of_table(name: &str, table: &ProviderSettings) -> Option<Setting> {
     }
     let url = table.base_url.as_deref().map(parse_url).transpose().ok()?;
     let variable = table.key_env.as_deref();
-    needs_approval(name, url.as_ref(), variable).then(|| {
+    (needs_approval(name, url.as_ref(), variable) || !table.header_env.is_empty()).then(|| {
         let place = url.as_ref().map_or("its usual address".to_owned(), without_secrets);
-        let effect = match variable {
-            // Anything but a name may be the key itself.
-            Some(name) => {
-                format!("sends prompts and ${} to {place}", if is_variable(name) { name } else { MASK })
-            }
-            None => format!("sends prompts to {place}"),
-        };
+        // Anything but a name may be the secret itself.
+        let shown = |variable: &str| format!(" and ${}", if is_variable(variable) { variable } else { MASK });
+        let headers = table.header_env.iter().map(|(header, variable)| {
+            format!("{} as {}", shown(variable), if is_header(header) { header.as_str() } else { MASK })
+        });
+        let sent: String = variable.map(shown).into_iter().chain(headers).collect();
         // Together, so that no approved variable can be paired with another approved address.
-        Setting::new(
-            setting,
-            &[url.as_ref().map_or("", |url| url.as_str()), variable.unwrap_or_default()],
-            effect,
-        )
+        let mut values = vec![url.as_ref().map_or("", |url| url.as_str()), variable.unwrap_or_default()];
+        values.extend(table.header_env.iter().flat_map(|(header, variable)| [&**header, &**variable]));
+        Setting::new(setting, &values, format!("sends prompts{sent} to {place}"))
     })
 }
 

@@ -92,8 +92,8 @@ impl<'a> Client<'a> {
     }
 
     /// True until the configuration or the server says otherwise. Ask [`Self::room`] first.
-    pub fn takes_tools(&self) -> bool {
-        !self.unsupported.borrow().contains(&Feature::Tools)
+    pub fn takes(&self, feature: Feature) -> bool {
+        !self.unsupported.borrow().contains(&feature)
     }
 
     pub async fn room(&self, account: &Account<'_>) -> Result<Room, Fault> {
@@ -177,8 +177,10 @@ impl<'a> Client<'a> {
         self.budget.check()?;
         (account.report)(Event::Asking(self.name));
         let body = connection.post(&wire.route(self.model), &wire.body(call), lead).await?;
-        wire.read(&body, call)
-            .map_err(|fault| Fault { reason: fault::quote(&fault.reason, self.provider), ..fault })
+        wire.read(&body, call).map_err(|fault| {
+            Fault::from_status_in(&body, self.provider)
+                .unwrap_or_else(|| Fault { reason: fault::quote(&fault.reason, self.provider), ..fault })
+        })
     }
 
     /// Charges a response, and refuses one whose prompt the server cut without saying so.

@@ -46,6 +46,8 @@ impl Connection {
         for (name, value) in self.provider.api.wire().headers(self.provider.key().map(|key| &*key.secret)) {
             request = request.header(name, value);
         }
+        // These replace any of the same name.
+        let request = request.headers(self.provider.headers.map.clone());
         let mut response = request.send().await.map_err(|error| self.broken(&error))?;
         let mut until_begun = Some(until_begun);
         let mut bytes = Vec::new();

@@ -1,5 +1,6 @@
 //! The requests that one model gets for one assignment: its tool calls and its answers.
 
+use std::mem::replace;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -33,7 +34,7 @@ impl Conversation<'_> {
     /// The review's summary of the answer that it stored.
     pub async fn conduct(&self) -> Result<String, Ended> {
         let room = self.client.room(self.attempt.account).await?;
-        let has_tools = self.client.takes_tools() && self.tool_turns > 0 && !self.tools.is_empty();
+        let has_tools = self.client.takes(Feature::Tools) && self.tool_turns > 0 && !self.tools.is_empty();
         let mut access = if has_tools { Access::Tools } else { Access::Excerpts };
         loop {
             let prompt = Prompt::fit(self.brief, self.client.provider, self.tools, access, room);
@@ -61,16 +62,28 @@ impl Conversation<'_> {
         let wire = self.client.provider.api.wire();
         let mut history = Vec::new();
         let mut turns_left = if prompt.access == Access::Tools { self.tool_turns } else { 0 };
+        let (mut has_missed_schema, mut has_overrun) = (false, false);
         loop {
             let may_call_tools = turns_left > 0;
             let turn = Turn { prompt, history: &history, may_call_tools };
             let mut response = self.client.send(&turn, self.attempt.account).await?;
+            // Such a response is discarded whole, and its tool calls are not run.
+            if response.stop == Stop::MissedSchema && !replace(&mut has_missed_schema, true) {
+                self.notice("asking again: the provider discarded an answer that missed the schema");
+                continue;
+            }
             self.check_stop(&response)?;
             history.append(&mut response.messages);
 
             if !response.tool_calls.is_empty() {
                 if !may_call_tools {
-                    return Err(Fault::fatal("it called a tool when it had to answer").into());
+                    // Gateways to Bedrock's Converse API cannot forbid a call, so words must do that.
+                    if prompt.tools.is_empty() || replace(&mut has_overrun, true) {
+                        return Err(Fault::fatal("it called a tool when it had to answer").into());
+                    }
+                    let results = vec![format!("Not run.{LAST_RESULT}"); response.tool_calls.len()];
+                    history.extend(wire.tool_results(&response.tool_calls, results));
+                    continue;
                 }
                 let used = Turn { prompt, history: &history, may_call_tools }.tokens();
                 let mut results = self.call_tools(&response.tool_calls).await;
@@ -82,7 +95,8 @@ impl Conversation<'_> {
                 continue;
             }
 
-            let was_free_text = may_call_tools && !prompt.schema_with_tools;
+            let was_free_text =
+                may_call_tools && !(prompt.schema_with_tools && self.client.takes(Feature::Schema));
             if was_free_text {
                 turns_left = 0;
             }
@@ -109,6 +123,7 @@ impl Conversation<'_> {
                  with a larger context",
                 response.usage.output_tokens
             ),
+            Stop::MissedSchema => "its answer missed the schema twice (schema_enforcement_failed)".to_owned(),
             Stop::Refused(why) => format!("it refused to answer ({})", quote(why)),
             Stop::Other(why) => format!("it stopped before the end of its answer ({})", quote(why)),
         }))

@@ -3,12 +3,14 @@
 use std::time::Duration;
 
 use reqwest::header::HeaderMap;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::provider::Provider;
 
 /// How much of a server's message is repeated.
 const MESSAGE_CHARS: usize = 300;
+/// Anthropic asks for it with a key that belongs to no one workspace.
+const WORKSPACE_HEADER: &str = "anthropic-workspace-id";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Fault {
@@ -36,21 +38,38 @@ pub enum Feature {
     EncryptedReasoning,
     /// `max_tokens`, which OpenAI's reasoning models know as `max_completion_tokens`.
     MaxTokens,
+    /// Anthropic's request to refuse an image that it would shrink. Every image is made to fit in any case.
+    ImageGuard,
 }
 
 /// Words, in lower case, by which an error names a feature. The more specific come first.
-const FEATURE_WORDS: [(Feature, &[&str]); 6] = [
+const FEATURE_WORDS: [(Feature, &[&str]); 7] = [
+    (Feature::ImageGuard, &["transformations"]),
     (Feature::MaxTokens, &["use 'max_completion_tokens'"]),
     (Feature::CacheHints, &["prompt_cache_"]),
     (Feature::EncryptedReasoning, &["encrypted content", "encrypted_content"]),
     (Feature::SchemaBounds, &["maxitems", "minitems", "maxlength", "minlength", "'minimum'", "'maximum'"]),
     (
         Feature::Schema,
-        &["schema", "grammar", "response_format", "output_config", "output format", "json mode"],
+        &[
+            "schema",
+            "grammar",
+            "response_format",
+            "output_config",
+            "output format",
+            "json mode",
+            "structured_output",
+            "structured output",
+            "response mime type",
+        ],
     ),
     (Feature::Tools, &["tools", "tool use", "tool call", "tool choice", "tool_choice", "function calling"]),
 ];
-const REFUSAL_WORDS: [&str; 12] = [
+const REFUSAL_WORDS: [&str; 16] = [
+    "disallowed",
+    "not available",
+    "incompatible",
+    "cannot be combined",
     "support",
     "requires",
     "unavailable",
@@ -103,7 +122,7 @@ impl Fault {
         let json: Value = serde_json::from_str(body).unwrap_or_default();
         let lower = body.to_lowercase();
         let says = |words: &[&str]| words.iter().any(|word| lower.contains(word));
-        let said = format!("HTTP {status}: {}", quote(message(&json).unwrap_or(body), provider));
+        let said = format!("HTTP {status}: {}", quote(message(&json).as_deref().unwrap_or(body), provider));
         let said = said.trim_end_matches([':', ' ', '.']);
         let table = format!("[providers.{}]", provider.name);
         let about_the_request = matches!(status, 400 | 404 | 422 | 500 | 501);
@@ -118,14 +137,16 @@ impl Fault {
                 Kind::Final,
                 format!("HTTP {status}: redirects are not followed; correct base_url in {table}"),
             ),
+            (400..=403, _)
+                if says(&[WORKSPACE_HEADER]) && !provider.headers.map.contains_key(WORKSPACE_HEADER) =>
+            {
+                let next = format!(
+                    "name a variable with its id in {table}: header_env.{WORKSPACE_HEADER} = \"NAME\""
+                );
+                (Kind::Final, format!("HTTP {status}: the key needs a workspace; {next}"))
+            }
             // The server's own message is left out, since it often quotes a part of the key.
-            (401, _) => match provider.key() {
-                Some(key) => (Kind::Final, format!("HTTP 401: the key in {} was refused", key.variable)),
-                None => (
-                    Kind::Final,
-                    format!("HTTP 401: no key was sent; name its variable as key_env in {table}"),
-                ),
-            },
+            (401, _) => (Kind::Final, format!("HTTP 401: {}", refused_credentials(provider, &table))),
             (402 | 429, _) if status == 402 || says(&SPENT_WORDS) => {
                 (Kind::Final, format!("{said}. The account's quota or spending limit is reached; raise it"))
             }
@@ -142,12 +163,44 @@ impl Fault {
         };
         Self { kind, reason }
     }
+
+    /// OpenRouter answers 200 before it has asked the model, and so can give the real status only in the body.
+    pub fn from_status_in(body: &str, provider: &Provider) -> Option<Self> {
+        let json: Value = serde_json::from_str(body).ok()?;
+        let holder = [&json, &json["choices"][0]].into_iter().find(|it| it["error"].is_object())?;
+        let status =
+            u16::try_from(holder["error"]["code"].as_u64()?).ok().filter(|it| (400..600).contains(it))?;
+        let error = json!({"error": holder["error"]}).to_string();
+        Some(Self::from_status(status, &HeaderMap::new(), &error, provider))
+    }
+}
+
+fn refused_credentials(provider: &Provider, table: &str) -> String {
+    match (provider.key(), provider.headers.variables.join(" or ").as_str()) {
+        (Some(key), "") => format!("the key in {} was refused", key.variable),
+        (Some(key), headers) => {
+            format!("the key in {}, or a header from {headers}, was refused", key.variable)
+        }
+        (None, "") => format!("no key was sent; name its variable as key_env in {table}"),
+        (None, headers) => format!("a header from {headers} was refused, or {table} needs a key_env"),
+    }
 }
 
 /// The message in an error body, wherever its format keeps it.
-pub fn message(body: &Value) -> Option<&str> {
+pub fn message(body: &Value) -> Option<String> {
     let places = ["/error/message", "/error", "/message", "/detail", "/0/error/message"];
-    places.iter().find_map(|place| body.pointer(place)?.as_str())
+    let own = places.iter().find_map(|place| body.pointer(place)?.as_str())?;
+    // OpenRouter says only "Provider returned error", and passes that provider's own body on.
+    let metadata = &body["error"]["metadata"];
+    let cause = match &metadata["raw"] {
+        Value::Null => return Some(own.to_owned()),
+        Value::String(raw) => {
+            serde_json::from_str(raw).ok().and_then(|raw| message(&raw)).unwrap_or_else(|| raw.clone())
+        }
+        raw => message(raw).unwrap_or_else(|| raw.to_string()),
+    };
+    let provider = metadata["provider_name"].as_str().map(|name| format!(" ({name})")).unwrap_or_default();
+    Some(format!("{own}{provider}: {cause}"))
 }
 
 /// A server's text as one short line, without the key.

@@ -10,6 +10,7 @@ mod client;
 mod connection;
 mod conversation;
 mod fault;
+mod headers;
 mod panel;
 mod programs;
 mod prompt;

@@ -191,7 +191,7 @@ impl Model {
             id: id.to_owned(),
             backend: match Program::resolve(provider, id, providers, env)? {
                 Some(program) => Backend::Program(program),
-                None => Backend::Server(Provider::resolve(provider, providers, env)?),
+                None => Backend::Server(Provider::resolve(provider, id, providers, env)?),
             },
         })
     }

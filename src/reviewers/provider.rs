@@ -6,6 +6,7 @@ use std::net::IpAddr;
 use anyhow::{Context as _, Result, bail, ensure};
 use reqwest::Url;
 
+use super::headers::Headers;
 use super::settings::{Api, ProviderSettings, Providers};
 use crate::base::CONFIG_FILE;
 use crate::base::http::{is_loopback, without_secrets};
@@ -19,12 +20,15 @@ struct BuiltIn {
     url: &'static str,
     url_env: &'static str,
     key_envs: &'static [&'static str],
+    /// Where the vendor's own client finds further headers. They go wherever the usual key may.
+    headers_env: Option<&'static str>,
 }
 
-/// The environment variables that may hold a model's key.
+/// The environment variables that may hold a model's key or headers.
 pub fn key_variables(providers: &Providers) -> Vec<String> {
-    let usual = BUILT_IN.iter().flat_map(|it| it.key_envs).map(|&name| name.to_owned());
-    usual.chain(providers.values().filter_map(|it| it.key_env.clone())).collect()
+    let usual = BUILT_IN.iter().flat_map(|it| it.key_envs.iter().chain(&it.headers_env));
+    let named = providers.values().flat_map(|it| it.key_env.iter().chain(it.header_env.values()));
+    usual.map(|&name| name.to_owned()).chain(named.cloned()).collect()
 }
 
 const BUILT_IN: [BuiltIn; 4] = [
@@ -34,6 +38,7 @@ const BUILT_IN: [BuiltIn; 4] = [
         url: "https://api.anthropic.com",
         url_env: "ANTHROPIC_BASE_URL",
         key_envs: &["ANTHROPIC_API_KEY"],
+        headers_env: Some("ANTHROPIC_CUSTOM_HEADERS"),
     },
     BuiltIn {
         name: "openai",
@@ -41,6 +46,7 @@ const BUILT_IN: [BuiltIn; 4] = [
         url: "https://api.openai.com/v1",
         url_env: "OPENAI_BASE_URL",
         key_envs: &["OPENAI_API_KEY"],
+        headers_env: Some("OPENAI_CUSTOM_HEADERS"),
     },
     BuiltIn {
         name: "gemini",
@@ -48,6 +54,7 @@ const BUILT_IN: [BuiltIn; 4] = [
         url: "https://generativelanguage.googleapis.com",
         url_env: "GOOGLE_GEMINI_BASE_URL",
         key_envs: &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
+        headers_env: None,
     },
     BuiltIn {
         name: "ollama",
@@ -55,6 +62,7 @@ const BUILT_IN: [BuiltIn; 4] = [
         url: "http://127.0.0.1:11434",
         url_env: "OLLAMA_HOST",
         key_envs: &["OLLAMA_API_KEY"],
+        headers_env: None,
     },
 ];
 
@@ -85,6 +93,7 @@ pub struct Provider {
     pub api: Api,
     base_url: Url,
     pub credential: Credential,
+    pub headers: Box<Headers>,
     pub context_tokens: Option<u64>,
     pub tools: bool,
     /// `None` if only the overall limit applies.
@@ -92,7 +101,7 @@ pub struct Provider {
 }
 
 impl Provider {
-    pub fn resolve(name: &str, providers: &Providers, env: Env<'_>) -> Result<Self> {
+    pub fn resolve(name: &str, model: &str, providers: &Providers, env: Env<'_>) -> Result<Self> {
         let env = |variable: &str| env(variable).map(|v| v.trim().to_owned()).filter(|v| !v.is_empty());
         let built_in = BUILT_IN.iter().find(|built_in| built_in.name == name);
         if built_in.is_none() && !providers.contains_key(name) {
@@ -124,10 +133,19 @@ impl Provider {
             (None, Some(usual)) => (usual?, true),
             (None, None) => bail!("[providers.{name}] has no base_url; add the address of its API"),
         };
+        let usual = built_in.filter(|_| is_usual);
         Ok(Self {
             name: name.to_owned(),
             api,
-            credential: credential(name, &table, built_in.filter(|_| is_usual), &base_url, &env)?,
+            credential: credential(name, &table, usual, &base_url, &env)?,
+            headers: Headers::resolve(
+                name,
+                model,
+                usual.and_then(|it| it.headers_env),
+                &table.header_env,
+                &env,
+            )?
+            .into(),
             base_url,
             context_tokens: table.context_tokens.map(|tokens| tokens.get().into()),
             tools: table.tools.unwrap_or(true),
@@ -170,13 +188,14 @@ impl Provider {
     pub fn unavailable(&self) -> Option<&str> {
         match &self.credential {
             Credential::Missing(reason) => Some(reason),
-            Credential::Key(_) | Credential::Absent => None,
+            Credential::Key(_) | Credential::Absent => self.headers.fault.as_deref(),
         }
     }
 
-    /// Takes the key out of text that came from the server.
+    /// Takes the key and the headers' values out of text that came from the server.
     pub fn redact(&self, text: &str) -> String {
-        self.key().map_or_else(|| text.to_owned(), |key| text.replace(&key.secret, "[key]"))
+        self.headers
+            .mask(&self.key().map_or_else(|| text.to_owned(), |key| text.replace(&key.secret, "[key]")))
     }
 }
 

@@ -76,6 +76,8 @@ pub struct ProviderSettings {
     pub base_url: Option<String>,
     /// The environment variable that holds the key.
     pub key_env: Option<String>,
+    /// Further request headers: each one's name, and the environment variable that holds its value.
+    pub header_env: BTreeMap<String, String>,
     /// The most tokens that a prompt and its answer may take together.
     pub context_tokens: Option<NonZeroU32>,
     /// `false` if the models cannot call tools.
@@ -93,6 +95,7 @@ fn words<'de, D: serde::Deserializer<'de>>(value: D) -> Result<Option<Vec<String
 #[serde(rename_all = "kebab-case")]
 pub enum Api {
     Anthropic,
+    AnthropicVertex,
     OpenaiResponses,
     OpenaiChat,
     Gemini,

@@ -28,6 +28,13 @@ impl Masker {
         masker
     }
 
+    /// For values that are known to be secret, whatever they look like.
+    pub fn for_values<'a>(values: impl Iterator<Item = &'a str>) -> Self {
+        let mut masker = Self::default();
+        masker.remember(values);
+        masker
+    }
+
     pub fn learn(&mut self, text: &str) {
         self.remember(find(text).into_iter().map(|secret| &text[secret.span]));
     }

@@ -93,8 +93,16 @@ pub struct Program {
 impl Program {
     /// `None` if the provider is not a program.
     pub fn resolve(name: &str, model: &str, providers: &Providers, env: Env<'_>) -> Result<Option<Self>> {
-        let ProviderSettings { command, api, base_url, key_env, context_tokens, tools, concurrency } =
-            providers.get(name).cloned().unwrap_or_default();
+        let ProviderSettings {
+            command,
+            api,
+            base_url,
+            key_env,
+            header_env,
+            context_tokens,
+            tools,
+            concurrency,
+        } = providers.get(name).cloned().unwrap_or_default();
         let built_in = BUILT_IN.iter().find(|(provider, ..)| *provider == name);
         let Some(command) = command.or_else(|| built_in.map(|(_, program, _)| vec![(*program).into()]))
         else {
@@ -106,6 +114,7 @@ impl Program {
             ("api", api.is_some()),
             ("base_url", base_url.is_some()),
             ("key_env", key_env.is_some()),
+            ("header_env", !header_env.is_empty()),
             ("context_tokens", context_tokens.is_some()),
             ("tools", tools.is_some() && built_in.is_some()),
         ] {

@@ -101,8 +101,58 @@ fn a_model_that_never_stops_calling_tools_fails() {
     for api in APIS {
         let server = ModelServer::start(|_| echo("more"));
         assert_says(ask(&server, api, "[limits]\ntool_turns = 2").reason(), "had to answer");
-        assert_eq!(server.requests().len(), 3, "{api}");
+        assert_eq!(server.requests().len(), 4, "{api}");
     }
+}
+
+#[test]
+fn a_call_that_a_gateway_could_not_forbid_is_not_run() {
+    let server = ModelServer::start(|r| if r.tool_results.len() < 2 { echo("more") } else { vote("yes") });
+    ask(&server, "openai-chat", "[limits]\ntool_turns = 1").answer();
+    let last = server.requests().pop().unwrap();
+    assert!(last.tool_results[1].starts_with("Not run."), "{:?}", last.tool_results);
+    assert_eq!(
+        (&last.body["tools"][0]["function"]["name"], &last.body["tool_choice"]),
+        (&json!("echo"), &json!("none"))
+    );
+}
+
+#[test]
+fn a_response_that_missed_the_schema_is_discarded_and_asked_for_once_more() {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+    let content = json!([
+        {"type": "text", "text": r#"{"vote": "no", "notes": []}"#},
+        {"type": "tool_use", "id": "call_0", "name": "echo", "input": {}},
+    ]);
+    let missed = json!({"stop_reason": "schema_enforcement_failed", "content": content});
+    for misses in [1, 2] {
+        let (missed, tries) = (missed.clone(), AtomicUsize::new(0));
+        let server = ModelServer::start(move |_| match tries.fetch_add(1, Ordering::SeqCst) < misses {
+            true => Reply::Raw(200, missed.clone()),
+            false => vote("yes"),
+        });
+        let run = ask(&server, "anthropic", "");
+        match misses {
+            1 => assert_eq!((&run.answer().answer["vote"], run.answer().usage.calls), (&json!("yes"), 2)),
+            _ => assert_says(run.reason(), "missed the schema twice"),
+        }
+        let requests = server.requests();
+        assert!(requests.len() == 2 && requests[0].body == requests[1].body);
+    }
+}
+
+#[test]
+fn prose_does_not_use_up_the_repair_once_the_schema_was_refused() {
+    let server = ModelServer::start(|request| match request.prompt.contains("vote must be yes") {
+        _ if request.body["output_config"].is_object() => Reply::Raw(
+            400,
+            json!({"error": {"message": "structured_outputs not supported in your workspace"}}),
+        ),
+        _ if request.may_call_tools => Reply::Text("I have seen enough.".to_owned()),
+        false => vote("maybe"),
+        true => vote("yes"),
+    });
+    assert_eq!(ask(&server, "anthropic", "").answer().usage.calls, 3);
 }
 
 #[test]

@@ -121,7 +121,7 @@ fn the_wait_is_read_wherever_a_provider_puts_it() {
 
 #[test]
 fn servers_are_understood_in_their_own_words() {
-    let tools = Kind::Unsupported(Feature::Tools);
+    let [tools, schema] = [Feature::Tools, Feature::Schema].map(Kind::Unsupported);
     for (status, message, expected) in [
         (400, "prompt is too long: 210000 tokens > 200000 maximum", Kind::TooLong),
         (400, "This model's maximum context length is 8192 tokens.", Kind::TooLong),
@@ -134,6 +134,10 @@ fn servers_are_understood_in_their_own_words() {
         (400, "Function calling is not enabled for models/gemma", tools),
         (400, "This response_format type is unavailable now", Kind::Unsupported(Feature::Schema)),
         (400, "The compiled grammar is too large. Reduce strict tools.", Kind::Unsupported(Feature::Schema)),
+        (400, "These features are not available for Azure AI Foundry workspaces: structured_outputs", schema),
+        (400, "json mode cannot be combined with tool/function calling", schema),
+        (400, "Function calling with a response mime type: 'application/json' is unsupported", schema),
+        (400, "image dimensions exceed the maximum image size; set oversized_image to downsize", Kind::Final),
         (400, "tools.0.name: String should match pattern", Kind::Final),
         (503, "The tools service is unavailable", Kind::Passing(None)),
         (429, "You exceeded your current quota: GenerateRequestsPerMinute", Kind::Passing(None)),
@@ -144,5 +148,23 @@ fn servers_are_understood_in_their_own_words() {
             expected,
             "{message}"
         );
+    }
+}
+
+#[test]
+fn the_cause_that_openrouter_passes_on_is_shown_wherever_it_puts_the_error() {
+    let upstream = json!({"error": {"message": "The region is closed"}});
+    for raw in [json!(upstream.to_string()), upstream, json!("The region is closed")] {
+        let metadata = json!({"provider_name": "Azure", "raw": raw});
+        let body =
+            json!({"error": {"code": 403, "message": "Provider returned error", "metadata": metadata}});
+        for (status, body) in [(403, body.clone()), (200, body.clone()), (200, json!({"choices": [body]}))] {
+            let server = ModelServer::start(move |_| Reply::Raw(status, body.clone()));
+            assert_eq!(
+                ask(&server, "openai-chat", "").reason(),
+                "test/scripted: HTTP 403: Provider returned error (Azure): The region is closed"
+            );
+            assert_eq!(server.requests().len(), 1);
+        }
     }
 }

@@ -4,6 +4,7 @@ mod configuration;
 mod conversation;
 mod faults;
 mod fit;
+mod headers;
 #[path = "../../../tests/cli/support/model_server/mod.rs"]
 mod model_server;
 #[cfg(unix)]

@@ -41,8 +41,12 @@ impl Wire for Messages {
         ];
         let image = |picture: &Picture| {
             let source = json!({"type": "base64", "media_type": "image/png", "data": picture.base64()});
-            // Without this, an image that is too large is shrunk and nothing is said.
-            json!({"type": "image", "source": source, "transformations": {"oversized_image": "error"}})
+            let mut image = json!({"type": "image", "source": source});
+            if call.supports(Feature::ImageGuard) {
+                // Without this, an image that is too large is shrunk and nothing is said.
+                image["transformations"] = json!({"oversized_image": "error"});
+            }
+            image
         };
         opening.extend(call.pictures(|text| json!({"type": "text", "text": text}), image));
         opening.retain(|block| !is_blank(block));
@@ -86,6 +90,7 @@ impl Wire for Messages {
             stop: match text(&message["stop_reason"]) {
                 "end_turn" | "tool_use" => Stop::Finished,
                 "max_tokens" | "model_context_window_exceeded" => Stop::CutOff,
+                "schema_enforcement_failed" => Stop::MissedSchema,
                 "refusal" => Stop::Refused("refusal".to_owned()),
                 other => Stop::other(other),
             },

@@ -41,7 +41,14 @@ impl Wire for Chat {
             json!({"model": call.model, limit: call.max_output_tokens, "messages": call.messages(opening)});
         if call.may_call_tools {
             body["tools"] = call.tools(chat_tool);
-        } else if call.supports(Feature::Schema) {
+            return body;
+        }
+        // Gateways to Bedrock refuse a history of calls without their tools.
+        if call.history.iter().any(|message| message["tool_calls"].is_array()) {
+            body["tools"] = call.tools(chat_tool);
+            body["tool_choice"] = json!("none");
+        }
+        if call.supports(Feature::Schema) {
             let schema = &prompt.brief.schema;
             let schema =
                 if call.supports(Feature::SchemaBounds) { schema.clone() } else { without_bounds(schema) };
@@ -56,6 +63,9 @@ impl Wire for Chat {
     fn read(&self, body: &str, _call: &Call<'_>) -> Result<Response, Fault> {
         let json = super::parse(body)?;
         let choice = &json["choices"][0];
+        if choice["error"].is_object() {
+            return Err(super::reported_error(choice));
+        }
         let message = &choice["message"];
         let content = match &message["content"] {
             Value::Array(parts) => text_of(parts, "text", "text"),

@@ -5,6 +5,7 @@ mod chat;
 mod gemini;
 pub mod ollama;
 mod responses;
+mod vertex;
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -46,6 +47,7 @@ impl Api {
     pub(super) fn wire(self) -> &'static dyn Wire {
         match self {
             Self::Anthropic => &anthropic::Messages,
+            Self::AnthropicVertex => &vertex::Vertex,
             Self::OpenaiResponses => &responses::Responses,
             Self::OpenaiChat => &chat::Chat,
             Self::Gemini => &gemini::Gemini,
@@ -116,6 +118,8 @@ pub enum Stop {
     /// The model ended its turn, with an answer or with tool calls.
     Finished,
     CutOff,
+    /// The provider could not hold the model to the schema. Another try may.
+    MissedSchema,
     Refused(String),
     /// Any other reason, or none. Never an answer.
     Other(String),
@@ -181,7 +185,10 @@ fn parse(body: &str) -> Result<Value, Fault> {
 }
 
 fn reported_error(json: &Value) -> Fault {
-    Fault::passing(format!("the server reported an error: {}", fault::message(json).unwrap_or("no message")))
+    Fault::passing(format!(
+        "the server reported an error: {}",
+        fault::message(json).as_deref().unwrap_or("no message")
+    ))
 }
 
 fn text(value: &Value) -> &str {

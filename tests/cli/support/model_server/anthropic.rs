@@ -18,6 +18,11 @@ impl Format for Messages {
     fn read(&self, request: &mut Request, headers: &Headers) -> Result<(), String> {
         let body = request.body.clone();
         require(headers.contains_key("anthropic-version"), "anthropic-version: header is required")?;
+        require(
+            headers.contains_key("anthropic-workspace-id")
+                || !request.key.iter().any(|key| key.contains("no-workspace")),
+            "anthropic-workspace-id is required when authenticating with an identity-linked API key",
+        )?;
         only_fields(&body, &FIELDS)?;
         require(body["max_tokens"].as_u64() > Some(0), "max_tokens: field required")?;
         require(body["stream"] == true, "this server only streams")?;
@@ -131,8 +136,15 @@ fn read_block(
             only_fields(block, &["type", "source", "transformations"])?;
             only_fields(&block["source"], &["type", "media_type", "data"])?;
             require(block["source"]["media_type"] == "image/png", "the media type is not the image's")?;
-            // The real service would shrink it and say nothing, which no test could see.
-            require(block["transformations"]["oversized_image"] == "error", "the image may be shrunk")?;
+            if request.model.contains("picky") {
+                require(
+                    block["transformations"].is_null(),
+                    "image.transformations: Extra inputs are not permitted",
+                )?;
+            } else {
+                // The real service would shrink it and say nothing, which no test could see.
+                require(block["transformations"]["oversized_image"] == "error", "the image may be shrunk")?;
+            }
             let (width, height) = request.add_image(text(&block["source"]["data"]))?;
             let fits = width.max(height) <= 1568 && width.div_ceil(28) * height.div_ceil(28) <= 1568;
             require(fits, "the image would have to be shrunk")?;

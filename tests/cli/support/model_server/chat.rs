@@ -13,7 +13,15 @@ impl Format for Chat {
         let picky = request.model.contains("picky");
         only_fields(
             &body,
-            &["model", "messages", "max_tokens", "max_completion_tokens", "tools", "response_format"],
+            &[
+                "model",
+                "messages",
+                "max_tokens",
+                "max_completion_tokens",
+                "tools",
+                "tool_choice",
+                "response_format",
+            ],
         )?;
         require(
             !picky || body["max_tokens"].is_null(),
@@ -24,7 +32,14 @@ impl Format for Chat {
             request.schema =
                 named_schema(&format["json_schema"], if picky { &["maxItems", "maxLength"] } else { &[] })?;
         }
-        read_conversation(request)
+        require(body["tool_choice"].is_null() || body["tools"].is_array(), "tool_choice needs tools")?;
+        read_conversation(request)?;
+        request.may_call_tools &= body["tool_choice"] != "none";
+        // As gateways to Bedrock's Converse API have it.
+        require(
+            request.tool_results.is_empty() || body["tools"].is_array(),
+            "The toolConfig field must be defined when using toolUse and toolResult content blocks.",
+        )
     }
 
     fn respond(&self, request: &Request, output: Output) -> String {

@@ -2,11 +2,12 @@
 //! what the real provider refuses.
 //!
 //! A model's name sets its habits: one with `no-tools` in it refuses tools, one with `picky`
-//! refuses the optional parts of OpenAI's formats, and one with `reads-N` at its end reports that it
-//! read no more than N tokens. One called `A-as-B` says that B answered.
+//! refuses the optional parts of each format, and one with `reads-N` at its end reports that it
+//! read no more than N tokens. One called `A-as-B` says that B answered. A key with `no-workspace` in it belongs to none.
 
 mod anthropic;
 mod chat;
+mod clouds;
 mod gemini;
 mod http;
 mod ollama;
@@ -24,6 +25,7 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use serde_json::{Value, json};
 
+use self::clouds::Cloud;
 use self::http::{Exchange, Headers};
 
 /// The values of `api` in the configuration.
@@ -45,6 +47,7 @@ pub struct Request {
     pub may_call_tools: bool,
     /// The key that came with it, from the header that its format uses.
     pub key: Option<String>,
+    pub headers: Headers,
 }
 
 #[derive(Debug, Clone)]
@@ -57,6 +60,8 @@ pub enum Reply {
     Refusal,
     /// The provider's error for this status, asking for a retry in a few milliseconds.
     Status(u16),
+    /// This status and this body, whatever the format.
+    Raw(u16, Value),
     /// The 429 that no retry can get past.
     SpendCap,
     /// Nothing, until the client gives up.
@@ -172,21 +177,27 @@ impl State {
     fn serve(&self, mut exchange: Exchange) {
         let body: Value = serde_json::from_slice(&exchange.body).unwrap_or_default();
         let mut model = rules::text(&body["model"]).to_owned();
+        let cloud = Cloud::at(&exchange.path);
         let format: &dyn Format = match exchange.path.as_str() {
             "/v1/messages" => &anthropic::Messages,
             "/v1/responses" => &responses::Responses,
             "/v1/chat/completions" => &chat::Chat,
             "/api/chat" => &ollama::Ollama,
             "/api/show" => return exchange.send(200, &ollama::card(&model)),
-            path => match gemini::model_in(path) {
-                Some(name) => {
+            path => match (&cloud, gemini::model_in(path)) {
+                (Some((cloud, named)), _) => {
+                    model = named.clone().unwrap_or(model);
+                    cloud as &dyn Format
+                }
+                (None, Some(name)) => {
                     name.clone_into(&mut model);
                     &gemini::Gemini
                 }
-                None => return exchange.send(404, &json!({"error": "no such route"})),
+                (None, None) => return exchange.send(404, &json!({"error": "no such route"})),
             },
         };
-        let mut request = Request { body, model, key: format.key(&exchange.headers), ..Request::default() };
+        let (key, headers) = (format.key(&exchange.headers), exchange.headers.clone());
+        let mut request = Request { body, model, key, headers, ..Request::default() };
         if let Err((status, message)) = self.admit(format, &mut request, &exchange.headers) {
             self.refusals.lock().unwrap().push(message.clone());
             return exchange.send(status, &format.error(status, &message));
@@ -204,6 +215,7 @@ impl State {
                 Reply::Status(status) => {
                     Err((status, format.error(status, &format!("scripted error {status}"))))
                 }
+                Reply::Raw(status, body) => Err((status, body)),
                 Reply::SpendCap => Err((429, format.spend_cap())),
                 Reply::Answer(answer) => Ok(Output::Text(answer.to_string())),
                 Reply::Text(text) => Ok(Output::Text(text)),
@@ -276,7 +288,8 @@ impl Request {
 
     /// Hosted providers resolve a name to a dated one.
     fn reported_model(&self) -> String {
-        format!("{}-20260101", self.model.split_once("-as-").map_or(&*self.model, |(_, other)| other))
+        let model = self.model.split_once("-as-").map_or(&*self.model, |(_, other)| other);
+        if model.contains('@') { model.replace('@', "-") } else { format!("{model}-20260101") }
     }
 
     fn next_call_id(&self) -> String {
