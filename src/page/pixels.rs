@@ -7,7 +7,7 @@ use anyhow::{Context as _, Result, ensure};
 use super::geometry::Rect;
 
 /// Above any tile or screen, and low enough that a damaged file cannot exhaust memory.
-const MAX_PIXELS: u64 = 64_000_000;
+pub const MAX_PIXELS: u64 = 64_000_000;
 
 /// Rows of 8-bit red, green and blue.
 #[derive(Clone, Default, PartialEq, Eq)]

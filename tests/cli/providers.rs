@@ -6,8 +6,8 @@ use std::time::Duration;
 use serde_json::json;
 
 use crate::support::model_server::APIS;
-use crate::support::panel::{ADR, Court, Task, Turn, drafted};
-use crate::support::{ModelServer, Project, Reply, Run};
+use crate::support::panel::{ADR, Court, LOG, RECORD, Task, Turn, drafted};
+use crate::support::{ModelServer, Project, Reply, Run, eyes};
 
 /// A built-in provider, its variable for the address, what follows the host there, and its variable for the key.
 const BUILT_IN: [(&str, &str, &str, &str); 4] = [
@@ -120,4 +120,118 @@ fn a_seat_reads_the_repository_in_every_format() {
 fn an_unknown_provider_is_a_usage_error() {
     let run = drafted().assize(&["review", ADR, "--model", "claude/haiku"]);
     assert!(run.code == 1 && run.stderr.contains("use one of anthropic, openai"), "{run:#?}");
+}
+
+/// The settings that the manual gives, with each address on `server`.
+fn documented(server: &ModelServer, first_line: &str) -> String {
+    let manual = include_str!("../../docs/models.md");
+    let block = manual.split("```toml\n").find(|block| block.starts_with(first_line)).unwrap();
+    block.split("```").next().unwrap().replace("https://", &(server.url() + "/"))
+}
+
+#[test]
+fn an_anthropic_key_with_no_workspace_works_with_the_documented_header_once_that_is_trusted() {
+    const WORKSPACE: &str = "wrkspc_011Test";
+    let (project, server) = (drafted(), agreeable_server());
+    let review = || {
+        let mut command = review_command(&project, &server, &["--model", "anthropic/m"]);
+        command.env("ANTHROPIC_API_KEY", "with-no-workspace").env("ANTHROPIC_WORKSPACE_ID", WORKSPACE);
+        run(command.env_remove("ASSIZE_TRUST"))
+    };
+    assert!(review().stderr.contains("the key needs a workspace"));
+    let config = documented(&server, "[providers.anthropic]");
+    project.write("assize.toml", &config);
+    let asked = "$ANTHROPIC_WORKSPACE_ID as anthropic-workspace-id to its usual address";
+    assert!(review().stderr.contains(asked) && server.requests().is_empty());
+    assert_eq!(run(project.assize_command(&["trust"]).env_remove("ASSIZE_TRUST")).code, 0);
+    let done = review();
+    assert_eq!(done.code, 0, "{done:#?}");
+    assert!(server.requests().iter().all(|request| request.headers["anthropic-workspace-id"] == WORKSPACE));
+    for (old, new) in [("ANTHROPIC_WORKSPACE_ID", "HOME"), ("anthropic-workspace-id", "host")] {
+        project.write("assize.toml", config.replace(old, new));
+        assert!(review().stderr.contains("you have not approved"), "{new}");
+    }
+}
+
+#[test]
+fn a_header_that_the_server_repeats_is_neither_shown_nor_stored() {
+    let court = Court {
+        project: drafted(),
+        server: ModelServer::start(|request| {
+            Reply::Raw(403, json!({"error": format!("{} is barred", request.headers["x-team"])}))
+        }),
+    };
+    court.project.write("assize.toml", court.server.config("anthropic") + "header_env.x-team = 'TEAM'");
+    let run = run(court.project.assize_command(&["review", ADR]).env("TEAM", "night owls"));
+    let record = crate::gate::payload(&court.project.read(RECORD)).to_string();
+    assert!(run.stderr.contains("[masked] is barred") && record.contains("[masked] is barred"), "{run:#?}");
+    assert!(
+        ![run.stdout, run.stderr, journal(&court.project), court.project.read(LOG), record]
+            .concat()
+            .contains("owls")
+    );
+}
+
+/// Takes the manual's table for this provider through a debate with tool calls, and then through a judge's pass and a
+/// review of large tiles. Gives what the cloud refused on the way.
+fn try_cloud(provider: &str) -> Vec<String> {
+    let server = ModelServer::start(|request| match request.images.len() {
+        0 if request.may_call_tools => Reply::ToolCall("read_file", json!({"path": "src/reminders.py"})),
+        0 => Reply::Answer(Turn::of(request).agreeable()),
+        _ if request.schema["properties"]["tiles"].is_null() => Reply::Answer(json!({"findings": []})),
+        _ => Reply::Answer(eyes::answer(&request.prompt, &request.images, "not-a-defect")),
+    })
+    .requiring_key(KEY);
+    let config = documented(&server, "[providers.azure]");
+    let table = config.split_once(&format!("[providers.{provider}]")).unwrap().1;
+    let after = |label: &str| table.split_once(label).unwrap().1.split(['"', '\n']).next().unwrap();
+    let (model, variable) = (after("# --model "), after("key_env = \""));
+    let assize = |project: &Project, args: &[&str]| {
+        project.write("assize.toml", format!("{config}[limits]\ntool_turns = 1\n"));
+        run(project.assize_command(args).args(["--model", model, "--json"]).env(variable, KEY))
+    };
+    let debate = assize(&drafted(), &["review", ADR]);
+    assert_eq!((debate.code, &debate.json()["usage"]["tool_turns"]), (0, &json!(6)), "{debate:#?}");
+    let pack = crate::tiles::harnery::pack("v2", 1400);
+    let judged = assize(&pack, &["review-pack", "judge", "pack"]);
+    assert!(
+        judged.json()["usage"]["calls"] == 4 && judged.json()["contexts"][0]["error"].is_null(),
+        "{judged:#?}"
+    );
+    // By default no Gemini model reviews tiles.
+    if !model.contains("gemini") {
+        let tiles = assize(&pack, &["review", "pack"]);
+        assert_eq!(tiles.code, 0, "{tiles:#?}");
+    }
+    let mut refusals = server.refusals();
+    refusals.dedup();
+    refusals
+}
+
+#[test]
+fn azure_openai_works_as_documented() {
+    assert_eq!(try_cloud("azure"), [""; 0]);
+}
+
+#[test]
+fn foundry_works_as_documented() {
+    assert_eq!(try_cloud("foundry"), ["structured_outputs not supported in your workspace."]);
+}
+
+#[test]
+fn bedrock_works_as_documented() {
+    assert_eq!(try_cloud("bedrock"), ["output_config.format: Extra inputs are not permitted"]);
+}
+
+#[test]
+fn vertex_works_as_documented() {
+    assert!(
+        matches!(&try_cloud("vertex")[..], [only] if only.ends_with("disallowed feature structured_outputs"))
+    );
+    assert_eq!(try_cloud("vertex-gemini"), [""; 0]);
+}
+
+#[test]
+fn openrouter_works_as_documented() {
+    assert_eq!(try_cloud("openrouter"), ["structured_outputs not supported in your workspace."]);
 }

@@ -4,8 +4,10 @@ use anyhow::{Context as _, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::evidence;
 use super::manifest::Manifest;
 use crate::base::Digest;
+use crate::page::pack::Pack;
 use crate::page::review::declared::Severity;
 
 pub const SCHEMA: &str = "harnery-page-review-critique/v2";
@@ -32,6 +34,7 @@ pub struct Row {
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Remark {
+    /// The tile's `index`, which [`record`] fills in.
     #[serde(default)]
     pub tile: usize,
     pub tile_id: String,
@@ -44,6 +47,8 @@ pub struct Remark {
 #[derive(Default)]
 pub struct Raised {
     pub provider: String,
+    /// Of the judge's instructions.
+    pub rubric: Digest,
     /// How many it answered for.
     pub tiles: usize,
     pub findings: Vec<Remark>,
@@ -82,13 +87,18 @@ pub fn digest(manifest: &Manifest) -> Option<Digest> {
 
 /// Adds a run to the context's row. Earlier findings stay, with their names, so judging again buys no pass.
 /// The exception is a provider's error, once a run is whole: the names of such tiles are also returned.
-pub fn record(manifest: &mut Manifest, context_id: &str, raised: Raised) -> Result<(Row, Vec<String>)> {
+pub fn record(pack: &mut Pack, context_id: &str, mut raised: Raised) -> Result<(Row, Vec<String>)> {
+    let manifest = &pack.manifest;
     let context =
         manifest.contexts.iter().find(|it| it.id == context_id).context("there is no such context")?;
     let mut row = rows(manifest)?.into_iter().find(|row| row.context_id == context_id).unwrap_or_default();
     let total = context.tiles.len();
     let errors = row.findings.extract_if(.., |it| it.category == PROVIDER_ERROR && raised.tiles == total);
     let renumbered = errors.map(|error| format!("{context_id}/{}#", error.tile_id)).collect();
+    for finding in row.findings.iter_mut().chain(&mut raised.findings) {
+        let tile = context.tiles.iter().find(|tile| tile.id == finding.tile_id);
+        finding.tile = tile.map_or(finding.tile, |tile| tile.index);
+    }
     for finding in raised.findings {
         if !row.findings.contains(&finding) {
             row.findings.push(finding);
@@ -115,7 +125,10 @@ pub fn record(manifest: &mut Manifest, context_id: &str, raised: Raised) -> Resu
     };
     let mut stored = json!(row);
     stored["coverage"] = json!(context.coverage);
-    let rows = manifest.critique.get_or_insert_default();
+    if let Some(evidence) = evidence::of(pack, context, &raised.rubric)? {
+        stored["evidence"] = evidence;
+    }
+    let rows = pack.manifest.critique.get_or_insert_default();
     match rows.iter_mut().find(|other| other["context_id"] == context_id) {
         Some(other) => *other = stored,
         None => rows.push(stored),

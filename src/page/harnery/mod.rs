@@ -2,6 +2,7 @@
 //! journal, and writes to it only through `export`.
 
 pub mod critique;
+mod evidence;
 pub mod export;
 pub mod findings;
 pub mod import;

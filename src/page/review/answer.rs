@@ -188,5 +188,6 @@ fn look(
         reviewer: reviewer.clone(),
         findings,
         rulings,
+        in_parts: super::parts::of(sheet.tile).len() > 1,
     }
 }

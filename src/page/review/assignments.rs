@@ -2,7 +2,6 @@
 
 use anyhow::{Context as _, Result};
 
-use super::answer;
 use super::brief::{self, TileBrief};
 use super::declared::Category;
 use super::event::{Asked, Defect, Event, Observation, Remembered, Ruling, Seat, Task, TileReport};
@@ -11,10 +10,13 @@ use super::session::Session;
 use super::subject::Source;
 use super::verdict::{self, Evidence};
 use super::viewing::Code;
+use super::{answer, parts};
+use crate::base::Digest;
 use crate::base::secrets::mask;
 use crate::engine::{
     Assignment, Assignments, Assurance, Picture, Receipt, Reviewer, Signer, Submission, Usage, is_same_name,
 };
+use crate::page::pixels::Pixels;
 
 impl Session {
     fn task(&self, id: &str) -> Result<&Task> {
@@ -105,18 +107,14 @@ impl Assignments for Session {
         let signer = Signer::load()?;
         let mut pictures = Vec::new();
         for sheet in self.brief_of(self.task(id)?)?.sheets {
-            let name = &sheet.tile.name;
-            let before = sheet
-                .before
-                .iter()
-                .zip(1..)
-                .map(|(it, n)| (format!("{name} before {n}"), &it.file, &it.pixels));
-            for (name, file, pixels) in
-                [(name.clone(), &sheet.tile.file, &sheet.tile.pixels)].into_iter().chain(before)
-            {
+            let (tile, code) = (sheet.tile, |key: Digest| Code::new(&signer, id, reviewer, &key));
+            for (part, pixels) in parts::with_pixels(tile, &self.pack.read_tile(&tile.file, &tile.pixels)?)? {
+                pictures.push(code(part.key).below(&part.name, &pixels)?);
+            }
+            for (before, number) in sheet.before.iter().zip(1..) {
+                let pixels = Pixels::decode(&self.pack.read_tile(&before.file, &before.pixels)?)?;
                 pictures.push(
-                    Code::new(&signer, id, reviewer, pixels)
-                        .below(&name, &self.pack.read_tile(file, pixels)?)?,
+                    code(before.pixels.clone()).below(&format!("{} before {number}", tile.name), &pixels)?,
                 );
             }
         }
@@ -169,7 +167,9 @@ impl Assignments for Session {
         let (mut looks, mut misread) = (Vec::new(), Vec::new());
         for (look, given) in reports {
             let before = self.history.subject.before(&look.tile).iter().map(|it| &it.pixels);
-            let images = [&look.pixels].into_iter().chain(before);
+            let parts =
+                parts::of(self.history.subject.tile(&look.tile).context("that tile is not in the pack")?);
+            let images = parts.iter().map(|part| &part.key).chain(before);
             let is_right = Code::are(images.map(|it| Code::new(&signer, id, &reviewer.name, it)), &given);
             if is_right { &mut looks } else { &mut misread }.push(look);
         }

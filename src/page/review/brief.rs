@@ -6,10 +6,10 @@ use minijinja::value::Serde;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::answer;
 use super::event::{Asked, Observation, Seat, Task};
 use super::subject::{Source, Tile};
 use super::verdict::{Evidence, observations};
+use super::{answer, parts};
 use crate::base::Digest;
 use crate::base::secrets::mask;
 use crate::engine::{Assignment, Brief};
@@ -26,6 +26,7 @@ pub const TEMPLATES: [(&str, &str); 4] = [
 /// These are about one page, and so are not among the terms under which a review is remembered.
 const CHANGE: (&str, &str) = ("change", include_str!("prompts/change.md"));
 const PAGES: (&str, &str) = ("pages", include_str!("prompts/pages.md"));
+const PARTS: (&str, &str) = ("parts", include_str!("prompts/parts.md"));
 const LONGEST_TITLE: usize = 200;
 
 /// A task with its tiles and points looked up.
@@ -118,7 +119,8 @@ impl<'a> TileBrief<'a> {
             shared: prompts.get_template(seat)?.render(())?
                 + &prompts.get_template(CHANGE.0)?.render(Serde(json!({ "purpose": self.purpose })))?,
             own: prompts.get_template("sheets")?.render(Serde(json!({ "sheets": sheets })))?
-                + &self.pages(prompts)?,
+                + &self.pages(prompts)?
+                + &describe_parts(self.sheets.iter().map(|sheet| sheet.tile), true, prompts)?,
             schema_name: format!("page_{}", seat.replace('-', "_")),
             schema: answer::schema(self.seat),
             ..Brief::default()
@@ -144,9 +146,23 @@ pub fn describe(tile: &Tile) -> Value {
     json!({ "name": tile.name, "label": tile.label, "rect": tile.rect, "is_band": tile.is_band })
 }
 
+/// Empty if each tile is one image.
+pub fn describe_parts<'a>(
+    tiles: impl Iterator<Item = &'a Tile>,
+    has_codes: bool,
+    prompts: &Environment,
+) -> Result<String> {
+    let view = |tile: &Tile| {
+        let rects: Vec<_> = parts::of(tile).iter().map(|part| part.rect).collect();
+        (rects.len() > 1).then(|| json!({ "name": tile.name, "parts": rects }))
+    };
+    let tiles: Vec<_> = tiles.filter_map(view).collect();
+    Ok(prompts.get_template(PARTS.0)?.render(Serde(json!({ "tiles": tiles, "has_codes": has_codes })))?)
+}
+
 pub fn prompts() -> Result<Environment<'static>> {
     let mut prompts = crate::base::templates::load(&TEMPLATES)?;
-    [CHANGE, PAGES].into_iter().try_for_each(|(name, text)| prompts.add_template(name, text))?;
+    [CHANGE, PAGES, PARTS].into_iter().try_for_each(|(name, text)| prompts.add_template(name, text))?;
     // As a JSON string, text from the page stays on one line and cannot end its own quotation.
     prompts.add_filter("quoted", |text: &str| json!(text).to_string());
     Ok(prompts)

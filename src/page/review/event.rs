@@ -122,6 +122,9 @@ pub struct TileReport {
     pub reviewer: Reviewer,
     pub findings: Vec<Observation>,
     pub rulings: Vec<Ruling>,
+    /// It was too large for one image, and was shown in several.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub in_parts: bool,
 }
 
 /// A reviewer's own finding.

@@ -9,10 +9,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::brief;
 use super::declared::{Category, Severity};
 use super::session::Session;
 use super::subject::{Subject, Tile};
+use super::{brief, parts};
 use crate::base::secrets::mask;
 use crate::base::{Digest, Repo};
 use crate::engine::{
@@ -21,7 +21,9 @@ use crate::engine::{
 };
 use crate::page::PageConfig;
 use crate::page::harnery::critique::{self, Raised};
+use crate::page::harnery::manifest;
 use crate::page::pack::Pack;
+use crate::page::pixels::Pixels;
 use crate::reviewers::{Panel, ReviewerConfig};
 
 const SEAT: &str = "judge";
@@ -113,12 +115,12 @@ pub fn judge(
             was_bound && declared.machine_evidence_digest != session.history.subject.machine_digest;
         for (context, _) in subject.pages.iter().filter(|(context, _)| is_chosen(context)) {
             let tiles = subject.tiles.iter().filter(|tile| tile.context == *context);
-            let (row, renumbered) =
-                critique::record(&mut session.pack.manifest, context, judge.raised(tiles))?;
+            let (row, renumbered) = critique::record(&mut session.pack, context, judge.raised(tiles))?;
             declared.dispositions.retain(|it| !renumbered.iter().any(|tile| it.target.starts_with(tile)));
             judged.contexts.push(row);
         }
-        if was_bound && !was_stale {
+        // Harnery's verdict needs the digest in a pack of v2, and refuses it in one of v1.
+        if (was_bound || session.pack.manifest.schema == manifest::SCHEMA) && !was_stale {
             declared.machine_evidence_digest = critique::digest(&session.pack.manifest);
         }
         session.pack.retain(retain_minutes)?;
@@ -157,8 +159,9 @@ impl<'a> Judge<'a> {
     }
 
     fn raised<'t>(&self, tiles: impl Iterator<Item = &'t Tile>) -> Raised {
-        let mut raised = Raised::default();
-        for (index, tile) in tiles.enumerate() {
+        let Brief { rules, shared, .. } = &self.template.brief;
+        let mut raised = Raised { rubric: Digest::of(format!("{rules}{shared}")), ..Raised::default() };
+        for tile in tiles {
             let Some((provider, findings)) = self.answers.get(&tile.pixels) else {
                 raised.error.clone_from(&self.failure);
                 continue;
@@ -166,7 +169,7 @@ impl<'a> Judge<'a> {
             raised.provider.clone_from(provider);
             raised.tiles += 1;
             raised.findings.extend(findings.iter().map(|found| critique::Remark {
-                tile: index,
+                tile: 0,
                 tile_id: tile.name.rsplit('/').next().unwrap_or_default().to_owned(),
                 severity: found.severity.clamp(Severity::Low, Severity::High),
                 category: found.category.to_string(),
@@ -188,7 +191,8 @@ impl Assignments for Judge<'_> {
             let mut assignment =
                 Assignment { id: tile.name.clone(), activity: tile.name.clone(), ..self.template.clone() };
             let sheets = json!({ "sheets": [{ "tile": brief::describe(tile), "points": [] }] });
-            assignment.brief.own = prompts.get_template("sheets")?.render(Serde(sheets))?;
+            assignment.brief.own = prompts.get_template("sheets")?.render(Serde(sheets))?
+                + &brief::describe_parts([*tile].into_iter(), false, &prompts)?;
             Ok(assignment)
         };
         self.open.iter().filter(|tile| is_new(&tile.name)).map(assignment).collect()
@@ -196,14 +200,16 @@ impl Assignments for Judge<'_> {
 
     fn pictures(&self, id: &str, _reviewer: &str) -> Result<Vec<Picture>> {
         let tile = self.tile(id)?;
-        let (width, height) =
-            (tile.rect.width.unsigned_abs() as usize, tile.rect.height.unsigned_abs() as usize);
-        Ok(vec![Picture {
-            name: tile.name.clone(),
-            width,
-            height,
-            png: self.pack.read_tile(&tile.file, &tile.pixels)?,
-        }])
+        let parts = parts::with_pixels(tile, &self.pack.read_tile(&tile.file, &tile.pixels)?)?;
+        let picture = |(part, pixels): (parts::Part, Pixels)| {
+            Ok(Picture {
+                name: part.name,
+                width: pixels.width(),
+                height: pixels.height(),
+                png: pixels.encode()?,
+            })
+        };
+        parts.into_iter().map(picture).collect()
     }
 
     fn submit(&mut self, id: &str, submission: Submission) -> Result<Receipt> {

@@ -11,6 +11,7 @@ mod history;
 mod judge;
 mod memory;
 mod panel;
+mod parts;
 mod plan;
 mod session;
 mod share;

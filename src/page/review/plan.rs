@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::event::{Asked, Seat, Task};
+use super::parts;
 use super::subject::{Point, Source};
 use super::verdict::Evidence;
 use crate::base::Digest;
@@ -74,20 +75,22 @@ pub fn tasks(evidence: &Evidence, seat: Seat, mut wants: Wants, most_tiles: usiz
     }
     // A changed tile comes with a picture of its past.
     let most_tiles = if subject.change.is_some() { most_tiles.div_ceil(2) } else { most_tiles };
-    let size = due.len().div_ceil(due.len().div_ceil(most_tiles.max(1)).max(1));
+    // A tile in parts counts once for each.
+    let images: usize = due.iter().map(|(tile, _)| parts::of(tile).len()).sum();
+    let size = images.div_ceil(images.div_ceil(most_tiles.max(1)).max(1));
 
     let mut tasks: Vec<Task> = Vec::new();
-    let (mut points_so_far, mut bytes_so_far) = (0, 0u64);
+    let (mut images_so_far, mut points_so_far, mut bytes_so_far) = (0, 0, 0u64);
     for (tile, points) in due {
         let bytes =
             subject.before(&tile.name).iter().fold(tile.bytes, |sum, it| sum.saturating_add(it.bytes));
         (points_so_far, bytes_so_far) = (points_so_far + points.len(), bytes_so_far.saturating_add(bytes));
-        let is_full =
-            |task: &Task| task.tiles.len() >= size || points_so_far > MAX_POINTS || bytes_so_far > MAX_BYTES;
-        if tasks.last().is_none_or(is_full) {
-            (points_so_far, bytes_so_far) = (points.len(), bytes);
+        let is_full = images_so_far >= size || points_so_far > MAX_POINTS || bytes_so_far > MAX_BYTES;
+        if tasks.is_empty() || is_full {
+            (images_so_far, points_so_far, bytes_so_far) = (0, points.len(), bytes);
             tasks.push(Task { id: history.task_id(tasks.len()), seat, attempt: 1, tiles: Vec::new() });
         }
+        images_so_far += parts::of(tile).len();
         let asked = Asked { tile: tile.name.clone(), pixels: tile.pixels.clone(), points };
         tasks.last_mut().into_iter().for_each(|task| task.tiles.push(asked.clone()));
     }

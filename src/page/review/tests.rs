@@ -63,6 +63,7 @@ fn look() -> impl Strategy<Value = (TileReport, bool)> {
                 rect: None,
             };
             let look = TileReport {
+                in_parts: false,
                 pack: String::new(),
                 tile: String::new(),
                 pixels: Digest::of([pixels]),

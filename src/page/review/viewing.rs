@@ -41,12 +41,11 @@ impl Code {
     }
 
     /// The tile's own pixels, untouched, above the strip. A tile narrower than the code gets more strip on its right.
-    pub fn below(&self, name: &str, png: &[u8]) -> Result<Picture> {
-        let tile = Pixels::decode(png)?;
+    pub fn below(&self, name: &str, tile: &Pixels) -> Result<Picture> {
         let width = tile.width().max(2 * MARGIN + LENGTH * glyphs::WIDTH);
         let height = tile.height() + CODE_STRIP_HEIGHT as usize;
         let mut image = Pixels::from_rgb(width, PAPER.repeat(width * height));
-        image.paste(&tile, 0, 0);
+        image.paste(tile, 0, 0);
         image.paste(&Pixels::filled(width, RULE, 0), 0, tile.height());
         for (place, &letter) in self.0.iter().enumerate() {
             let cell = (0..glyphs::WIDTH * glyphs::HEIGHT).flat_map(|at| {
@@ -90,7 +89,7 @@ mod tests {
         for width in [1, 390, 1280] {
             let height = tiling::max_height(width);
             let tile = Pixels::filled(width as usize, height as usize, 77);
-            let picture = code(1, "a", "r", "p").below("T001", &tile.encode().unwrap()).unwrap();
+            let picture = code(1, "a", "r", "p").below("T001", &tile).unwrap();
             assert!(Pixels::decode(&picture.png).unwrap().crop(Rect::new(0, 0, width, height)) == tile);
             assert!(tiling::fits(picture.width as i32, picture.height as i32));
         }

@@ -83,9 +83,18 @@ pub fn of_run(report: &Report, again: &Command) -> Option<Step> {
 }
 
 fn seating(verdict: &Verdict, purpose: &str, review: &Command) -> Step {
-    let model =
-        if verdict.models_replaced_by_policy { "PROVIDER/NAME" } else { "anthropic/claude-haiku-4-5" };
-    let (lead, by_model) = (format!("To have {purpose}, run "), review.clone().with("--model").with(model));
+    let is_open = verdict.models_replaced_by_policy || verdict.has_unanswered;
+    let by_model = review.clone().with("--model").with(if is_open {
+        "PROVIDER/NAME"
+    } else {
+        "anthropic/claude-haiku-4-5"
+    });
+    let lead = match verdict.has_unanswered {
+        true => format!(
+            "A model gave no answer. Remove the cause, or choose another. Then, to have {purpose}, run "
+        ),
+        false => format!("To have {purpose}, run "),
+    };
     match verdict.min_assurance > Assurance::Delegated {
         true => step!(lead, by_model, "."),
         false => step!(lead, by_model, ", or ", review.clone().with("--delegate"), " for subagents."),

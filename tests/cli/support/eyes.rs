@@ -38,7 +38,10 @@ pub fn answer(brief: &str, images: &[Vec<u8>], ruling: &str) -> Value {
     let mut images = images.iter();
     let tile = |sheet: &str| {
         let before = sheet.lines().find_map(|line| line.strip_prefix("Images of it before the change: "));
-        let count = 1 + before.map_or(0, |count| count.trim_end_matches('.').parse().unwrap());
+        let lead = format!("- {} is in ", sheet.lines().next().unwrap());
+        let parts = brief.lines().find_map(|line| line.strip_prefix(&lead)?.split(' ').next()?.parse().ok());
+        let count =
+            parts.unwrap_or(1) + before.map_or(0, |count| count.trim_end_matches('.').parse().unwrap());
         let codes: Vec<_> = images.by_ref().take(count).map(|png| read_code(png)).collect();
         json!({ "tile": sheet.lines().next(), "viewing_code": codes.join(" "), "findings": [] })
     };

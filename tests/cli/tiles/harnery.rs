@@ -3,9 +3,14 @@
 use sha2::{Digest as _, Sha256};
 
 use super::*;
+use crate::support::{ModelServer, Reply, eyes};
 
 pub const T3: &str = "desktop-light-default/T003";
 const ATTESTED: [&str; 2] = ["--min-assurance", "attested"];
+
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
 
 /// Four bands of the given height, of which the judge found the second wanting. The third is not primary.
 pub fn pack(version: &str, height: u32) -> Project {
@@ -17,7 +22,7 @@ pub fn pack(version: &str, height: u32) -> Project {
         writer.write_image_data(&vec![index as u8; 1280 * height as usize]).unwrap();
         writer.finish().unwrap();
         project.write(&format!("pack/{file}"), &png);
-        let sha256: String = Sha256::digest(&png).iter().map(|byte| format!("{byte:02x}")).collect();
+        let sha256 = sha256(&png);
         json!({
             "id": format!("T00{}", index + 1), "index": index, "label": format!("band {}", index + 1), "x": 0,
             "scrollY": index * height, "width": 1280, "height": height, "file": file, "sha256": sha256, "bytes": png.len(),
@@ -163,7 +168,7 @@ fn a_disposition_takes_each_of_harnerys_forms_and_a_duplicate_needs_its_gate() {
 fn subagents_can_finish_a_pack_of_harnerys_under_the_default_policy() {
     let project = pack("v2", 20);
     assert_eq!(project.assize(&["review", "pack", "--delegate"]).code, 2);
-    assert_eq!(crate::support::eyes::view_all(&project), 3);
+    assert_eq!(eyes::view_all(&project), 3);
     assert_eq!(verdict(&project, &[])["outcome"], "pass");
     edit(&project, "pack/manifest.json", |it| it["critique"] = Value::Null);
     is_incomplete(&verdict(&project, &[]), "no first pass");
@@ -183,4 +188,66 @@ fn a_context_that_harnery_left_out_makes_the_pack_incomplete() {
             json!([{ "context_id": "mobile-dark-default", "check_id": "clip", "outcome": "passed" }]);
     });
     is_incomplete(&verdict(&project, &ATTESTED), "mobile-dark-default: it was checked, and is in no tile");
+}
+
+fn review_by(project: &Project, server: &ModelServer, model: &str) -> Run {
+    project.write("assize.toml", server.config("anthropic"));
+    project.assize(&["review", "pack", "--model", model, "--json"])
+}
+
+#[test]
+fn a_tile_too_large_for_haiku_is_reviewed_in_parts_by_its_api_or_by_subagents() {
+    let server = ModelServer::start(|it| Reply::Answer(eyes::answer(&it.prompt, &it.images, "not-a-defect")));
+    for model in ["test/claude-haiku-4-5", "test/picky/claude-haiku-4-5"] {
+        let project = pack("v2", 1400);
+        assert_eq!(review_by(&project, &server, model).code, 0);
+        assert_eq!(verdict(&project, &[])["warnings"], json!([]));
+        let request = server.requests().pop().unwrap();
+        assert_eq!(request.images.iter().map(|png| eyes::size(png)).collect::<Vec<_>>(), [(1280, 816); 6]);
+        assert!(
+            request
+                .prompt
+                .contains(&format!("\n- {T2} is in 2 parts, which start at x 0, y 0; x 0, y 640.\n"))
+        );
+    }
+    assert_eq!(server.refusals(), ["image.transformations: Extra inputs are not permitted"]);
+    let project = pack("v2", 1400);
+    project.assize(&["review", "pack", "--delegate"]);
+    assert_eq!((eyes::view_all(&project), &verdict(&project, &[])["outcome"]), (6, &json!("pass")));
+}
+
+#[test]
+fn a_tile_is_not_covered_by_one_of_its_parts() {
+    for times in [1, 2] {
+        let server = ModelServer::start(move |request| {
+            let mut answer = eyes::answer(&request.prompt, &request.images, "not-a-defect");
+            answer["tiles"][0]["viewing_code"] = json!(eyes::read_code(&request.images[0]).repeat(times));
+            Reply::Answer(answer)
+        });
+        let project = pack("v2", 1400);
+        assert_eq!(review_by(&project, &server, "test/claude-haiku-4-5").code, 4);
+        assert_eq!(verdict(&project, &[])["uncovered_primary_tiles"], json!([T1]));
+    }
+}
+
+#[test]
+fn a_manifest_cannot_leave_the_end_of_a_tile_out_of_its_parts() {
+    let (project, server) = (pack("v2", 1400), ModelServer::start(|_| Reply::Status(400)));
+    edit(&project, "pack/manifest.json", |it| it["contexts"][0]["tiles"][0]["height"] = json!(1200));
+    let run = review_by(&project, &server, "test/claude-haiku-4-5");
+    assert!(
+        run.code != 0
+            && (run.stdout + &run.stderr).contains("not of the size")
+            && server.requests().is_empty()
+    );
+}
+
+#[test]
+fn the_next_step_does_not_recommend_the_model_that_failed() {
+    let project = pack("v2", 20);
+    project.assize(&["review", "pack", "--model", "anthropic/claude-haiku-4-5"]);
+    let verdict = verdict(&project, &[]);
+    assert!(verdict["missing"].to_string().contains("there is no key"), "{verdict:#}");
+    let next = verdict["next"].to_string();
+    assert!(next.contains("gave no answer") && !next.contains("haiku"), "{next}");
 }

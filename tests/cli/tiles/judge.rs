@@ -1,6 +1,6 @@
 //! The judge is a first pass.
 
-use super::harnery::{T3, pack};
+use super::harnery::{T3, pack, sha256};
 use super::*;
 use crate::support::model_server::{ModelServer, Reply, Request};
 
@@ -88,4 +88,52 @@ fn a_pack_with_a_gap_is_sent_back_to_capture_and_not_to_the_judge() {
     assert_eq!(judge(&project, &ModelServer::start(finding_in("no tile"))).code, 4);
     let next = verdict(&project, &[])["next"].to_string();
     assert!(next.contains("capture the page again") && !next.contains("assize review"), "{next}");
+}
+
+#[test]
+fn a_judged_pack_has_what_harnerys_verdict_checks() {
+    let project = pack("v2", 20);
+    edit(&project, "pack/manifest.json", |it| {
+        it["critique"] = Value::Null;
+        let context = &mut it["contexts"][0];
+        (context["viewport_size"], context["dpr"]) = (json!({ "width": 1280, "height": 800 }), json!(1));
+        (context["recipe_version"], context["capture_fidelity"]) =
+            (json!("probe/v2"), json!({ "source": "scrolled-bands" }));
+        context["tiles"][2]["index"] = json!(7);
+    });
+    let read = |file: &str| serde_json::from_str::<Value>(&project.read(&format!("pack/{file}"))).unwrap();
+    for tile in [T3, T1] {
+        assert_eq!(judge(&project, &ModelServer::start(finding_in(tile))).code, 2);
+        let row = &read("manifest.json")["critique"][0];
+        assert_eq!(read("evidence/critique.json")["contexts"].to_string(), json!([row]).to_string());
+        let fields = ["context_id", "outcome", "findings", "evidence", "coverage"]
+            .map(|it| format!("\"{it}\":{}", row[it]));
+        let digested =
+            format!(r#"{{"target":"https://example.org/","contexts":[{{{}}}]}}"#, fields.join(","));
+        assert_eq!(read("findings.json")["machine_evidence_digest"], sha256(digested));
+    }
+    let mut row = read("manifest.json")["critique"][0].take();
+    assert_eq!((&row["findings"][1]["tile_id"], &row["findings"][1]["tile"]), (&json!("T003"), &json!(7)));
+    assert_eq!(row["evidence"]["context"]["rubric_digest"].take().as_str().map(str::len), Some(64));
+    let context = json!({
+        "viewport": "desktop", "viewport_width": 1280, "viewport_height": 800, "theme": "light", "state": "default", "dpr": 1,
+        "recipe_version": "probe/v2;source=scrolled-bands", "rubric_digest": null, "critique_contract_version": 2,
+    });
+    let pixels = sha256([vec![0, 0, 5, 0, 0, 0, 0, 20], [2, 2, 2, 255].repeat(1280 * 20)].concat());
+    let rect = json!({ "x": 0, "y": 40, "width": 1280, "height": 20 });
+    let tile =
+        json!({ "tile_id": "T003", "index": 7, "label": "band 3", "rect": rect, "pixel_digest": pixels });
+    let evidence = &row["evidence"];
+    assert_eq!((&evidence["context"], &evidence["tiles"][2]), (&context, &tile));
+    assert_eq!(
+        (&evidence["schema"], evidence["tiles"].as_array().unwrap().len()),
+        (&json!("harnery-page-review-critique/v2"), 4)
+    );
+
+    let older = pack("v1", 20);
+    judge(&older, &ModelServer::start(finding_in(T3)));
+    assert!(
+        !older.read("pack/findings.json").contains("machine_evidence_digest"),
+        "Harnery refuses it there"
+    );
 }

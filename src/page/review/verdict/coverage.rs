@@ -25,6 +25,8 @@ pub struct Covered {
     pub is_from_earlier_run: bool,
     #[serde(skip)]
     pub rect: Rect,
+    #[serde(skip)]
+    pub in_parts: bool,
 }
 
 #[derive(Default)]
@@ -125,7 +127,12 @@ impl<'a> Evidence<'a> {
     fn covered_by(&self, tile: &Tile, look: &TileReport) -> Covered {
         let is_from_earlier_run = look.pack != self.subject.created_at;
         let reused_from = (is_from_earlier_run || look.tile != tile.name).then(|| look.tile.clone());
-        Covered { reused_from, is_from_earlier_run, ..Covered::by(tile, &look.reviewer) }
+        Covered {
+            reused_from,
+            is_from_earlier_run,
+            in_parts: look.in_parts,
+            ..Covered::by(tile, &look.reviewer)
+        }
     }
 
     fn discounted(&self, uncovered: &[&Tile]) -> Vec<String> {
@@ -157,6 +164,7 @@ impl Covered {
             reused_from: None,
             is_from_earlier_run: false,
             rect: tile.rect,
+            in_parts: false,
         }
     }
 }

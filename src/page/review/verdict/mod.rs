@@ -66,6 +66,9 @@ pub struct Verdict {
     /// Whether a reviewer has tried a tile that is still uncovered.
     #[serde(skip)]
     pub has_discounted: bool,
+    /// Whether the models that were asked gave no answer to an assignment that is still open.
+    #[serde(skip)]
+    pub has_unanswered: bool,
 }
 
 /// The fields of `harnery-page-review-verdict/v2`. The checks' hits count among the machine's high findings.
@@ -156,6 +159,7 @@ impl Evidence<'_> {
             usage: history.usage,
             needs_capture,
             has_discounted,
+            has_unanswered: !history.failures.is_empty(),
             needs_judge: is_unjudged || has_failed_call || !subject.half_judged.is_empty(),
         }
     }
@@ -231,7 +235,7 @@ impl Evidence<'_> {
         let was_shrunk = |review: &&Covered| {
             let strip = if review.assurance > Assurance::Attested { tiling::CODE_STRIP_HEIGHT } else { 0 };
             let is_large = !tiling::fits(review.rect.width, review.rect.height.saturating_add(strip));
-            is_large && TileModels::shrinks(&review.model)
+            is_large && !review.in_parts && TileModels::shrinks(&review.model)
         };
         let names: Vec<_> = reviews.iter().filter(was_shrunk).map(|review| review.tile.as_str()).collect();
         (!names.is_empty()).then(|| format!("too large to reach {SHRINKING} unscaled: {}", names.join(", ")))
