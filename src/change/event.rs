@@ -235,8 +235,7 @@ impl Replay for Audit {
 }
 
 impl Recorded for Audit {
-    const FORMAT: &'static str = "urn:assize:change-review:v2";
-    const EARLIER_FORMATS: &'static [&'static str] = &["urn:assize:change-review:v1"];
+    const FORMAT: &'static str = "urn:assize:change-review:v1";
     const FILES: &'static str = "record-*.json";
 
     fn subjects(&self) -> Vec<Subject> {

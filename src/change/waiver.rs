@@ -9,8 +9,8 @@ use crate::engine::output::Message;
 use crate::engine::{Subject, Waiver, Waivers, step};
 
 pub const WAIVERS: Waivers = Waivers {
-    format: "urn:assize:change-waiver:v2",
-    earlier_format: "urn:assize:change-waiver:v1",
+    format: "urn:assize:change-waiver:v1",
+    earlier_formats: &[],
     alternative: "mend the code, or amend the ADR",
 };
 pub const FILE_PREFIX: &str = "waiver-";

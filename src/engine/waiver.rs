@@ -45,8 +45,8 @@ impl Waiver {
 pub struct Waivers {
     /// Names the format and its version.
     pub format: &'static str,
-    /// The version before, which is read in the same way.
-    pub earlier_format: &'static str,
+    /// The versions before, which are read in the same way.
+    pub earlier_formats: &'static [&'static str],
     /// What to do where policy allows none.
     pub alternative: &'static str,
 }
@@ -63,6 +63,6 @@ impl Waivers {
 
     /// Checks the signature. Whether its key may waive is for policy to say.
     pub fn open(&self, file: &[u8]) -> Result<Signed<Waiver>> {
-        unseal(&[self.format, self.earlier_format], file)
+        unseal(&[&[self.format], self.earlier_formats].concat(), file)
     }
 }

@@ -137,9 +137,9 @@ fn gate_state(project: &Project, flags: &[&str]) -> Value {
 }
 
 #[test]
-fn an_adrs_evidence_with_two_digests_passes_the_gate() {
+fn a_v2_record_an_editorial_record_and_a_v2_waiver_pass_the_gate() {
     let adr = crate::support::panel::ADR;
-    let project = with_page_sample(&[("v3/adr", ".agents/critique"), ("v3/accepted.md", adr)]);
+    let project = with_page_sample(&[("v2/adr", ".agents/critique"), ("v2/accepted.md", adr)]);
     assert_eq!(gate_state(&project, &[]), "reviewed");
     project.commit_all("Decide");
     let text = project.read(adr);
@@ -150,23 +150,12 @@ fn an_adrs_evidence_with_two_digests_passes_the_gate() {
 }
 
 #[test]
-fn a_changes_evidence_with_no_files_digest_passes_the_gate() {
-    let project = with_page_sample(&[("v3/change", ".agents/critique/changes"), ("v3/accepted.md", ADR)]);
+fn a_changes_first_record_and_waiver_pass_the_gate() {
+    let project = with_page_sample(&[("v2/change", ".agents/critique/changes"), ("v2/accepted.md", ADR)]);
     project.write("assize.toml", "[policy]\nchange_paths = [\"/src\"]\n");
     project.commit_all("Start");
     for (code, state) in [("one();\n", "reviewed"), ("two();\n", "waived"), ("three();\n", "unreviewed")] {
         project.write("src/job.js", code);
         assert_eq!(gate_state(&project, &[]), state);
     }
-}
-
-#[test]
-fn a_sites_evidence_with_no_files_digest_passes_the_gate() {
-    let project = with_page_sample(&[
-        ("v3/site.toml", "assize.toml"),
-        ("v2/site/index.html", "public/index.html"),
-        ("v3/site", ".agents/critique/site"),
-    ]);
-    project.commit_all("Review the site");
-    assert_eq!(gate_state(&project, &["--all"]), "waived");
 }

@@ -111,9 +111,8 @@ impl Round {
 }
 
 impl Recorded for Debate {
-    const FORMAT: &'static str = "urn:assize:adr-review:v3";
-    const EARLIER_FORMATS: &'static [&'static str] =
-        &["urn:assize:adr-review:v1", "urn:assize:adr-review:v2"];
+    const FORMAT: &'static str = "urn:assize:adr-review:v2";
+    const EARLIER_FORMATS: &'static [&'static str] = &["urn:assize:adr-review:v1"];
     const FILES: &'static str = "ADR-*-record.json";
 
     fn subjects(&self) -> Vec<Subject> {

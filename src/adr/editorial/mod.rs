@@ -132,8 +132,7 @@ impl Replay for Amendment {
 }
 
 impl Recorded for Amendment {
-    const FORMAT: &'static str = "urn:assize:adr-editorial:v2";
-    const EARLIER_FORMATS: &'static [&'static str] = &["urn:assize:adr-editorial:v1"];
+    const FORMAT: &'static str = "urn:assize:adr-editorial:v1";
     const FILES: &'static str = debate::Debate::FILES;
 
     fn subjects(&self) -> Vec<Subject> {

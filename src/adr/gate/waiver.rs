@@ -14,7 +14,7 @@ use crate::engine::{self, Waiver, Waivers};
 
 pub const WAIVERS: Waivers = Waivers {
     format: "urn:assize:adr-waiver:v2",
-    earlier_format: "urn:assize:adr-waiver:v1",
+    earlier_formats: &["urn:assize:adr-waiver:v1"],
     alternative: "have the ADR reviewed instead",
 };
 

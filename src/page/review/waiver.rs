@@ -16,7 +16,7 @@ use crate::page::address::slug;
 
 const WAIVERS: Waivers = Waivers {
     format: "urn:assize:page-waiver:v2",
-    earlier_format: "urn:assize:page-waiver:v1",
+    earlier_formats: &["urn:assize:page-waiver:v1"],
     alternative: "mend the page instead",
 };
 

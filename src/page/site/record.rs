@@ -99,8 +99,7 @@ impl Replay for SiteReview {
 }
 
 impl Recorded for SiteReview {
-    const FORMAT: &'static str = "urn:assize:site-review:v2";
-    const EARLIER_FORMATS: &'static [&'static str] = &["urn:assize:site-review:v1"];
+    const FORMAT: &'static str = "urn:assize:site-review:v1";
     const FILES: &'static str = "record*.json";
 
     fn subjects(&self) -> Vec<Subject> {
