@@ -1,5 +1,5 @@
 name: Assize
-description: Stops any change to an Architecture Decision Record that lacks a review of that exact text.
+description: Stops any change to an Architecture Decision Record, the site or the code that lacks its review.
 
 inputs:
   base:
@@ -8,54 +8,66 @@ inputs:
   gate:
     description: '"false" only puts assize on PATH.'
     default: "true"
-  cache:
-    description: '"false" builds afresh. Use that in a job that holds the signing key.'
+  comment:
+    description: '"false" writes no comment on the pull request.'
     default: "true"
+  cache:
+    description: '"false" never takes a build from the cache. Use that in a job that holds the signing key.'
+    default: "true"
+  sha256:
+    description: The checksum that the release's archive must have. By default, the one in the release's SHA256SUMS.
+    default: ""
 
 runs:
   using: composite
   steps:
-    - name: Name the build
-      id: source
+    - name: Download the release
+      id: release
       shell: bash
+      env:
+        REPOSITORY: ${{ github.action_repository }}
+        ASSIZE_SHA256: ${{ inputs.sha256 }}
+        CACHE: ${{ inputs.cache }}
+        HEAD_REPOSITORY: ${{ github.event.pull_request.head.repo.full_name || github.repository }}
       run: |
-        cd "$GITHUB_ACTION_PATH"
-        digest=$(find Cargo.toml Cargo.lock src -type f | LC_ALL=C sort |
-          git hash-object --no-filters --stdin-paths | git hash-object --stdin)
-        echo "key=assize-$RUNNER_OS-$RUNNER_ARCH-${ImageOS:-}-$digest" >> "$GITHUB_OUTPUT"
+        digest=$(bash "$GITHUB_ACTION_PATH/scripts/ci-install.sh" digest)
+        folder=$RUNNER_TEMP/assize-$digest
+        ASSIZE_URL=${REPOSITORY:+$GITHUB_SERVER_URL/$REPOSITORY} bash "$GITHUB_ACTION_PATH/scripts/ci-install.sh" download "$folder"
+        echo "folder=$folder" >> "$GITHUB_OUTPUT"
+        # A fork's other jobs could put another program in its pull request's cache.
+        if [ ! -e "$folder/bin/assize" ] && [ "$CACHE" = true ] && [ "$HEAD_REPOSITORY" = "$GITHUB_REPOSITORY" ]; then
+          echo "key=assize-$RUNNER_OS-$RUNNER_ARCH-${ImageOS:-}-$digest" >> "$GITHUB_OUTPUT"
+        fi
 
     - name: Restore the build
       id: restored
-      if: inputs.cache == 'true'
+      if: steps.release.outputs.key
       uses: actions/cache/restore@v5
       with:
-        path: ${{ runner.temp }}/assize/bin
-        key: ${{ steps.source.outputs.key }}
+        path: ${{ steps.release.outputs.folder }}/bin
+        key: ${{ steps.release.outputs.key }}
 
-    - name: Build
-      if: steps.restored.outputs.cache-hit != 'true'
+    - name: Build, unless it is there
       shell: bash
-      run: |
-        # Cargo obeys .cargo/ and rust-toolchain.toml in the current folder, so that must not be the workspace.
-        cd "$GITHUB_ACTION_PATH"
-        cargo install --locked --force --path . --root "$RUNNER_TEMP/assize" --target-dir "$RUNNER_TEMP/assize/target"
+      env:
+        FOLDER: ${{ steps.release.outputs.folder }}
+      run: | # zizmor: ignore[github-env] The folder is the runner's own.
+        bash "$GITHUB_ACTION_PATH/scripts/ci-install.sh" build "$FOLDER"
+        echo "$FOLDER/bin" >> "$GITHUB_PATH"
 
     # Saved here, because a cache's own last step is skipped when the gate fails.
     - name: Save the build
-      if: inputs.cache == 'true' && steps.restored.outputs.cache-hit != 'true'
+      if: steps.release.outputs.key && steps.restored.outputs.cache-hit != 'true'
       uses: actions/cache/save@v5
       with:
-        path: ${{ runner.temp }}/assize/bin
-        key: ${{ steps.source.outputs.key }}
-
-    - name: Put it on PATH
-      shell: bash
-      run: echo "$RUNNER_TEMP/assize/bin" >> "$GITHUB_PATH"
+        path: ${{ steps.release.outputs.folder }}/bin
+        key: ${{ steps.release.outputs.key }}
 
     # Only what `--base` reads is trusted. A pull request's own assize.toml is not.
     - name: Trust the base's configuration
       shell: bash
-      run: echo "ASSIZE_TRUST=${ASSIZE_TRUST:-base}" >> "$GITHUB_ENV"
+      run: | # zizmor: ignore[github-env] The value is the workflow's own.
+        echo "ASSIZE_TRUST=${ASSIZE_TRUST:-base}" >> "$GITHUB_ENV"
 
     - name: Gate
       if: inputs.gate != 'false'
@@ -63,6 +75,8 @@ runs:
       env:
         BASE: ${{ inputs.base }}
         PROPOSED: ${{ github.event.pull_request.head.sha }}
+        COMMENT: ${{ inputs.comment == 'true' && github.event.pull_request.number || '' }}
+        GITHUB_TOKEN: ${{ github.token }}
       run: |
         if [[ $BASE =~ ^0*$ ]]; then
           echo "::error::This event names no commit to compare with. Set the input 'base', such as origin/main."
@@ -73,4 +87,4 @@ runs:
           echo "::error::The pull request is not checked out with its history. Check out its head with 'fetch-depth: 0'."
           exit 1
         fi
-        assize gate --base="$BASE" --format github
+        assize gate --base="$BASE" --format github ${COMMENT:+"--comment=$COMMENT"}

@@ -14,6 +14,7 @@ cargo fmt --check
 cargo clippy --locked --all-targets -- --deny warnings
 git ls-files -z '*.sh' .ci/run | xargs -0 "$tools/bin/shellcheck"
 scripts/lint-js.sh
+scripts/lint-workflows.sh
 "$tools/bin/ruff" check
 "$tools/bin/ruff" format --check
 "$tools/bin/mypy" --strict --cache-dir target/mypy benches examples/src tests/host_clients

@@ -37,6 +37,9 @@ jobs:
             exit 1
           fi
       - run: scripts/archive.sh "$PROGRAM" dist
+      - name: Name the source, by which the action knows its release
+        if: matrix.os == 'ubuntu-22.04'
+        run: scripts/ci-install.sh digest > dist/SOURCE
       - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.os }}
@@ -58,4 +61,4 @@ jobs:
           GH_TOKEN: ${{ github.token }}
         run: |
           sha256sum assize-* > SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" assize-* SHA256SUMS --repo "$GITHUB_REPOSITORY" --draft --verify-tag --generate-notes
+          gh release create "$GITHUB_REF_NAME" assize-* SHA256SUMS SOURCE --repo "$GITHUB_REPOSITORY" --draft --verify-tag --generate-notes

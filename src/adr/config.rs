@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::{review, rules};
 use crate::base::{CONFIG_FILE, Repo, Trust};
 use crate::engine::{Options, Policy};
-use crate::forge::github;
+use crate::forge;
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
@@ -15,7 +15,8 @@ pub struct AdrConfig {
     pub discovery: super::Settings,
     pub rules: rules::Settings,
     pub review: review::Settings,
-    pub github: github::Settings,
+    pub github: forge::Settings,
+    pub gitlab: forge::Settings,
     pub policy: Policy,
     #[serde(skip)]
     pub trust: Trust,

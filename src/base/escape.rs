@@ -28,6 +28,14 @@ pub fn markdown(text: &str) -> String {
     escaped.collect()
 }
 
+/// The text on one line, as a Markdown code span. Only there does a forge make no mention, reference or link of it.
+pub fn code_span(text: &str) -> String {
+    let line = one_line(text);
+    let longest = line.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let (fence, gap) = ("`".repeat(longest + 1), if longest > 0 || line.is_empty() { " " } else { "" });
+    format!("{fence}{gap}{line}{gap}{fence}")
+}
+
 fn literal(text: &str) -> String {
     let chars: Vec<char> = text.chars().collect();
     let digits = chars.iter().take_while(|c| c.is_ascii_digit()).count();

@@ -9,8 +9,8 @@ use super::{KIND, claims, decision, records_in};
 use crate::adr::AdrConfig;
 use crate::base::tree::Scope;
 use crate::base::{Repo, Tree, counted, folder_of, shell_word};
-use crate::engine::gate::{self, Exemption, Judgement, State, default_base, left_to_ci};
-use crate::engine::{Command, Options, Outcome};
+use crate::engine::gate::{self, Blocker, Exemption, Judgement, State, default_base, left_to_ci};
+use crate::engine::{Command, Options, Outcome, Priority};
 
 /// Adds the change to `verdict`, if policy asks for its review.
 pub fn run(scope: &Scope, after: &Tree, trusted: &AdrConfig, verdict: &mut gate::Verdict) -> Result<()> {
@@ -125,8 +125,23 @@ fn judge(
         .or_else(|| evidence.waivers.values().next().map(|it| &it.1))
         .cloned();
     let folder = records_in(trusted.review.log_folder.as_str());
+    let confirmed = verdict.claims.iter().filter(|it| it.state == claims::State::Confirmed);
+    let blockers = confirmed.map(|it| Blocker {
+        priority: Priority::P1,
+        name: decision::name(&it.decision.doc),
+        message: it.violation.reason.clone(),
+        place: Some((
+            it.violation.path.clone(),
+            it.file.rows.get(it.violation.row).map_or(1, |row| row.line.max(1)),
+        )),
+    });
     Ok(Some((
-        Judgement { assurance: verdict.assurance, key, ..Judgement::new(&folder, state, reason) },
+        Judgement {
+            assurance: verdict.assurance,
+            key,
+            blockers: blockers.collect(),
+            ..Judgement::new(&folder, state, reason)
+        },
         bases,
     )))
 }

@@ -125,6 +125,9 @@ pub enum Command {
         /// Judge every ADR, changed or not
         #[arg(long, group = "scope")]
         all: bool,
+        /// In CI, keep the verdict in one comment on the pull or merge request [default: the job's own]
+        #[arg(long, value_name = "NUMBER", require_equals = true, requires = "base", conflicts_with_all = ["staged", "all"])]
+        comment: Option<Option<u64>>,
     },
     /// Let an ADR or a change to the code pass without review, or overrule a finding
     Waive {
@@ -227,8 +230,14 @@ impl Command {
                 format.print(&*ManuallyDrop::new(adr::check(&repo()?, &paths, base.as_deref(), strict)?))
             }
             Self::ReviewPack(command) => command.run(&repo()?, format),
-            Self::Gate { staged, base, all } => {
-                format.print(&gate::run(&repo()?, &Scope::of(staged, base, all)?)?)
+            Self::Gate { staged, base, all, comment } => {
+                let repo = repo()?;
+                let verdict = gate::run(&repo, &Scope::of(staged, base, all)?)?;
+                let outcome = format.print(&verdict)?;
+                if let Some(number) = comment {
+                    notice(&gate::comment::post(&repo, &verdict, number));
+                }
+                Ok(outcome)
             }
             Self::Waive { target: None, change, finding, by, why } => {
                 format.print(&change.waive(repo()?, &finding, &by, &why)?)

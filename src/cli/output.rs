@@ -9,7 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser as _};
 use clap::{ArgMatches, Command, ValueEnum, arg};
 use serde::Serialize;
 
-use crate::engine::output::sarif;
+use crate::engine::output::{code_quality, sarif};
 use crate::engine::{Outcome, Output};
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
@@ -20,6 +20,8 @@ pub enum Format {
     Sarif,
     /// Annotations for GitHub Actions
     Github,
+    /// A Code Quality report for GitLab
+    Gitlab,
 }
 
 impl Format {
@@ -29,7 +31,7 @@ impl Format {
             _ if command.has_subcommands() => return command.mut_subcommands(Self::offered_by),
             "hook" | "mcp" | "completions" => return command,
             "check" | "review" => Self::value_variants(),
-            "gate" => &[Self::Text, Self::Json, Self::Github],
+            "gate" => &[Self::Text, Self::Json, Self::Github, Self::Gitlab],
             _ => &[Self::Text, Self::Json],
         };
         let names = PossibleValuesParser::new(formats.iter().filter_map(Self::to_possible_value));
@@ -53,6 +55,7 @@ impl Format {
             Self::Text => print(&output.text()),
             Self::Json => print_json(output),
             Self::Sarif => print_json(&sarif::log(output)),
+            Self::Gitlab => print_json(&code_quality::report(output)),
             Self::Github => print(&output.annotations()).and_then(|()| add_to_job_summary(output)),
         }?;
         output.notices().iter().for_each(|line| notice(line));

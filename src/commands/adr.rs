@@ -65,7 +65,8 @@ fn prepare(repo: Repo, request: &Request) -> Result<(Subject, AdrConfig, Option<
         Panel::new(&config.reviewers(), &request.models, &config.review.seat_names())?
     };
     // Models are not paid to debate without research that one approval would give them.
-    config.trust.require(panel.as_ref().and_then(|_| config.github.needing_trust(&repo)))?;
+    let forges = crate::forge::Tables([&config.github, &config.gitlab]);
+    config.trust.require(panel.as_ref().and_then(|_| forges.needed_to_review(&repo)))?;
     let config = config.adrs(&request.options());
     Ok((Subject::find(repo, &config, request.targets.first().map_or("", String::as_str))?, config, panel))
 }

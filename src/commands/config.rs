@@ -23,7 +23,8 @@ pub struct Config {
     pub site: Option<crate::page::site::Settings>,
     pub policy: crate::engine::Policy,
     pub hooks: Hooks,
-    pub github: crate::forge::github::Settings,
+    pub github: crate::forge::Settings,
+    pub gitlab: crate::forge::Settings,
     pub models: crate::reviewers::Models,
     pub providers: crate::reviewers::Providers,
     pub limits: crate::reviewers::Limits,
@@ -84,6 +85,7 @@ impl Config {
             rules: self.rules.clone(),
             review: self.review.clone(),
             github: self.github.clone(),
+            gitlab: self.gitlab.clone(),
             policy: self.policy_with(options),
             trust: self.trust.clone(),
             options: options.clone(),
@@ -147,7 +149,7 @@ impl Config {
         let mut settings = crate::reviewers::needing_trust(&self.reviewers());
         settings.extend(self.page.browser_needing_trust());
         settings.extend(self.site.iter().flat_map(|site| site.needing_trust()));
-        settings.extend(self.github.needing_trust(repo));
+        settings.extend(crate::forge::Tables([&self.github, &self.gitlab]).needing_trust(repo));
         settings
     }
 

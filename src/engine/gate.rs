@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Assurance, Command, Outcome, Policy, PublicKey};
+use super::{Assurance, Command, Outcome, Policy, Priority, PublicKey};
 use crate::base::tree::{Scope, merge_base};
 use crate::base::{CONFIG_FILE, Repo, Tree};
 
@@ -45,6 +45,20 @@ pub struct Judgement {
     /// The path that a renamed file had.
     #[serde(skip)]
     pub former_path: Option<String>,
+    /// What blocks it, the gravest first.
+    #[serde(skip)]
+    pub blockers: Vec<Blocker>,
+}
+
+/// A serious finding that stands, as the record has it.
+#[derive(Debug, Clone)]
+pub struct Blocker {
+    pub priority: Priority,
+    /// What its subject calls it: a finding's id, the ADR that is violated, or a page.
+    pub name: String,
+    pub message: String,
+    /// The file and the line. A page has none.
+    pub place: Option<(String, usize)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -104,6 +118,7 @@ impl Judgement {
             needs_author: false,
             has_failed_seat: false,
             former_path: None,
+            blockers: Vec::new(),
         }
     }
 

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use tiny_http::{Request, Response};
 
 use super::*;
-use crate::base::fixture::{Fixture, password};
+use crate::base::fixture::password;
+use crate::forge::{Search, Tables, not_searched, search};
 
 struct Asked {
     path: String,
@@ -66,12 +67,10 @@ impl Scene {
     /// Searches a loopback server. It answers nothing until all three searches have come, so they
     /// must run in parallel; and where `answer` gives `None`, it stays silent.
     fn run(self, answer: impl Fn(&Asked) -> Option<(u16, Value)> + Sync) -> ([Search<Item>; 3], Vec<Asked>) {
-        let fixture = Fixture::with(&[]);
-        fixture.git(&["remote", "add", "origin", self.remote]);
         let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
         let variables = [
-            ("GITHUB_API_URL", format!("http://{}/api/v3/", server.server_addr())),
-            ("GH_TOKEN", "abc".into()),
+            ("GITHUB_API_URL".into(), format!("http://{}/api/v3/", server.server_addr())),
+            ("GH_TOKEN".into(), "abc".into()),
         ];
         let environment = Environment { variables: variables.into(), gh: None, timeout: self.timeout };
         let log = Mutex::new(Vec::new());
@@ -93,8 +92,9 @@ impl Scene {
         };
         let found = std::thread::scope(|scope| {
             scope.spawn(serve);
-            let chosen = self.settings.server(&fixture.repo(), &environment);
-            let target = chosen.and_then(|it| it.target(&self.settings, &environment));
+            let (none, remotes) = (Settings::default(), format!("origin\t{} (fetch)\n", self.remote));
+            let chosen = Tables([&self.settings, &none]).choose(&remotes, &environment);
+            let target = chosen.and_then(|it| it.target(&environment));
             let found =
                 target.map_or_else(not_searched, |it| search(&it, &self.keywords, &Masker::default()));
             server.unblock();
@@ -137,6 +137,7 @@ fn three_searches_give_issues_pulls_and_branches() {
     });
     let item = |number, branch: Option<&str>| Item {
         number,
+        reference: None,
         title: "Mail".into(),
         labels: vec!["bug".into()],
         branch: branch.map(Into::into),
@@ -201,7 +202,7 @@ fn a_silent_server_is_given_up_on() {
 #[test]
 fn nothing_is_sent_without_a_github_repository_or_when_turned_off() {
     let named = |name: &str| Settings { repository: Some(name.to_owned()), ..Settings::default() };
-    let elsewhere = || Scene { remote: "git@gitlab.example:acme/shop.git", ..Scene::default() };
+    let elsewhere = || Scene { remote: "git@forge.example:acme/shop.git", ..Scene::default() };
     for (scene, expected) in [
         (elsewhere(), "no git remote"),
         (
@@ -218,18 +219,20 @@ fn nothing_is_sent_without_a_github_repository_or_when_turned_off() {
 }
 
 mod target {
-    use super::super::*;
+    use super::*;
+    use crate::forge::server::by_preference;
 
     fn environment(variables: &[(&'static str, &str)]) -> Environment {
-        let variables = variables.iter().map(|&(name, value)| (name, value.to_owned())).collect();
+        let variables = variables.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect();
         Environment { variables, gh: None, timeout: Duration::from_secs(30) }
     }
 
     /// The API, the repository and the token. Nothing is sent.
     fn chosen(url: &str, api_url: Option<&str>, environment: &Environment) -> String {
         let settings = Settings { api_url: api_url.map(str::to_owned), ..Settings::default() };
-        let server = Server::choose(&format!("origin\t{url} (fetch)\n"), &settings, environment);
-        match server.and_then(|server| server.target(&settings, environment)) {
+        let none = Settings::default();
+        let choice = Tables([&settings, &none]).choose(&format!("origin\t{url} (fetch)\n"), environment);
+        match choice.and_then(|it| it.target(environment)) {
             Ok(Target { api, repository, token, .. }) => {
                 format!("{api} {repository} {}", token.as_deref().unwrap_or("-"))
             }
@@ -250,7 +253,7 @@ mod target {
             assert_eq!(chosen(url, None, &environment(&[])), "https://api.github.com a/b -");
         }
         for url in [
-            "git@gitlab.com:a/b.git",
+            "git@forge.example:a/b.git",
             "/srv/git/b.git",
             "https://github.com/a",
             "https://github.com/a/..",

@@ -4,6 +4,7 @@
 mod change;
 mod check;
 mod eval;
+mod forge;
 mod gate;
 mod hook;
 mod init;

@@ -276,7 +276,11 @@ fn github_is_searched_only_for_reviewers_or_on_request_and_the_output_says_so() 
             &[("GITHUB_API_URL", &url), ("GH_TOKEN", "mine")],
         )
     };
-    assert!(review(&[]).stdout.contains("Nothing was sent to GitHub: no reviewer would read the results."));
+    assert!(
+        review(&[])
+            .stdout
+            .contains("Nothing was sent to GitHub or GitLab: no reviewer would read the results.")
+    );
     assert!(review(&["--dry-run"]).stdout.contains("Nothing would be sent to GitHub"));
     let destination = json!({ "api": url, "repository": "acme/shop", "with_token": true });
     let plan = review(&["--dry-run", "--model", "ollama/m", "--json"]).json();

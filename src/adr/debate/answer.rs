@@ -20,7 +20,7 @@ pub struct Implications {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Implication {
-    /// An ADR's path, or "#" and the number of an issue or pull request.
+    /// An ADR's path, or an issue or pull request: its `reference`, or else "#" and its number.
     #[schemars(length(max = 200))]
     pub item: String,
     #[schemars(length(max = 300))]

@@ -155,7 +155,7 @@ impl Debate {
     pub(super) fn forge_items(&self) -> Vec<String> {
         let searches =
             self.research.iter().flat_map(|it| [&it.open_issues, &it.open_pulls, &it.closed_issues]);
-        searches.flat_map(|search| search.found()).map(|item| format!("#{}", item.number)).collect()
+        searches.flat_map(|search| search.found()).map(crate::forge::Item::name).collect()
     }
 
     fn subject(&self, task: Task) -> Value {

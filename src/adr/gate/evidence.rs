@@ -6,12 +6,13 @@ use anyhow::Result;
 
 use super::changes::Adr;
 use super::waiver::WAIVERS;
-use crate::adr::debate::{Debate, Event, Standing};
+use crate::adr::debate::{Concern, Debate, Event, Standing};
 use crate::adr::review::{Artifacts, EDITORIAL_SUFFIX, RECORD_SUFFIX, WAIVER_SUFFIX};
 use crate::base::diff::unified_diff;
+use crate::base::quote::locate;
 use crate::base::text::in_words;
 use crate::base::{Masker, Tree, content_digest};
-use crate::engine::gate::{Judgement, State};
+use crate::engine::gate::{Blocker, Judgement, State};
 use crate::engine::{
     Command, Entry, Outcome, Policy, PublicKey, Record, Recorded as _, Signed, Subject, Waiver,
     subjects_named,
@@ -157,10 +158,12 @@ impl<'a> Evidence<'a> {
             }
             (Outcome::Fail, Standing::ConcludedWithoutConsensus) => Judgement {
                 needs_author: true,
+                blockers: blockers(debate, adr),
                 ..judged(State::Blocked, "its debate concluded without consensus", "--restart")
             },
             (Outcome::Fail, standing) => Judgement {
                 needs_author: standing == Standing::AwaitingAuthor,
+                blockers: blockers(debate, adr),
                 ..judged(State::Blocked, &what_stands(debate), "")
             },
             (_, Standing::Consensus) if is_unapplied => {
@@ -234,6 +237,20 @@ fn reviewed_text(debate: &Debate, adr: &Adr) -> String {
     let accepted =
         is_accepted.then(|| crate::adr::review::as_accepted(&adr.doc.path, &debate.text)).flatten();
     accepted.unwrap_or_else(|| debate.text.clone())
+}
+
+fn blockers(debate: &Debate, adr: &Adr) -> Vec<Blocker> {
+    let text = &adr.doc.text;
+    let blocker = |finding: &Concern| {
+        let claim = finding.lead()?;
+        let before = locate(text, &claim.quote).first().and_then(|span| text.get(..span.start));
+        let line = claim.line.or(before.map(|it| it.matches('\n').count() + 1)).unwrap_or(1);
+        let (name, message) = (finding.id.clone(), claim.title.clone());
+        Some(Blocker { priority: claim.priority, name, message, place: Some((adr.doc.path.clone(), line)) })
+    };
+    let mut blockers: Vec<_> = debate.worklist().into_iter().filter_map(blocker).collect();
+    blockers.sort_by_key(|it| it.priority);
+    blockers
 }
 
 fn what_stands(debate: &Debate) -> String {

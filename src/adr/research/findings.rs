@@ -22,9 +22,9 @@ pub struct Research {
     pub closed_issues: Search<Item>,
 }
 
-/// What a review asks of GitHub, for the user to see.
+/// What a review asks of the forge, for the user to see.
 #[derive(Debug, Default, Serialize)]
-pub struct GithubSearch {
+pub struct ForgeSearch {
     pub keywords: Vec<String>,
     pub sent_to: Option<Destination>,
     /// Why nothing was sent, or why a search failed.
@@ -32,13 +32,13 @@ pub struct GithubSearch {
 }
 
 impl Research {
-    pub fn github_search(&self) -> GithubSearch {
+    pub fn forge_search(&self) -> ForgeSearch {
         let searches = [&self.open_issues, &self.open_pulls, &self.closed_issues];
         let unavailable = searches.into_iter().find_map(|search| match search {
             Search::Found(_) => None,
             Search::Unavailable(reason) => Some(reason.clone()),
         });
-        GithubSearch { keywords: self.keywords.clone(), sent_to: self.sent_to.clone(), unavailable }
+        ForgeSearch { keywords: self.keywords.clone(), sent_to: self.sent_to.clone(), unavailable }
     }
 }
 

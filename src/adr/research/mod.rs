@@ -9,28 +9,28 @@ use anyhow::Result;
 
 use super::{Collection, Document};
 use crate::base::{Masker, Repo};
-use crate::forge::github::{self, Target};
-pub use findings::{GithubSearch, RelatedAdr, Research};
+use crate::forge::{self, Target};
+pub use findings::{ForgeSearch, RelatedAdr, Research};
 pub use ranking::likeness;
 
 /// Looks for work related to `doc`. Blocks, and never fails: a search that cannot run says why.
-/// `github` is where to search, or why not to.
+/// `target` is where to search, or why not to.
 pub fn gather(
     repo: &Repo,
     collection: &Collection,
     doc: &Document,
-    github: Result<Target, String>,
+    target: Result<Target, String>,
 ) -> Research {
     let masker = Masker::for_text(&doc.text);
     let others: Vec<_> = collection.adrs.iter().filter(|other| other.path != doc.path).collect();
     let ranking = ranking::rank(doc, &others, &masker);
-    let github = github.and_then(|target| match ranking.keywords.is_empty() {
+    let target = target.and_then(|target| match ranking.keywords.is_empty() {
         true => Err("the record has no words to search for".to_owned()),
         false => Ok(target),
     });
-    let sent_to = github.as_ref().ok().map(Target::destination);
-    let [open_issues, open_pulls, closed_issues] = github
-        .map_or_else(github::not_searched, |target| github::search(&target, &ranking.keywords, &masker));
+    let sent_to = target.as_ref().ok().map(Target::destination);
+    let [open_issues, open_pulls, closed_issues] =
+        target.map_or_else(forge::not_searched, |target| forge::search(&target, &ranking.keywords, &masker));
     Research {
         sent_to,
         related: related::find(doc, &others, &ranking.scores, &masker),

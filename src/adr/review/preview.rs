@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::session::Session;
 use crate::adr::debate::answer::Implications;
 use crate::adr::debate::{Answer, Answered, Event, Task};
-use crate::adr::research::GithubSearch;
+use crate::adr::research::ForgeSearch;
 use crate::engine::{Assignments as _, Assurance, Reviewer, Usage};
 use crate::reviewers::{Panel, Planned};
 
@@ -23,7 +23,7 @@ pub struct Preview {
     pub calls_per_revision: usize,
     pub max_rounds: usize,
     pub requests: Vec<Request>,
-    pub github: GithubSearch,
+    pub github: ForgeSearch,
 }
 
 #[derive(Debug, Serialize)]
@@ -68,15 +68,15 @@ impl Session {
         })
     }
 
-    fn planned_search(&self, has_reviewers: bool) -> GithubSearch {
+    fn planned_search(&self, has_reviewers: bool) -> ForgeSearch {
         let keywords = self.debate.research.as_ref().map(|it| it.keywords.clone()).unwrap_or_default();
         let target = match !self.debate.has_sat() {
             _ if self.editorial.is_some() => Err("an editorial amendment needs no research".to_owned()),
             false => Err("the research is done".to_owned()),
             true if keywords.is_empty() => Err("the record has no words to search for".to_owned()),
-            true => self.github(has_reviewers).map_err(|why| why.to_string()),
+            true => self.forge(has_reviewers).map_err(|why| why.to_string()),
         };
-        GithubSearch {
+        ForgeSearch {
             keywords,
             sent_to: target.as_ref().ok().map(|it| it.destination()),
             unavailable: target.err(),

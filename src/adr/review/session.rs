@@ -199,11 +199,11 @@ impl Session {
         if !self.debate.has_sat() && !is_fixed {
             let Subject { repo, collection, .. } = &self.subject;
             let doc = self.document(&self.draft);
-            let github = match self.debate.is_locked() {
-                true => self.github(has_reviewers).map_err(|why| why.to_string()),
+            let forge = match self.debate.is_locked() {
+                true => self.forge(has_reviewers).map_err(|why| why.to_string()),
                 false => Err("not searched".to_owned()),
             };
-            let found = research::gather(repo, collection, &doc, github);
+            let found = research::gather(repo, collection, &doc, forge);
             if self.debate.research.as_ref() != Some(&found) {
                 self.debate.append(Event::Researched(found))?;
             }
@@ -212,8 +212,8 @@ impl Session {
     }
 
     /// Where the research goes, or why it stays on this machine.
-    pub(super) fn github(&self, has_reviewers: bool) -> Result<crate::forge::github::Target> {
-        self.config.github.target(
+    pub(super) fn forge(&self, has_reviewers: bool) -> Result<crate::forge::Target> {
+        crate::forge::Tables([&self.config.github, &self.config.gitlab]).target(
             &self.subject.repo,
             &self.config.trust,
             has_reviewers || self.is_delegated(),

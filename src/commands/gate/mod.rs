@@ -1,5 +1,6 @@
 //! `assize gate`: has each kind of subject judge its part of a change, and sums that up.
 
+pub mod comment;
 mod view;
 
 use anyhow::{Context as _, Result, anyhow};

@@ -1,12 +1,13 @@
-//! The gate's verdict as text, as GitHub annotations and as a job summary.
+//! The gate's verdict as text, as GitHub annotations, as a job summary and as Code Quality issues.
 
 use std::fmt::Write as _;
 
 use crate::base::escape::{markdown, terminal};
 use crate::base::{one_line, word};
-use crate::engine::gate::{Exemption, Judgement, Verdict};
+use crate::engine::gate::{Blocker, Exemption, Judgement, Verdict};
 use crate::engine::output::annotations::{data, property};
-use crate::engine::{Outcome, Output};
+use crate::engine::output::code_quality::Issue;
+use crate::engine::{Outcome, Output, Priority};
 
 /// A longer diff is cut here. The JSON has all of it.
 const DIFF_LINES: usize = 40;
@@ -26,6 +27,10 @@ impl Output for Verdict {
 
     fn job_summary(&self) -> Option<String> {
         Some(summary(self))
+    }
+
+    fn issues(&self) -> Vec<Issue> {
+        self.records.iter().filter(|record| !record.passes()).flat_map(issues).collect()
     }
 }
 
@@ -84,6 +89,29 @@ fn closing(verdict: &Verdict) -> Vec<String> {
     lines
 }
 
+pub(super) fn subject(record: &Judgement) -> &'static str {
+    match record.subject {
+        "adr" => "ADR",
+        "site" => "Site",
+        _ => "Change",
+    }
+}
+
+/// One for each finding that blocks it, or else one for the whole.
+fn issues(record: &Judgement) -> Vec<Issue> {
+    let check = format!("{}-{}", record.subject, word(&record.state));
+    if record.blockers.is_empty() {
+        // The command names the base, and a new base must not make this a new issue.
+        let next = record.next.as_ref().map(|it| format!("Next: {it}"));
+        return vec![Issue::new(&check, Priority::P1, (&record.path, 1), &record.reason).then(next)];
+    }
+    let issue = |it: &Blocker| {
+        let place = it.place.as_ref().map_or((&*record.path, 1), |(path, line)| (path, *line));
+        Issue::new(&check, it.priority, place, &format!("{}: {}", it.name, it.message))
+    };
+    record.blockers.iter().map(issue).collect()
+}
+
 fn annotations(verdict: &Verdict) -> String {
     let mut text = String::new();
     for record in &verdict.records {
@@ -97,11 +125,7 @@ fn annotations(verdict: &Verdict) -> String {
             text,
             "::{level} file={},title={} {}::{}",
             property(&record.path),
-            match record.subject {
-                "adr" => "ADR",
-                "site" => "Site",
-                _ => "Change",
-            },
+            subject(record),
             word(&record.state),
             data(&message)
         );

@@ -1,6 +1,7 @@
 //! Results as people and programs read them.
 
 pub mod annotations;
+pub mod code_quality;
 pub mod html;
 pub mod sarif;
 pub mod terminal;
@@ -40,6 +41,11 @@ pub trait Output: Serialize {
     /// For GitHub Actions.
     fn annotations(&self) -> String {
         annotations::render(self.findings()) + &format!("{}\n", self.outcome())
+    }
+
+    /// For GitLab's Code Quality report.
+    fn issues(&self) -> Vec<code_quality::Issue> {
+        self.findings().iter().map(code_quality::Issue::of).collect()
     }
 
     /// In Markdown, for the page of a CI job.

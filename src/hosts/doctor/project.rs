@@ -10,7 +10,7 @@ use crate::commands::config::Config;
 use crate::engine::{Policy, PublicKey, Signer, key_path};
 use crate::hosts::init::configuration::Survey;
 use crate::hosts::init::git_hook::Site;
-use crate::hosts::init::workflow::{PLACEHOLDER, Workflow};
+use crate::hosts::init::workflow::{GITLAB_PIPELINE, PLACEHOLDER, Workflow, how_to_include};
 use crate::page::site::{Sources, records_in};
 use crate::page::try_browser;
 
@@ -164,8 +164,23 @@ pub fn workflows(repo: &Repo, config: &Config) -> Vec<Check> {
         let lacking =
             |what: &str, next: String| State::Missing.of("workflow", format!("{path} {what}")).then(next);
         Some(if file.text().contains(PLACEHOLDER) {
-            let kind = if is_review { "review" } else { "gate" };
-            lacking("names no action", format!("assize init --workflow {kind} --action OWNER/REPO@REF"))
+            let kind = workflow.to_possible_value()?;
+            lacking(
+                "names no action",
+                format!("assize init --workflow {} --action OWNER/REPO@REF", kind.get_name()),
+            )
+        } else if workflow == Workflow::Gitlab
+            && !Source::read(&repo.root().join(GITLAB_PIPELINE)).is_ok_and(|it| it.text().contains(path))
+        {
+            lacking("is in no pipeline", how_to_include())
+        } else if is_review
+            && file.text().contains("workflow_run:")
+            && !repo.root().join(Workflow::Gate.path()).exists()
+        {
+            lacking(
+                "is started by the gate's workflow, which is not there",
+                "assize init --workflow gate".into(),
+            )
         } else if is_review && config.models.default.is_none() && config.models.seats.is_empty() {
             lacking("has no model to call", format!("set models.default in {CONFIG_FILE}"))
         } else if is_review && config.policy.trusted_keys.is_none() {
@@ -175,7 +190,7 @@ pub fn workflows(repo: &Repo, config: &Config) -> Vec<Check> {
             )
         } else {
             State::Ok
-                .of("workflow", format!("{path}. Its secrets and branch rules on GitHub are not checked"))
+                .of("workflow", format!("{path}. Its secrets and branch rules on the forge are not checked"))
         })
     };
     Workflow::value_variants().iter().filter_map(check).collect()

@@ -37,7 +37,7 @@ pub struct Request {
     #[arg(long)]
     pub git_hook: bool,
 
-    /// Write a GitHub workflow. Repeat it for both
+    /// Write a workflow for GitHub, or a job for GitLab. Repeat it for several
     #[arg(long = "workflow", value_name = "KIND", value_delimiter = ',', num_args = 0..=1, default_missing_value = "gate")]
     pub workflows: Vec<Workflow>,
 

@@ -1,4 +1,4 @@
-//! GitHub workflows.
+//! GitHub's workflows, and GitLab's job.
 
 use anyhow::Result;
 
@@ -10,10 +10,12 @@ pub const PLACEHOLDER: &str = "OWNER/assize@COMMIT";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Workflow {
-    /// Fail a pull request whose ADRs lack their review
+    /// Fail a pull request that lacks its reviews, and comment on it
     Gate,
-    /// Review a pull request's ADRs, and push the records to its branch
+    /// Review a pull request's ADRs and code, and push the records to its branch
     Review,
+    /// The gate, as a job of GitLab CI
+    Gitlab,
 }
 
 impl Workflow {
@@ -21,6 +23,7 @@ impl Workflow {
         match self {
             Self::Gate => ".github/workflows/assize-gate.yml",
             Self::Review => ".github/workflows/assize-review.yml",
+            Self::Gitlab => ".gitlab/assize.yml",
         }
     }
 
@@ -28,6 +31,7 @@ impl Workflow {
         match self {
             Self::Gate => include_str!("templates/assize-gate.yml"),
             Self::Review => include_str!("templates/assize-review.yml"),
+            Self::Gitlab => include_str!("templates/assize-gitlab.yml"),
         }
     }
 }
@@ -48,11 +52,19 @@ pub fn action(typed: &str) -> Result<String, &'static str> {
     }
 }
 
+/// GitLab reads only this file, which is the team's own.
+pub const GITLAB_PIPELINE: &str = ".gitlab-ci.yml";
+
+pub fn how_to_include() -> String {
+    format!("Add `include: [{{ local: {} }}]` to {GITLAB_PIPELINE}", Workflow::Gitlab.path())
+}
+
 pub(super) fn install(plan: &mut Plan, workflow: Workflow, action: Option<&str>) -> Result<()> {
     let old = read(&plan.locate(workflow.path())?)?;
-    let uses =
-        old.iter().flat_map(|old| old.text().lines()).filter_map(|line| line.trim().strip_prefix("- uses: "));
-    let earlier = uses.into_iter().find(|action| !action.starts_with("actions/"));
+    let lines = old.iter().flat_map(|old| old.text().lines()).map(|line| line.trim_start_matches([' ', '-']));
+    let mut named =
+        lines.filter_map(|line| line.strip_prefix("uses: ").or(line.strip_prefix("ASSIZE_SOURCE: ")));
+    let earlier = named.find(|action| !action.starts_with("actions/"));
     let action = action.or(earlier).unwrap_or(PLACEHOLDER);
     if action == PLACEHOLDER {
         plan.advise(format!(
@@ -63,8 +75,12 @@ pub(super) fn install(plan: &mut Plan, workflow: Workflow, action: Option<&str>)
     if workflow == Workflow::Review {
         plan.advise(
             "Put ASSIZE_SIGNING_KEY and the model's key in a GitHub environment named assize-review that only the \
-             default branch may use. Name the model and the public key in assize.toml.",
+             default branch may use; a private repository on the Free plan has none, and needs a second repository. \
+             Name the model and the public key in assize.toml. The workflow starts when the gate's workflow fails.",
         );
+    }
+    if workflow == Workflow::Gitlab {
+        plan.advise(format!("{}. For the comment, set the variable GITLAB_TOKEN.", how_to_include()));
     }
     stamped::install(plan, workflow.path(), &workflow.template().replace(PLACEHOLDER, action))
 }

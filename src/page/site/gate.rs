@@ -8,7 +8,7 @@ use super::record::{FILE_PREFIX, Opening, SiteReview};
 use super::{At, Settings, Sources};
 use crate::base::tree::Scope;
 use crate::base::{CONFIG_FILE, Digest, Repo, Tree, counted, file_name};
-use crate::engine::gate::{Exemption, Judgement, State, Verdict, default_base, left_to_ci};
+use crate::engine::gate::{Blocker, Exemption, Judgement, State, Verdict, default_base, left_to_ci};
 use crate::engine::{Command, Record, Waiver};
 use crate::page::PageConfig;
 use crate::page::review::{KIND, waiver};
@@ -123,7 +123,7 @@ impl Judge<'_> {
             ))
         };
         if let Some(objection) = self.objection(&reviews, &listed).or_else(other_base) {
-            return stopped(objection);
+            return Judgement { blockers: self.blockers(&reviews), ..stopped(objection) };
         }
         let pages = || reviews.iter().flat_map(|it| &it.pages);
         let (primary, waived) =
@@ -136,6 +136,22 @@ impl Judge<'_> {
             key: Some(first.key.clone()),
             ..Judgement::new(path, if waived > 0 { State::Waived } else { State::Reviewed }, reason)
         }
+    }
+
+    fn blockers(&self, reviews: &[&SiteReview]) -> Vec<Blocker> {
+        let mut blockers = Vec::new();
+        for page in reviews.iter().flat_map(|it| &it.pages) {
+            blockers.extend(page.findings.iter().filter(|it| !self.waivers.contains_key(&it.key)).map(
+                |it| Blocker {
+                    priority: it.severity.priority(),
+                    name: page.path.clone(),
+                    message: it.observation.clone(),
+                    place: None,
+                },
+            ));
+        }
+        blockers.sort_by_key(|it| it.priority);
+        blockers
     }
 
     /// To these reviews of the same sources, taken together.

@@ -14,9 +14,9 @@ use crate::support::{ModelServer, Project, Reply, Request};
 
 const ADR: &str = "docs/adr/0001-one-clock.md";
 const RULE: &str = "Code must never call `systemTime`";
-const CODE: &str = "src/orders.js";
-const CLEAN: &str = "const at = clock.now();\n";
-const BREACH: &str = "const at = systemTime();\n";
+pub const CODE: &str = "src/orders.js";
+pub const CLEAN: &str = "const at = clock.now();\n";
+pub const BREACH: &str = "const at = systemTime();\n";
 const RECORDS: &str = ".agents/critique/changes";
 
 fn adr(title: &str, status: &str, decision: &str) -> String {
@@ -82,14 +82,14 @@ fn blind(prompt: &str) -> Value {
     }
 }
 
-struct Team {
-    project: Project,
+pub struct Team {
+    pub project: Project,
     server: ModelServer,
     is_blind: Arc<AtomicBool>,
 }
 
 impl Team {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self::with(|_| None)
     }
 
@@ -121,7 +121,7 @@ impl Team {
         self.is_blind.store(true, Ordering::SeqCst);
     }
 
-    fn add(&self, path: &str, lines: &str) {
+    pub fn add(&self, path: &str, lines: &str) {
         let old = std::fs::read_to_string(self.project.path(path)).unwrap_or_default();
         self.project.write(path, old + lines);
     }

@@ -35,6 +35,11 @@ fn a_reviewer_sees_what_vanished_and_the_report_opens_on_it() {
         (&json!("confirmed"), 1)
     );
     assert_eq!(gate(&project, &[], 2)["state"], "blocked");
+    let issue = project.assize(&["gate", "--format", "gitlab"]).json()[0].take();
+    assert!(
+        issue["check_name"] == "site-blocked" && issue["description"].as_str().unwrap().starts_with('/'),
+        "{issue}"
+    );
 
     let html = project.read(result["report"].as_str().unwrap());
     crate::report::assert_in_order(

@@ -1,6 +1,7 @@
 //! What the tests share.
 
 pub mod eyes;
+pub mod forge;
 pub mod github;
 pub mod model_server;
 pub mod outside;

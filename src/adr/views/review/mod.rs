@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::adr::debate::answer::{Action, Citation, ItemAnswer, Position, Route, Verdict};
 use crate::adr::debate::{Claim, Concern, Debate, Remark, Standing, State, Task};
-use crate::adr::research::GithubSearch;
+use crate::adr::research::ForgeSearch;
 use crate::adr::review::Conclusion;
 use crate::adr::{Seat, Status, label};
 use crate::base::quote::locate;
@@ -47,7 +47,7 @@ pub struct Report {
     /// Open pull requests that the analyst advises waiting for.
     pub wait_for: Vec<String>,
     pub route: Route,
-    pub github: GithubSearch,
+    pub github: ForgeSearch,
     pub failures: Vec<Failure>,
     /// For the whole debate, over all runs.
     pub usage: Usage,
@@ -179,7 +179,7 @@ impl Report {
                 .map(|it| it.item.clone())
                 .collect(),
             route: if conclusion.outcome == Outcome::Pass { debate.route() } else { Route::None },
-            github: debate.research.as_ref().map(|it| it.github_search()).unwrap_or_default(),
+            github: debate.research.as_ref().map(|it| it.forge_search()).unwrap_or_default(),
             failures: failures.map(|(task, reason)| Failure { seat: task.seat(), reason }).collect(),
             usage: debate.usage,
             edited: conclusion.edited,

@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 use super::{FindingReport, Report};
 use crate::adr::debate::answer::{Position, Route};
 use crate::adr::debate::{Answer, Event, Standing, State};
-use crate::adr::research::GithubSearch;
+use crate::adr::research::ForgeSearch;
 use crate::adr::review::Preview;
 use crate::adr::views::debate_log;
 use crate::base::{counted, one_line, word};
@@ -145,18 +145,19 @@ fn standing(report: &Report) -> String {
     }
 }
 
-/// What leaves the machine for GitHub. `tense` is "was" or "would be".
-fn search(search: &GithubSearch, tense: &str) -> String {
+/// What leaves the machine for the forge. `tense` is "was" or "would be".
+fn search(search: &ForgeSearch, tense: &str) -> String {
     let line = match (&search.sent_to, &search.unavailable) {
         (Some(to), failure) => format!(
-            "GitHub {tense} searched for \"{}\" in {} at {}, {} a token{}",
+            "{} {tense} searched for \"{}\" in {} at {}, {} a token{}",
+            to.forge(),
             search.keywords.join(", "),
             to.repository,
             to.api,
             if to.with_token { "with" } else { "without" },
             failure.as_ref().map(|why| format!(". That failed: {why}")).unwrap_or_default(),
         ),
-        (None, Some(why)) => format!("Nothing {tense} sent to GitHub: {why}"),
+        (None, Some(why)) => format!("Nothing {tense} sent to GitHub or GitLab: {why}"),
         (None, None) => return String::new(),
     };
     one_line(&line) + ".\n"
