@@ -28,7 +28,14 @@ fn proposed() -> Project {
 /// A committed debate that two findings block.
 fn blocked(title: &'static str) -> Court {
     let court = Court::new(move |turn| {
-        let findings = [finding("P1", "The retry is unclear", "six hours"), finding("P0", title, PASSAGE)];
+        let findings = [finding("P0", title, PASSAGE), finding("P1", "The retry is unclear", "six hours")];
+        if turn.task == Task::Ruling {
+            let mut answer = turn.rulings("upheld", "P0");
+            let lesser =
+                answer["rulings"].as_array_mut().unwrap().iter_mut().filter(|it| it["finding"] == "F2");
+            lesser.for_each(|it| it["priority"] = json!("P1"));
+            return Some(answer);
+        }
         turn.is(Task::Review, "critic").then(|| turn.ballot("block", "open", &findings))
     });
     court.project.git(&["switch", "-c", "topic"]);

@@ -288,7 +288,7 @@ fn the_review_workflow_holds_the_code_to_the_adrs() {
     use crate::change::{BREACH, CLEAN, CODE, Team};
     for (line, expected, words) in [
         (CLEAN, 0, "- Change: **reviewed**"),
-        (BREACH, 2, "**P1** `ADR-0001` at `src/orders.js:31`: `It reads the system's time.`"),
+        (BREACH, 2, "**P1** `ADR-1` at `src/orders.js:31`: `It reads the system's time.`"),
     ] {
         let team = Team::new();
         let key = set_up_reviews(&team.project);
