@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::decision::Decision;
 use super::event::{Answer, Audit, Piece, Seat, Task};
 use super::evidence::Evidence;
-use super::selection::{Reason, Touched, select};
+use super::selection::{Reason, Strength, Touched, select};
 use super::subject::Change;
 use super::verdict::{Coverage, Verdict};
 use crate::base::Digest;
@@ -18,8 +18,9 @@ const ENTRY_BYTES: usize = SUMMARY_BYTES + 200;
 const MOST_AUDITED_AT_ONCE: usize = 50;
 /// When no more than this is left to screen, reading it all costs less than another call.
 const NOT_WORTH_SCREENING: usize = 24_000;
-/// Of long ADRs that only may bear on a change, a screener is the cheaper judge.
-const DOUBTFUL_BYTES: usize = 60_000;
+/// Dozens of ADRs may cite one central file. Past these sizes, a screener is the cheaper judge of what to read.
+const SELECTED_BYTES: usize = 180_000;
+const HINTED_BYTES: usize = 60_000;
 const LEAST_DIFF_BYTES: usize = 2000;
 
 /// The most that one assignment holds.
@@ -73,11 +74,19 @@ pub fn selected(change: &Change, pieces: &[Piece]) -> Vec<(usize, Vec<Reason>)> 
             lines: rows.map(|row| row.shown() + "\n").collect(),
         })
     });
-    select(
-        &Vec::from_iter(change.decisions.iter().map(|it| &it.doc)),
-        &Vec::from_iter(touched),
-        DOUBTFUL_BYTES,
-    )
+    let adrs = Vec::from_iter(change.decisions.iter().map(|it| &it.doc));
+    let (mut selected, mut taken, mut hinted) = (select(&adrs, &Vec::from_iter(touched)), 0, 0);
+    selected.retain(|(at, reasons)| {
+        let (size, strength) = (adrs[*at].text.len(), reasons[0].strength());
+        let hint = if strength >= Strength::Hint { size } else { 0 };
+        let fits = strength == Strength::Declared
+            || (taken + size <= SELECTED_BYTES && hinted + hint <= HINTED_BYTES);
+        if fits {
+            (taken, hinted) = (taken + size, hinted + hint);
+        }
+        fits
+    });
+    selected
 }
 
 /// The next step's tasks: screening, then audits, then rulings. None, while a reviewer is still expected to answer.

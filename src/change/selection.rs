@@ -46,10 +46,23 @@ pub enum Reason {
     Words,
 }
 
+/// How much a reason says, the most first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Strength {
+    Declared,
+    Cited,
+    Hint,
+    Guess,
+}
+
 impl Reason {
-    /// Whether it alone is enough, however many other ADRs have it.
-    fn is_firm(&self) -> bool {
-        matches!(self, Self::Scope(_) | Self::CitedIn(_) | Self::Path(_))
+    pub fn strength(&self) -> Strength {
+        match self {
+            Self::Scope(_) => Strength::Declared,
+            Self::CitedIn(_) | Self::Path(_) => Strength::Cited,
+            Self::Place(_) | Self::Symbol(_) => Strength::Hint,
+            Self::Words => Strength::Guess,
+        }
     }
 }
 
@@ -65,8 +78,7 @@ impl std::fmt::Display for Reason {
 }
 
 /// The places in `adrs` of those selected, the surest first, each with its best reasons.
-/// Those without a firm reason take no more than `doubtful_bytes` together.
-pub fn select(adrs: &[&Document], files: &[Touched], mut doubtful_bytes: usize) -> Vec<(usize, Vec<Reason>)> {
+pub fn select(adrs: &[&Document], files: &[Touched]) -> Vec<(usize, Vec<Reason>)> {
     let index = Index::of(files);
     let (mut found, patterns): (Vec<_>, Vec<_>) =
         adrs.par_iter().map(|doc| (index.reasons(doc), patterns_in(doc))).unzip();
@@ -90,29 +102,25 @@ pub fn select(adrs: &[&Document], files: &[Touched], mut doubtful_bytes: usize) 
     let too_common = (adrs.len() / 6).max(4);
     let mut ranked = Vec::new();
     for (at, mut reasons) in found.into_iter().enumerate() {
-        reasons.retain(|it| it.is_firm() || shared_by[it] <= too_common);
-        reasons.sort_by_key(|it| (!it.is_firm(), shared_by[it]));
+        reasons.retain(|it| it.strength() < Strength::Hint || shared_by[it] <= too_common);
+        reasons.sort_by_key(|it| (it.strength(), shared_by[it]));
         reasons.truncate(3);
         let rarity: f64 = reasons.iter().map(|it| 1.0 / shared_by[it] as f64).sum();
-        let sureness = reasons.first().map_or(0, |it| 1 + u8::from(it.is_firm()));
         if reasons.is_empty() && likeness[at] >= LEAST_LIKENESS.max(best * 0.6) {
             reasons.push(Reason::Words);
         }
-        ranked.extend(
-            (!reasons.is_empty()).then(|| (sureness, rarity / 3.0 + likeness[at] / best, at, reasons)),
-        );
+        let strength = reasons.first().map(Reason::strength);
+        ranked.extend(strength.map(|strength| (strength, rarity / 3.0 + likeness[at] / best, at, reasons)));
     }
-    ranked.sort_by(|one, other| other.0.cmp(&one.0).then(other.1.total_cmp(&one.1)));
-    let classes = ranked.chunk_by(|one, other| one.0 == other.0);
-    let kept = classes.flat_map(|class| {
-        class.iter().take([MOST_BY_WORDS, MOST_BY_HINTS, usize::MAX][usize::from(class[0].0)])
-    });
-    let mut fits = |at: usize| {
-        doubtful_bytes.checked_sub(adrs[at].text.len()).map(|left| doubtful_bytes = left).is_some()
+    ranked.sort_by(|one, other| one.0.cmp(&other.0).then(other.1.total_cmp(&one.1)));
+    let most = |strength| match strength {
+        Strength::Declared | Strength::Cited => usize::MAX,
+        Strength::Hint => MOST_BY_HINTS,
+        Strength::Guess => MOST_BY_WORDS,
     };
-    kept.filter(|it| it.3[0].is_firm() || fits(it.2))
-        .map(|(_, _, at, reasons)| (*at, reasons.clone()))
-        .collect()
+    let kept =
+        ranked.chunk_by(|one, other| one.0 == other.0).flat_map(|same| same.iter().take(most(same[0].0)));
+    kept.map(|(_, _, at, reasons)| (*at, reasons.clone())).collect()
 }
 
 /// What an ADR might say of the files, and what they say of ADRs.

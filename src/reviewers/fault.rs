@@ -38,13 +38,10 @@ pub enum Feature {
     EncryptedReasoning,
     /// `max_tokens`, which OpenAI's reasoning models know as `max_completion_tokens`.
     MaxTokens,
-    /// Anthropic's request to refuse an image that it would shrink. Every image is made to fit in any case.
-    ImageGuard,
 }
 
 /// Words, in lower case, by which an error names a feature. The more specific come first.
-const FEATURE_WORDS: [(Feature, &[&str]); 7] = [
-    (Feature::ImageGuard, &["transformations"]),
+const FEATURE_WORDS: [(Feature, &[&str]); 6] = [
     (Feature::MaxTokens, &["use 'max_completion_tokens'"]),
     (Feature::CacheHints, &["prompt_cache_"]),
     (Feature::EncryptedReasoning, &["encrypted content", "encrypted_content"]),

@@ -159,3 +159,14 @@ fn a_changes_first_record_and_waiver_pass_the_gate() {
         assert_eq!(gate_state(&project, &[]), state);
     }
 }
+
+#[test]
+fn the_examples_violation_stands_on_its_record() {
+    let project = crate::support::panel::drafted();
+    project.write("../violation.diff", include_str!("../../examples/violation.diff"));
+    project.git(&["apply", "../violation.diff"]);
+    let record = include_str!("../samples/v2/violation/record-54befb08e8ee.json");
+    project.write(".agents/critique/changes/record-54befb08e8ee.json", record);
+    let result = project.assize(&["review", "--changes", "--json"]).json();
+    assert_eq!((&result["outcome"], &result["findings"][0]["line"]), (&json!("fail"), &json!(23)));
+}

@@ -71,7 +71,7 @@ impl Governing {
         Self {
             schema: "assize-governing/v1",
             in_force: adrs.len(),
-            records: select(&adrs, &Vec::from_iter(touched), usize::MAX).into_iter().map(row).collect(),
+            records: select(&adrs, &Vec::from_iter(touched)).into_iter().map(row).collect(),
             files,
             has_adrs: !collection.adrs.is_empty(),
             unreadable: collection

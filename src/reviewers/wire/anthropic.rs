@@ -41,12 +41,8 @@ impl Wire for Messages {
         ];
         let image = |picture: &Picture| {
             let source = json!({"type": "base64", "media_type": "image/png", "data": picture.base64()});
-            let mut image = json!({"type": "image", "source": source});
-            if call.supports(Feature::ImageGuard) {
-                // Without this, an image that is too large is shrunk and nothing is said.
-                image["transformations"] = json!({"oversized_image": "error"});
-            }
-            image
+            // Without this, an image that is too large is shrunk and nothing is said.
+            json!({"type": "image", "source": source, "transformations": {"oversized_image": "error"}})
         };
         opening.extend(call.pictures(|text| json!({"type": "text", "text": text}), image));
         opening.retain(|block| !is_blank(block));

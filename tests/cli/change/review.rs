@@ -253,3 +253,19 @@ fn a_file_that_moves_to_another_folder_is_shown_whole_and_an_odd_line_can_be_quo
     team.review(&[], 2);
     assert!(team.prompts()[0].contains("(moved from src/orders.js), hunk 1, from line 1\n let line0 = 0;\n"));
 }
+
+#[test]
+fn a_file_that_every_adr_cites_does_not_have_them_all_read() {
+    let team = Team::new();
+    for number in 2..101 {
+        let decision = format!("See {CODE}. {}", "Posters hang in the hall. ".repeat(500));
+        team.project.write(
+            &format!("docs/adr/{number:04}-poster.md"),
+            adr("Poster", "Accepted", &format!("{number}. {decision}")),
+        );
+    }
+    team.project.commit_all("Decide more");
+    team.add(CODE, BREACH);
+    team.review(&[], 2);
+    assert_eq!(team.seats(), ["screener", "auditor", "refuter"]);
+}

@@ -198,19 +198,14 @@ fn review_by(project: &Project, server: &ModelServer, model: &str) -> Run {
 #[test]
 fn a_tile_too_large_for_haiku_is_reviewed_in_parts_by_its_api_or_by_subagents() {
     let server = ModelServer::start(|it| Reply::Answer(eyes::answer(&it.prompt, &it.images, "not-a-defect")));
-    for model in ["test/claude-haiku-4-5", "test/picky/claude-haiku-4-5"] {
-        let project = pack("v2", 1400);
-        assert_eq!(review_by(&project, &server, model).code, 0);
-        assert_eq!(verdict(&project, &[])["warnings"], json!([]));
-        let request = server.requests().pop().unwrap();
-        assert_eq!(request.images.iter().map(|png| eyes::size(png)).collect::<Vec<_>>(), [(1280, 816); 6]);
-        assert!(
-            request
-                .prompt
-                .contains(&format!("\n- {T2} is in 2 parts, which start at x 0, y 0; x 0, y 640.\n"))
-        );
-    }
-    assert_eq!(server.refusals(), ["image.transformations: Extra inputs are not permitted"]);
+    let project = pack("v2", 1400);
+    assert_eq!(review_by(&project, &server, "test/claude-haiku-4-5").code, 0);
+    assert_eq!(verdict(&project, &[])["warnings"], json!([]));
+    let request = server.requests().pop().unwrap();
+    assert_eq!(request.images.iter().map(|png| eyes::size(png)).collect::<Vec<_>>(), [(1280, 816); 6]);
+    assert!(
+        request.prompt.contains(&format!("\n- {T2} is in 2 parts, which start at x 0, y 0; x 0, y 640.\n"))
+    );
     let project = pack("v2", 1400);
     project.assize(&["review", "pack", "--delegate"]);
     assert_eq!((eyes::view_all(&project), &verdict(&project, &[])["outcome"]), (6, &json!("pass")));

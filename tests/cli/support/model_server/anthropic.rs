@@ -136,15 +136,8 @@ fn read_block(
             only_fields(block, &["type", "source", "transformations"])?;
             only_fields(&block["source"], &["type", "media_type", "data"])?;
             require(block["source"]["media_type"] == "image/png", "the media type is not the image's")?;
-            if request.model.contains("picky") {
-                require(
-                    block["transformations"].is_null(),
-                    "image.transformations: Extra inputs are not permitted",
-                )?;
-            } else {
-                // The real service would shrink it and say nothing, which no test could see.
-                require(block["transformations"]["oversized_image"] == "error", "the image may be shrunk")?;
-            }
+            // The real service would shrink it and say nothing, which no test could see.
+            require(block["transformations"]["oversized_image"] == "error", "the image may be shrunk")?;
             let (width, height) = request.add_image(text(&block["source"]["data"]))?;
             let fits = width.max(height) <= 1568 && width.div_ceil(28) * height.div_ceil(28) <= 1568;
             require(fits, "the image would have to be shrunk")?;
