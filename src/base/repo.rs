@@ -81,9 +81,11 @@ impl Repo {
         self.git_bytes(["cat-file", "blob", "--end-of-options", &format!("{revision}:{path}")]).ok()
     }
 
-    /// A file's committed contents, newest first, from its last 50 commits.
+    /// A file's committed contents, newest first, from its last 50 commits. Those that a merge set aside count too.
     pub fn versions(&self, path: &str) -> impl Iterator<Item = Vec<u8>> {
-        let commits = self.git(["rev-list", "--max-count=50", "HEAD", "--", path]).unwrap_or_default();
+        let commits = self
+            .git(["rev-list", "--max-count=50", "--full-history", "HEAD", "--", path])
+            .unwrap_or_default();
         let commits: Vec<_> = commits.lines().map(str::to_owned).collect();
         commits.into_iter().filter_map(move |commit| self.file_at(&commit, path))
     }
@@ -123,4 +125,30 @@ impl Repo {
 pub fn with_slashes(path: &Path) -> String {
     let parts: Vec<_> = path.iter().map(OsStr::to_string_lossy).collect();
     parts.join("/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_version_that_a_merge_set_aside_is_still_found() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join(".git")).unwrap();
+        let repo = Repo::around(folder.path()).unwrap();
+        let git = |command: &str| {
+            let settings = "-c user.name=Test -c user.email=test@example.org -c commit.gpgsign=false";
+            repo.git(settings.split(' ').chain(command.split(' '))).unwrap()
+        };
+        git("init -b main");
+        for (text, then) in [("start", "switch -c work"), ("ours", "switch main"), ("theirs", "switch work")]
+        {
+            std::fs::write(folder.path().join("record"), text).unwrap();
+            for command in ["add record", "commit -m Step", then] {
+                git(command);
+            }
+        }
+        git("merge -X theirs -m Merge main");
+        assert!(repo.versions("record").any(|it| it == b"ours"));
+    }
 }
