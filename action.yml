@@ -12,7 +12,7 @@ inputs:
     description: '"false" writes no comment on the pull request.'
     default: "true"
   cache:
-    description: '"false" never takes a build from the cache. Use that in a job that holds the signing key.'
+    description: '"false" takes no build from the cache, and a release only with `sha256`. Use that in a job that holds the signing key.'
     default: "true"
   sha256:
     description: The checksum that the release's archive must have. By default, the one in the release's SHA256SUMS.
@@ -32,6 +32,8 @@ runs:
       run: |
         digest=$(bash "$GITHUB_ACTION_PATH/scripts/ci-install.sh" digest)
         folder=$RUNNER_TEMP/assize-$digest
+        # A release's files can be replaced, so a job with the signing key takes only one whose checksum is pinned.
+        if [ "$CACHE" != true ] && [ -z "${ASSIZE_SHA256:-}" ]; then REPOSITORY=; fi
         ASSIZE_URL=${REPOSITORY:+$GITHUB_SERVER_URL/$REPOSITORY} bash "$GITHUB_ACTION_PATH/scripts/ci-install.sh" download "$folder"
         echo "folder=$folder" >> "$GITHUB_OUTPUT"
         # A fork's other jobs could put another program in its pull request's cache.

@@ -232,12 +232,11 @@ impl Command {
             Self::ReviewPack(command) => command.run(&repo()?, format),
             Self::Gate { staged, base, all, comment } => {
                 let repo = repo()?;
-                let verdict = gate::run(&repo, &Scope::of(staged, base, all)?)?;
-                let outcome = format.print(&verdict)?;
+                let verdict = gate::run(&repo, &Scope::of(staged, base, all)?);
                 if let Some(number) = comment {
-                    notice(&gate::comment::post(&repo, &verdict, number));
+                    notice(&gate::comment::post(&repo, verdict.as_ref().ok(), number));
                 }
-                Ok(outcome)
+                format.print(&verdict?)
             }
             Self::Waive { target: None, change, finding, by, why } => {
                 format.print(&change.waive(repo()?, &finding, &by, &why)?)

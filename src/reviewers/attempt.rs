@@ -7,9 +7,13 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::client::Account;
-use super::fault::Fault;
+use super::fault::{Fault, abridge};
+use crate::base::Masker;
 use crate::engine::progress::Event;
 use crate::engine::{Assurance, Receipt, Reviewer, Submission};
+
+/// A shorter secret, such as a gateway's route, may be a word of an answer or of a model's name.
+const TELLING_BYTES: usize = 12;
 
 /// Why an attempt ended without a stored answer.
 #[derive(Debug)]
@@ -35,16 +39,21 @@ pub struct Attempt<'a> {
 
 impl Attempt<'_> {
     /// Breaks with the summary of a stored answer, or continues with the request to mend an unusable one.
-    /// `quote` makes the reviewer's words safe to repeat.
+    /// `quote` makes the reviewer's words safe to repeat. `secrets` are those that it could have come to know.
     pub fn offer(
         &self,
         answer: serde_json::Result<Value>,
         model: Option<&str>,
+        secrets: &[&str],
         quote: impl Fn(&str) -> String,
     ) -> Result<ControlFlow<String, String>, Ended> {
         let problems = match answer {
-            Ok(answer) => {
-                let reviewer = Reviewer::new(self.name, model.map(&quote).as_deref(), Assurance::Direct);
+            Ok(mut answer) => {
+                let masker =
+                    Masker::for_values(secrets.iter().copied().filter(|it| it.len() >= TELLING_BYTES));
+                masker.mask_strings(&mut answer);
+                let model = model.map(|model| abridge(&masker.mask(model)));
+                let reviewer = Reviewer::new(self.name, model.as_deref(), Assurance::Direct);
                 let submission = Submission { answer, reviewer, usage: self.account.usage.get() };
                 match (self.submit)(submission).map_err(Ended::Review)? {
                     Receipt::Stored { summary } => return Ok(ControlFlow::Break(summary)),

@@ -107,7 +107,12 @@ impl Conversation<'_> {
                 continue;
             }
             let quote = |text: &str| fault::quote(text, self.client.provider);
-            match self.attempt.offer(answer, response.model.as_deref(), quote)? {
+            match self.attempt.offer(
+                answer,
+                response.model.as_deref(),
+                &self.client.provider.secrets(),
+                quote,
+            )? {
                 ControlFlow::Break(summary) => return Ok(summary),
                 ControlFlow::Continue(repair) => history.push(wire.user_message(&repair)),
             }

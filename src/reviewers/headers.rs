@@ -6,16 +6,16 @@ use anyhow::{Result, bail};
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
 use super::provider::{Env, is_variable};
-use crate::base::{CONFIG_FILE, Masker};
+use crate::base::CONFIG_FILE;
 
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
 pub struct Headers {
     pub map: HeaderMap,
     /// Where the values came from.
     pub variables: Vec<String>,
     /// Why they cannot all be sent.
     pub fault: Option<String>,
-    masker: Masker,
+    secrets: Vec<String>,
 }
 
 impl Headers {
@@ -47,10 +47,8 @@ impl Headers {
             }
         }
         let values = headers.map.values().filter_map(|value| value.to_str().ok());
-        // A server may repeat a token without the "Bearer" before it.
-        let secrets = values.flat_map(|value| [value, value.rsplit(' ').next().unwrap_or(value)]);
         // A gateway's header may name the model, which policy must still be able to read.
-        headers.masker = Masker::for_values(secrets.filter(|secret| !model.contains(secret)));
+        headers.secrets = values.flat_map(secrets_in).filter(|secret| !model.contains(secret)).collect();
         Ok(headers)
     }
 
@@ -67,9 +65,24 @@ impl Headers {
         }
     }
 
-    pub fn mask(&self, text: &str) -> String {
-        self.masker.mask(text)
+    pub fn secrets(&self) -> impl Iterator<Item = &str> {
+        self.secrets.iter().map(String::as_str)
     }
+}
+
+/// Shows no value.
+impl std::fmt::Debug for Headers {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Headers").field(&self.variables).finish()
+    }
+}
+
+/// The forms in which a header's value, or a list of headers, may be repeated: also without a name or a "Bearer".
+pub fn secrets_in(value: &str) -> impl Iterator<Item = String> {
+    let forms = value
+        .lines()
+        .flat_map(|line| [Some(line), line.split_once(": ").map(|it| it.1), line.rsplit(' ').next()]);
+    forms.flatten().map(|form| form.trim().to_owned())
 }
 
 pub fn is_header(name: &str) -> bool {

@@ -194,8 +194,12 @@ impl Provider {
 
     /// Takes the key and the headers' values out of text that came from the server.
     pub fn redact(&self, text: &str) -> String {
-        self.headers
-            .mask(&self.key().map_or_else(|| text.to_owned(), |key| text.replace(&key.secret, "[key]")))
+        let text = self.key().map_or_else(|| text.to_owned(), |key| text.replace(&key.secret, "[key]"));
+        crate::base::Masker::for_values(self.headers.secrets()).mask(&text)
+    }
+
+    pub fn secrets(&self) -> Vec<&str> {
+        self.headers.secrets().chain(self.key().map(|key| key.secret.as_str())).collect()
     }
 }
 

@@ -245,3 +245,13 @@ fn the_report_has_what_blocks_and_never_reads_as_clean_without_evidence() {
         assert_eq!(gravest["location"], json!({ "path": ADR, "lines": { "begin": line_of(PASSAGE) } }));
     }
 }
+
+#[test]
+fn an_error_of_the_gate_takes_the_place_of_an_earlier_verdict() {
+    let (project, forge) = (proposed(), Forge::start(Kind::GitHub));
+    gate(&project, &forge, WRITER);
+    project.write("assize.toml", "bad = [");
+    project.commit_all("Break it");
+    assert_eq!(gate(&project, &forge, WRITER).code, 1);
+    assert!(matches!(&forge.comments()[..], [only] if only.contains("### Assize: error")));
+}

@@ -235,3 +235,22 @@ fn vertex_works_as_documented() {
 fn openrouter_works_as_documented() {
     assert_eq!(try_cloud("openrouter"), ["structured_outputs not supported in your workspace."]);
 }
+
+#[test]
+fn a_header_is_masked_in_an_answer_and_in_a_programs_error() {
+    let value = "night-owls-of-the-east";
+    let court = Court::new(move |turn| {
+        let mut answer = turn.agreeable();
+        answer["reason"] = json!(format!("It holds, {value}."));
+        Some(answer)
+    });
+    court.configure("header_env = { x-team = 'TEAM', x-route = 'ROUTE' }\n[providers.own]\n");
+    court.configure("command = ['sh', '-c', 'echo $TEAM $OPENAI_CUSTOM_HEADERS >&2; exit 1']\n");
+    let variables = [("TEAM", value), ("ROUTE", "holds"), ("OPENAI_CUSTOM_HEADERS", "x-a: more owls here")];
+    for (model, code) in [("own/any", 4), ("test/scripted", 0)] {
+        let run = run(court.project.assize_command(&["review", ADR, "--model", model]).envs(variables));
+        assert_eq!(run.code, code, "{run:#?}");
+        assert!(![run.stdout, run.stderr, journal(&court.project)].concat().contains("owls"));
+    }
+    assert!(journal(&court.project).contains("It holds, [masked]."));
+}

@@ -20,10 +20,20 @@ const TEXT_BYTES: usize = 600;
 const RESERVE: usize = 200;
 
 /// Says what became of it. The verdict stands without the comment, so this never fails.
-pub fn post(repo: &Repo, verdict: &Verdict, number: Option<u64>) -> String {
+pub fn post(repo: &Repo, verdict: Option<&Verdict>, number: Option<u64>) -> String {
     let commit = repo.git(["rev-parse", "--short", "HEAD"]).unwrap_or_default();
-    let is_news = !verdict.records.is_empty() || verdict.outcome != Outcome::Pass;
-    match comment::keep(&text(verdict, &commit), number, is_news) {
+    let (text, is_news) = match verdict {
+        Some(it) => (text(it, &commit), !it.records.is_empty() || it.outcome != Outcome::Pass),
+        // An earlier pass must not stay.
+        None => (
+            format!(
+                "### Assize: error\n\nThe gate could not judge commit {}. The job's log says why.\n",
+                quoted(&commit)
+            ),
+            true,
+        ),
+    };
+    match comment::keep(&text, number, is_news) {
         Ok(Done::Posted) => "Posted the comment.".to_owned(),
         Ok(Done::Updated) => "Updated the comment.".to_owned(),
         Ok(Done::Unchanged) => "The comment is up to date.".to_owned(),

@@ -39,10 +39,13 @@ pub fn configuration(repo: &Repo) -> Check {
 }
 
 pub fn trust(repo: &Repo, config: &Config) -> Vec<Check> {
+    let forges = crate::forge::Tables([&config.github, &config.gitlab]);
+    let optional = forges.needing_trust(repo).filter(|_| forges.needed_to_review(repo).is_none());
     let check = |setting: Setting| {
+        let is_optional = optional.as_ref().is_some_and(|it| it.name == setting.name);
         let detail = format!("{} {}", setting.name, setting.effect);
         // A team that reviews in CI uses these there.
-        let lacking = if config.policy.local_drafts { State::Note } else { State::Missing };
+        let lacking = if config.policy.local_drafts || is_optional { State::Note } else { State::Missing };
         match config.trust.allows(&setting) {
             Ok(true) => State::Ok.of("trust", detail),
             Ok(false) => {

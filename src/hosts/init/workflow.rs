@@ -80,7 +80,10 @@ pub(super) fn install(plan: &mut Plan, workflow: Workflow, action: Option<&str>)
         );
     }
     if workflow == Workflow::Gitlab {
-        plan.advise(format!("{}. For the comment, set the variable GITLAB_TOKEN.", how_to_include()));
+        plan.advise(format!(
+            "{}, and keep `test` in any list of stages. For the comment, set the variable GITLAB_TOKEN.",
+            how_to_include()
+        ));
     }
     stamped::install(plan, workflow.path(), &workflow.template().replace(PLACEHOLDER, action))
 }

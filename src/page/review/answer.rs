@@ -30,7 +30,7 @@ struct Answer {
 #[serde(deny_unknown_fields)]
 struct TileAnswer {
     tile: String,
-    /// The six characters in the yellow strip of this tile's image, then those of any images from before
+    /// The six characters in the yellow strip of this tile's image, or of each of its parts in order, then those of any images from before
     viewing_code: String,
     findings: Option<Vec<Found>>,
 }
@@ -45,7 +45,7 @@ struct Found {
     /// Empty if you have none
     #[serde(default)]
     recommendation: String,
-    /// Roughly where it is, in pixels from the image's top left corner
+    /// Roughly where it is, in pixels from the whole tile's top left corner
     area: Option<Area>,
 }
 

@@ -9,6 +9,7 @@ mod gemini;
 mod own;
 mod process;
 mod run;
+mod secrets;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -16,6 +17,7 @@ use std::process::Command;
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 
+use self::secrets::Secrets;
 use super::provider::{self, Env};
 use super::settings::{ProviderSettings, Providers};
 use crate::base::{CONFIG_FILE, Repo, shell_word};
@@ -87,6 +89,8 @@ pub struct Program {
     dialect: Dialect,
     /// If not, it gets excerpts.
     reads_files: bool,
+    /// What its environment holds that must not be repeated.
+    secrets: Secrets,
     pub concurrency: Option<usize>,
 }
 
@@ -140,6 +144,7 @@ impl Program {
             command,
             dialect: built_in.map_or(own::DIALECT, |(.., dialect)| *dialect),
             reads_files: tools.unwrap_or(true),
+            secrets: Secrets::of(providers, env),
             concurrency: concurrency.map(|seats| seats.get().into()),
         }))
     }

@@ -12,7 +12,7 @@ use crate::engine::progress::Event;
 use crate::engine::{Brief, Toolbox, Usage, Workspace, signing};
 use crate::reviewers::attempt::{Attempt, Ended, parse_answer};
 use crate::reviewers::client::Budget;
-use crate::reviewers::fault::{self, Fault};
+use crate::reviewers::fault::Fault;
 use crate::reviewers::panel::Model;
 use crate::reviewers::prompt::{estimate_pictures, estimate_tokens, rules_and_schema};
 
@@ -63,7 +63,11 @@ impl Run<'_> {
         let mut prompt = self.program.prompt(self.brief, withheld);
         loop {
             let (text, model) = self.ask(&prompt).await?;
-            match self.attempt.offer(parse_answer(&text), model.as_deref(), quote)? {
+            let secrets = &self.program.secrets;
+            match self
+                .attempt
+                .offer(parse_answer(&text), model.as_deref(), &secrets.all(), |it| secrets.quote(it))?
+            {
                 ControlFlow::Break(summary) => return Ok(summary),
                 ControlFlow::Continue(repair) => {
                     let earlier = &text[..text.floor_char_boundary(QUOTED_ANSWER_BYTES)];
@@ -77,7 +81,11 @@ impl Run<'_> {
     async fn ask(&self, prompt: &str) -> Result<(String, Option<String>), Fault> {
         self.budget.check()?;
         let unprepared = |error| Fault::fatal(format!("cannot prepare the program: {error}"));
-        let scratch = tempfile::tempdir().map_err(unprepared)?;
+        let mut scratch = tempfile::Builder::new();
+        // It holds the brief, and may hold a copy of the repository.
+        #[cfg(unix)]
+        scratch.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let scratch = scratch.tempdir().map_err(unprepared)?;
         let nowhere = Workspace { root: scratch.path().to_owned(), withheld: Vec::new() };
         let workspace = match self.program.dialect.copy_without {
             Some(names) => self.copy(scratch.path(), names).await.map(|()| &nowhere).map_err(unprepared)?,
@@ -101,7 +109,7 @@ impl Run<'_> {
             _ => {
                 let lines: Vec<_> = stderr.lines().filter(|line| !line.trim().is_empty()).collect();
                 let last_words = || lines[lines.len().saturating_sub(ERROR_LINES)..].join(" ");
-                let said = quote(&report.error.unwrap_or_else(last_words));
+                let said = self.program.secrets.quote(&report.error.unwrap_or_else(last_words));
                 let said = if said.is_empty() { "it gave no reason" } else { &said };
                 Err(Fault::fatal(format!("it ended without an answer ({status}): {said}")))
             }
@@ -157,15 +165,4 @@ impl Run<'_> {
             total.set(sum);
         }
     }
-}
-
-/// A program's words as one short line. It had the environment, and a failure goes on the record.
-fn quote(text: &str) -> String {
-    let is_secret =
-        |name: &str| ["KEY", "TOKEN", "SECRET", "PASSWORD"].iter().any(|word| name.contains(word));
-    let secrets =
-        std::env::vars_os().filter(|(name, value)| is_secret(&name.to_string_lossy()) && value.len() >= 8);
-    fault::abridge(
-        &secrets.fold(text.to_owned(), |text, (_, value)| text.replace(&*value.to_string_lossy(), "[key]")),
-    )
 }

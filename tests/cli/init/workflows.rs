@@ -161,6 +161,8 @@ fn the_action_takes_the_release_of_its_own_source_or_builds_once() {
         Ok((program.split_whitespace().last().unwrap().to_owned(), output.contains("key=")))
     };
     assert_eq!(install("a", &[]), Ok(("released".into(), false)));
+    assert_eq!(install("unpinned", &[("CACHE", "false")]), Ok(("built".into(), false)));
+    project.write("../builds", "");
     assert!(install("b", &[("ASSIZE_SHA256", "0123")]).unwrap_err().contains("should have 0123"));
     let sums = project.read("../release/SHA256SUMS");
     project.write("../release/SHA256SUMS", format!("{}{}", "0".repeat(64), &sums[64..]));

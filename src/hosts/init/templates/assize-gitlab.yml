@@ -33,10 +33,17 @@ assize-gate:
   script:
     # The policy is that of the target branch's tip. In a fork's pipeline, origin is the fork.
     - if [ "$CI_PROJECT_ID" = "$CI_MERGE_REQUEST_PROJECT_ID" ]; then target=origin; else target=$CI_MERGE_REQUEST_PROJECT_URL.git; fi
-    - git fetch --quiet "$target" "refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
-    - base=$(git rev-parse --verify FETCH_HEAD)
+    # A fork's job cannot read a private parent, and is then held to the commit where it left that.
+    - |
+      if git fetch --quiet "$target" "refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"; then
+        base=$(git rev-parse --verify FETCH_HEAD)
+      elif [ "$target" != origin ]; then
+        base=$CI_MERGE_REQUEST_DIFF_BASE_SHA
+      else
+        exit 1
+      fi
     - rm -f assize-code-quality.json
-    - assize gate --base "$base" --format gitlab --exit-zero > assize-code-quality.json
+    - assize gate --base "$base" --format gitlab --exit-zero > assize-code-quality.json || rm -f assize-code-quality.json
     - assize gate --base "$base" --comment
   artifacts:
     when: always
