@@ -20,6 +20,7 @@ mod renumbering;
 pub mod research;
 pub mod review;
 pub mod rules;
+mod scope;
 mod seat;
 pub mod views;
 mod wording;
@@ -33,5 +34,6 @@ pub use name::{is_padded, label, number};
 pub use recognition::{
     continues_adrs, is_adr, is_document, is_numbered, may_be_adr, must_be_readable, says_decision,
 };
+pub use scope::declared_scope;
 pub use seat::{REVISER, Seat};
 pub use wording::{Boilerplate, Wording};

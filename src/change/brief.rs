@@ -72,7 +72,7 @@ fn entry(decision: &Decision, number: usize, seat: Seat) -> Value {
         return json!({ "number": number, "text": text });
     }
     let (title, decided) = decision::gist(doc, SUMMARY_BYTES);
-    let scope = crate::base::text::clip(&decision::declared_scope(doc).join(" "), 120);
+    let scope = crate::base::text::clip(&crate::adr::declared_scope(doc).join(" "), 120);
     let scope = if scope.is_empty() { scope } else { format!(" (governs {scope})") };
     json!(format!("{number}. {title}{scope}: {decided}"))
 }

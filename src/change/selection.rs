@@ -6,8 +6,7 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 use regex::Regex;
 
-use super::decision::declared_scope;
-use crate::adr::{self, Document};
+use crate::adr::{self, Document, declared_scope};
 use crate::base::patterns::Patterns;
 use crate::base::text::clip;
 use crate::base::{file_name, folder_of};

@@ -110,6 +110,9 @@ pub enum Command {
         /// Hold settled ADRs to the same standard as proposed and changed ones
         #[arg(long)]
         strict: bool,
+        /// Run only this rule, and show all that it finds, on settled ADRs too. May be repeated
+        #[arg(long = "rule", value_name = "NAME")]
+        rules: Vec<String>,
     },
     /// Capture pages as packs of tiles, and work on those packs
     #[command(subcommand)]
@@ -225,9 +228,15 @@ impl Command {
             }
             Self::List { paths, files } if files.is_empty() => format.print(&adr::list(&repo()?, &paths)?),
             Self::List { paths, files } => format.print(&change::governing(&repo()?, &paths, &files)?),
-            Self::Check { paths, base, strict } => {
+            Self::Check { paths, base, strict, rules } => {
                 // The process is about to end, and freeing thousands of ADRs one by one would delay that.
-                format.print(&*ManuallyDrop::new(adr::check(&repo()?, &paths, base.as_deref(), strict)?))
+                format.print(&*ManuallyDrop::new(adr::check(
+                    &repo()?,
+                    &paths,
+                    base.as_deref(),
+                    strict,
+                    &rules,
+                )?))
             }
             Self::ReviewPack(command) => command.run(&repo()?, format),
             Self::Gate { staged, base, all, comment } => {

@@ -78,8 +78,16 @@ fn print_json(document: &impl Serialize) -> Result<()> {
 
 /// Colour codes in `text` are dropped unless stdout is a terminal that wants them.
 pub fn print(text: &str) -> Result<()> {
-    let mut stdout = anstream::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    // Left to itself, the stream would make a system call for each line.
+    let choice = anstream::AutoStream::choice(&std::io::stdout());
+    let plain =
+        (choice == anstream::ColorChoice::Never).then(|| anstream::adapter::strip_str(text).to_string());
+    let mut stdout: Box<dyn std::io::Write> = if plain.is_some() {
+        Box::new(std::io::stdout().lock())
+    } else {
+        Box::new(anstream::stdout().lock())
+    };
+    match stdout.write_all(plain.as_deref().unwrap_or(text).as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot print the result"),
         _ => Ok(()),
     }

@@ -146,12 +146,26 @@ pub fn list(repo: &Repo, paths: &[PathBuf]) -> Result<Listing> {
 }
 
 /// The rules alone, on these ADRs or on all.
-pub fn check(repo: &Repo, paths: &[PathBuf], base: Option<&str>, strict: bool) -> Result<check::Report> {
+pub fn check(
+    repo: &Repo,
+    paths: &[PathBuf],
+    base: Option<&str>,
+    strict: bool,
+    rules: &[String],
+) -> Result<check::Report> {
+    let rules: Vec<_> =
+        rules.iter().map(|name| rules::find(name)).collect::<Result<_, _>>().map_err(anyhow::Error::msg)?;
     let config = Config::load_adrs(repo)?;
     let paths = review::with_numbers_resolved(repo, &config, paths)?;
     let load = |paths| Collection::load(repo, &config.discovery, paths);
     let (only, all) = ((!paths.is_empty()).then(|| load(&paths)).transpose()?, load(&[])?);
-    let diagnostics =
-        rules::check(repo, &config.rules, &all, rules::Scope { only: only.as_ref(), base, strict })?;
-    Ok(check::Report { checked: only.unwrap_or(all), diagnostics })
+    let scope = rules::Scope { only: only.as_ref(), base, strict, rules: &rules };
+    let rules::Checked { diagnostics, code, settled } = rules::check(repo, &config.rules, &all, scope)?;
+    Ok(check::Report {
+        checked: only.unwrap_or(all),
+        diagnostics,
+        code,
+        settled,
+        lists_all: !rules.is_empty(),
+    })
 }

@@ -281,11 +281,14 @@ struct Check {
     /// Hold settled ADRs to the same standard as proposed and changed ones
     #[serde(default)]
     strict: bool,
+    /// Run only the rules of these names, and show all that they find, on settled ADRs too
+    #[serde(default)]
+    rules: Vec<String>,
 }
 
 impl Call for Check {
     fn call(self, repo: Repo) -> Result<Answer> {
-        let mut report = adr::check(&repo, &self.paths, self.base.as_deref(), self.strict)?;
+        let mut report = adr::check(&repo, &self.paths, self.base.as_deref(), self.strict, &self.rules)?;
         // A long list loses its end.
         report.diagnostics.sort_by_key(|it| it.priority);
         document(&report)

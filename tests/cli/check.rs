@@ -94,7 +94,7 @@ fn settled_history_blocks_only_when_strict_or_changed() {
     project.write(RECORD, flawed("accepted") + "\n[More](more.md).\n");
     expect(&project, &[RECORD], 2, "P2 dead-link, P1 dead-link");
     project.write(RECORD, flawed("rejected"));
-    expect(&project, &[], 0, "P2 dead-link");
+    expect(&project, &[], 0, "");
 }
 
 #[test]
@@ -247,4 +247,139 @@ fn an_adr_can_be_named_by_its_number() {
     let by_path = project.assize(&["check", "docs/adr/0007-bare.md", "--json"]);
     assert_eq!((by_path.code, project.assize(&["check", "7", "--json"]).stdout), (2, by_path.stdout));
     assert!(project.assize(&["check", "8"]).stderr.contains("no ADR has the number 8"));
+}
+
+const BARE: &str = "# 1. Retry quotes\n\nStatus: accepted\n\n## Decision\n\nWe retry twice.\n";
+
+#[test]
+fn history_gets_no_advice_on_its_template_unless_asked() {
+    let project = committed(BARE);
+    expect(&project, &[], 0, "");
+    assert!(
+        project.assize(&["check"]).stdout.contains("1 settled ADR was checked only for what needs action")
+    );
+    expect(
+        &project,
+        &["--rule", "reversibility", "--rule", "missing-date"],
+        0,
+        "P2 missing-date, P2 reversibility",
+    );
+    expect(&project, &["--rule", "reversibility", "--strict"], 2, "P1 reversibility");
+    let run = project.assize(&["check", "--rule", "reversible"]);
+    assert!(run.code == 1 && run.stderr.contains("no rule `reversible`; the rules are"), "{run:?}");
+    project.write("docs/adr/0002-picture.md", b"\x89PNG\0\0\0\x01\x02\x03");
+    expect(&project, &["--rule", "dead-link"], 2, "P1 unreadable");
+}
+
+#[test]
+fn an_exemption_from_a_rule_that_history_is_spared_is_still_in_use() {
+    let project = committed(&format!("{BARE}\n<!-- assize-ignore reversibility: a naming rule -->\n"));
+    project.write("assize.toml", "[[rules.overrides]]\npaths = ['docs/adr/']\nno-confirmation = 'off'");
+    expect(&project, &[], 0, "");
+}
+
+#[test]
+fn a_proposal_that_has_lain_for_months_is_history_unless_it_is_named() {
+    let project = Project::new();
+    project.write(RECORD, flawed("proposed").replace("decision-makers: Checkout team\n", ""));
+    let commit = |date: &str| {
+        project.git(&["add", "-A"]);
+        let mut git = project.command("git");
+        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.org"]);
+        git.args(["commit", "--allow-empty", "-m", "Work"]).env("GIT_COMMITTER_DATE", date);
+        assert!(git.output().unwrap().status.success());
+    };
+    commit("2024-01-01T12:00:00Z");
+    expect(&project, &[], 2, "P2 missing-deciders, P1 dead-link");
+    project.write("docs/adr/0002-retry-quotes.md", SOUND);
+    commit("2024-03-01T12:00:00Z");
+    expect(&project, &[], 2, "P1 dead-link");
+    commit("2024-05-01T12:00:00Z");
+    expect(&project, &[], 0, "P2 dead-link");
+    expect(&project, &[RECORD], 2, "P2 missing-deciders, P1 dead-link");
+    project.write(RECORD, flawed("proposed"));
+    expect(&project, &[], 2, "P1 dead-link");
+}
+
+#[test]
+fn an_adr_goes_stale_when_the_code_that_it_governs_is_deleted() {
+    let project = Project::new();
+    for name in ["quotes", "backoff", "early", "cron", "main"] {
+        project.write(&format!("src/{name}.py"), name);
+    }
+    project.commit_all("Add code");
+    project.git(&["rm", "src/early.py"]);
+    project.commit_all("Delete code before the record");
+    let governs = "\nWaits come from `src/backoff.py`, for `src/quotes.py` and `src/early.py`. We retire `src/cron.py`.\n";
+    project.write(RECORD, format!("{BARE}{governs}"));
+    project.commit_all("Add a record");
+    project.git(&["rm", "src/cron.py"]);
+    project.git(&["mv", "src/quotes.py", "quotes.py"]);
+    project.commit_all("Carry it out, and move a file");
+    expect(&project, &[], 0, "");
+
+    let message = || project.assize(&["check", "--json"]).json()["findings"][0]["message"].to_string();
+    project.git(&["rm", "src/backoff.py"]);
+    assert!(message().contains("`src/backoff.py`") && message().contains("working tree"), "{}", message());
+    project.commit_all("Delete the waits");
+    expect(&project, &[], 0, "P2 stale-decision");
+    assert!(message().contains("commit") && !message().contains("early"), "{}", message());
+    project.write(
+        RECORD,
+        format!("{BARE}{governs}").replace("accepted", "deprecated, as nothing waits any more"),
+    );
+    expect(&project, &[], 0, "");
+}
+
+#[test]
+fn a_citation_in_code_is_shown_at_its_line_and_can_be_excused() {
+    let project = committed(BARE);
+    project.write("src/jobs.py", "import os\r\n# Größe: ADR-12 sets the limit.\r\n");
+    insta::assert_snapshot!(project.assize(&["check", "--rule", "stale-citation"]).stdout, @r"
+    P2[stale-citation]: the code cites ADR 12, which is not in the repository
+     --> src/jobs.py:2:10
+      |
+    2 | # Größe: ADR-12 sets the limit.
+      |          ^^^^^^
+      |
+      = fix: Correct the number, or add the record. Link to another project's.
+
+    pass: 1 ADR checked; 0 P0, 0 P1, 1 P2
+    ");
+    expect(&project, &[], 0, "P2 stale-citation");
+    expect(&project, &[RECORD], 0, "");
+    project.write("assize.toml", "[[rules.overrides]]\npaths = ['src/']\nstale-citation = 'off'");
+    expect(&project, &[], 0, "");
+}
+
+#[test]
+fn a_long_list_is_counted_by_rule_or_has_a_line_for_each_finding() {
+    let project = Project::new();
+    (1..=101).for_each(|n| project.write(&format!("docs/adr/{n:04}-retry-quotes.md"), flawed("accepted")));
+    project.commit_all("Add records");
+    assert!(project.assize(&["check"]).stdout.contains("    101  dead-link"));
+    let listed = project.assize(&["check", "--rule", "dead-link"]).stdout;
+    assert_eq!(listed.matches("-retry-quotes.md:42: P2[dead-link]: the link leads to").count(), 101);
+}
+
+#[test]
+fn a_waiting_proposal_is_not_asked_for_what_the_teams_template_lacks() {
+    let project = Project::new();
+    let usual = SOUND.split("## Reversibility").next().unwrap();
+    project.write(RECORD, usual.replace("* Keep one attempt\n", ""));
+    project.commit_all("Propose");
+    let accept = |numbers: std::ops::Range<u32>| {
+        for n in numbers {
+            project.write(&format!("docs/adr/{n:04}-retry-quotes.md"), usual.replace("proposed", "accepted"));
+        }
+        project.commit_all("Accept others");
+    };
+    let both = "P1 reversibility, P1 too-few-options";
+    accept(2..4);
+    expect(&project, &[], 2, both);
+    accept(4..9);
+    expect(&project, &[], 2, "P1 too-few-options");
+    expect(&project, &[RECORD], 2, both);
+    project.write("assize.toml", "[rules]\nreversibility = 'P1'");
+    expect(&project, &[], 2, both);
 }

@@ -279,6 +279,16 @@ fn a_long_result_keeps_its_outcome_and_its_gravest_findings() {
 }
 
 #[test]
+fn check_runs_only_the_rules_named() {
+    let project = drafted();
+    project.write("docs/adr/0200-a-queue.md", "# 200. A queue\n\nStatus: proposed\n");
+    let text = Client::of(&project).text("check", json!({ "rules": ["reversibility"] }), false);
+    let result: Value = serde_json::from_str(&text).unwrap();
+    let findings = result["findings"].as_array().unwrap();
+    assert!(!findings.is_empty() && findings.iter().all(|it| it["rule"] == "reversibility"), "{text}");
+}
+
+#[test]
 fn a_client_that_says_nothing_is_no_error() {
     let run = drafted().assize(&["mcp"]);
     assert_eq!((run.code, run.stdout.as_str()), (0, ""));

@@ -14,6 +14,9 @@ use super::{badge, references, status};
 use crate::adr::document::{Document, Field, Format, Note, NoteKind, Status};
 use crate::adr::name::{self, Serial};
 
+/// The lines of a changelog that are searched for a date.
+const MOST_ENTRIES: usize = 40;
+
 fn values<'a>(labels: &[Label<'a>], key: Key) -> impl Iterator<Item = Piece<'a>> {
     labels.iter().filter(move |label| label.key == key).map(|label| label.value)
 }
@@ -150,9 +153,21 @@ fn date(doc: &mut Document, written: &Written, status_line: Option<Piece>) {
         let found = status_line.into_iter().chain(others).chain(alone).find_map(date::find);
         doc.date = match found {
             Some(date) => checked(doc, date),
-            None => date_in_name(&doc.path),
+            None => date_in_name(&doc.path)
+                .or_else(|| date_in_history(doc, written.prose).and_then(|date| checked(doc, date))),
         };
     }
+}
+
+/// The earliest entry of a changelog.
+fn date_in_history(doc: &Document, prose: Piece) -> Option<Field<Reading>> {
+    let name = prose.lines().find(|line| words::names_a_history(line.text))?;
+    let next = doc.sections.iter().find(|it| it.meaning.is_some() && it.heading.span.start > name.end());
+    let entries = prose.within(name.end()..next.map_or(prose.end(), |it| it.heading.span.start));
+    entries.lines().take(MOST_ENTRIES).filter_map(date::find).min_by_key(|date| match date.value {
+        Reading::Day(day) => day,
+        Reading::Ambiguous | Reading::Invalid => Date::MAX,
+    })
 }
 
 /// It stands nowhere in the text, so its span is empty.
@@ -195,6 +210,9 @@ fn supersession(doc: &mut Document, written: &Written) {
     for (key, references) in claims {
         if key == Key::Supersedes { &mut doc.supersedes } else { &mut doc.superseded_by }.extend(references);
     }
+    // "Set ADR-4's status to `Superseded by ADR-9`", in ADR 9, is about the other record.
+    let own = doc.number.filter(|_| doc.status() != Some(Status::Superseded));
+    doc.superseded_by.retain(|Field { value, .. }| own.is_none() || value.number != own);
     for references in [&mut doc.supersedes, &mut doc.superseded_by] {
         references.sort_by_key(|reference| reference.span.start);
         let mut seen = std::collections::HashSet::new();

@@ -181,6 +181,13 @@ pub fn key(label: &str) -> Option<Key> {
     if label.len() > LONGEST_PHRASE { None } else { KEYS.get(&fold(label)).copied() }
 }
 
+/// Whether a line is the heading or label of the ADR's own changelog.
+pub fn names_a_history(line: &str) -> bool {
+    static NAMES: LazyLock<Index<()>> =
+        LazyLock::new(|| index(HEADING_LIST, |name| (name == "history").then_some(())));
+    line.len() <= LONGEST_PHRASE && NAMES.contains_key(unnumbered(&fold(line)))
+}
+
 pub fn leading_key(text: &str) -> Option<(Key, usize)> {
     leading(&KEYS, text)
 }

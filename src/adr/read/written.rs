@@ -14,6 +14,8 @@ pub struct Written<'a> {
     pub title: Option<Field<String>>,
     /// The text between the title and the first section.
     pub preamble: Piece<'a>,
+    /// All of the body.
+    pub prose: Piece<'a>,
     /// The stretches where an ADR says what it supersedes.
     pub relations: Vec<Piece<'a>>,
 }
@@ -34,6 +36,7 @@ pub fn gather<'a>(
         body: labels::read(opening),
         title: None,
         preamble: opening,
+        prose,
         relations: vec![opening],
     };
     let (mut early, mut late) = (Vec::new(), Vec::new());

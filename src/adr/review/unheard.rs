@@ -49,7 +49,7 @@ impl Standard<'_> {
         let have_run = debate.rules == Some(self.trusted.rules.digest_on_text(&doc.path));
         let applies = |rule: &Rule| match (is_untouched, rule.reads_text_alone()) {
             (_, true) if have_run => false,
-            (true, is_on_text) => is_on_text && rule.blocks_history,
+            (true, is_on_text) => is_on_text && rule.blocks_history(),
             (false, is_on_text) => is_on_text || was_loosened(rule),
         };
         rules::all().find(|rule| applies(rule))?;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::prose::{Cue, Prose};
-use super::rule::{Hit, Rule};
+use super::rule::{History, Hit, Rule};
 use crate::adr::{Document, Seat};
 use crate::engine::Priority;
 
@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     name: "unused-exemption",
     seat: Seat::Architect,
     priority: Priority::P2,
-    blocks_history: true,
+    history: History::Blocks,
     summary: "Every exemption names a rule, gives a reason and matches a finding.",
     details: "A comment without a reason, or with an unknown rule, silences nothing. An override in \
         `assize.toml` is reported when the whole collection is checked and the override changed no finding.",
@@ -49,6 +49,10 @@ impl Exemptions {
         let markers =
             MARKER.find_all(&adr.doc.text).take(MOST).filter(|marker| !is_shown_as_code(adr, marker));
         Self(markers.flat_map(|marker| read(adr, marker)).collect())
+    }
+
+    pub fn names(&self, rule: &str) -> bool {
+        self.0.iter().any(|exemption| exemption.rule == rule)
     }
 
     /// The reason for which a hit is silenced, if it is.

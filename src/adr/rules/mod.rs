@@ -8,6 +8,7 @@ mod context;
 mod exemptions;
 mod included;
 mod prose;
+mod ranking;
 mod reasoning;
 mod repository;
 mod rule;
@@ -28,7 +29,7 @@ pub use context::Serial;
 pub use exemptions::is_silenced;
 pub use prose::{Cue, Prose};
 pub use rule::Rule;
-pub use run::{Scope, check, first_pass};
+pub use run::{Checked, Scope, check, first_pass};
 pub use settings::Settings;
 
 /// One thing that a rule found in one file.
@@ -68,6 +69,14 @@ impl Rule {
             .flatten()
             .any(|it| it.name == self.name)
     }
+}
+
+/// The rule that a user names.
+pub fn find(name: &str) -> Result<&'static Rule, String> {
+    named(name).ok_or_else(|| {
+        let names: Vec<_> = all().map(|rule| rule.name).collect();
+        format!("there is no rule `{name}`; the rules are {}", names.join(", "))
+    })
 }
 
 fn named(name: &str) -> Option<&'static Rule> {

@@ -13,8 +13,7 @@ pub struct Rule {
     pub name: &'static str,
     pub seat: Seat,
     pub priority: Priority,
-    /// Whether it keeps its priority on settled history too.
-    pub blocks_history: bool,
+    pub history: History,
     /// One sentence: what the rule asks of an ADR.
     pub summary: &'static str,
     /// Markdown for the reference page.
@@ -25,6 +24,32 @@ pub struct Rule {
     /// The same ADR, mended.
     pub good: &'static str,
     pub(super) check: fn(&Prose, &Context) -> Vec<Hit>,
+}
+
+/// What becomes of a rule's findings on settled history.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum History {
+    /// They keep their priority.
+    Blocks,
+    Advises,
+    /// Nobody mends a retired ADR.
+    AdvisesInForce,
+    /// Nobody rewrites an old ADR to fit a template.
+    Silent,
+}
+
+impl Rule {
+    pub fn blocks_history(&self) -> bool {
+        self.history == History::Blocks
+    }
+
+    pub(super) fn speaks_on_history(&self, is_retired: bool) -> bool {
+        match self.history {
+            History::Blocks | History::Advises => true,
+            History::AdvisesInForce => !is_retired,
+            History::Silent => false,
+        }
+    }
 }
 
 /// Most messages and fixes are constants, which a large collection would copy many thousands of times.
@@ -40,6 +65,8 @@ pub struct Hit {
     pub fix: Option<Text>,
     /// A lesser case, or one that the rule cannot be sure of. Always P2.
     pub is_advice: bool,
+    /// Not worth showing once the ADR is history: it repeats another, or is about how things stood then.
+    pub is_idle_later: bool,
     pub condition: Option<Box<Condition>>,
 }
 
@@ -52,7 +79,14 @@ pub struct Condition {
 
 impl Hit {
     pub fn at(span: &Range<usize>, message: impl Into<Text>) -> Self {
-        Self { span: span.clone(), message: message.into(), fix: None, is_advice: false, condition: None }
+        Self {
+            span: span.clone(),
+            message: message.into(),
+            fix: None,
+            is_advice: false,
+            is_idle_later: false,
+            condition: None,
+        }
     }
 
     pub fn omission(message: impl Into<Text>) -> Self {
@@ -69,6 +103,10 @@ impl Hit {
 
     pub fn advice_if(self, is_advice: bool) -> Self {
         Self { is_advice: self.is_advice || is_advice, ..self }
+    }
+
+    pub fn idle_later_if(self, is_idle_later: bool) -> Self {
+        Self { is_idle_later, ..self }
     }
 
     pub fn if_code_has(self, symbol: &str) -> Self {

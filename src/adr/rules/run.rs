@@ -1,6 +1,8 @@
-//! Runs the rules over ADRs, and ranks what they find.
+//! Runs the rules over ADRs, and over the code that cites them.
 
-use std::collections::{HashMap, HashSet};
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::Range;
 use std::panic::resume_unwind;
 use std::thread;
 
@@ -10,15 +12,16 @@ use rayon::prelude::*;
 use super::context::{Changes, Context, Kept};
 use super::exemptions::{self, Exemptions};
 use super::prose::Prose;
+use super::ranking::{Raised, Ranked, Standing, idle_overrides, number_lines, rank};
+use super::repository::stale_citation;
 use super::rule::{Hit, Rule};
 use super::settings::Level;
 use super::{Diagnostic, Settings, structure};
-use crate::adr::{self, Collection, Document, Seat, Status};
+use crate::adr::{self, Collection, Document, Status};
 use crate::base::{CONFIG_FILE, Repo, appendix, folder_of};
-use crate::engine::Priority;
 
-/// The most findings that one rule reports for one ADR.
-const MOST_PER_RULE: usize = 50;
+/// The fewest ADRs that show a custom, and the most that are read for it.
+const SAMPLE: Range<usize> = 8..40;
 
 /// Which ADRs to check, and how hard.
 #[derive(Debug, Default, Clone, Copy)]
@@ -29,29 +32,22 @@ pub struct Scope<'a> {
     pub base: Option<&'a str>,
     /// Holds settled history to the standard of a proposal.
     pub strict: bool,
+    /// Only these rules, with all that they find. Empty for every rule.
+    pub rules: &'a [&'static Rule],
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Standing {
-    /// No part of the change under judgement.
-    Untouched,
-    Settled,
-    Open,
-    UnderReview,
+#[derive(Debug, Default)]
+pub struct Checked {
+    /// In the order of their paths and lines.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The text of each file that has a finding and is no ADR.
+    pub code: BTreeMap<String, String>,
+    /// How many ADRs were spared the rules that are silent on history.
+    pub settled: usize,
 }
 
-/// What the rules found in an ADR, and what the ADR asks to be excused from.
-struct Raised {
-    hits: Vec<(&'static Rule, Hit)>,
-    exemptions: Exemptions,
-}
-
-/// An ADR's findings, and the overrides that applied, each as its index and a rule.
-#[derive(Default)]
-struct Ranked {
-    findings: Vec<Diagnostic>,
-    overridden: Vec<(usize, &'static str)>,
-}
+/// Whether anyone will see what a rule finds in an ADR.
+type Wanted<'a> = &'a (dyn Fn(&Rule, &Document) -> bool + Sync);
 
 /// All rules on an ADR under review. `doc` stands in for the collection's ADR of the same path. If it `amends` a text,
 /// what the rules find there too is advice.
@@ -66,32 +62,41 @@ pub fn first_pass(
     let neighbours = neighbours(repo, collection, subjects);
     let context = Context::new(repo, collection, subjects.iter().chain(&neighbours), &[]);
     let before = Vec::from_iter(amends.map(|text| Document::parse(&doc.path, text)));
-    let known = examine(&context, settings, &before).pop().map(|raised| (raised, Standing::Untouched));
-    let raised = examine(&context, settings, subjects).pop();
-    raised
-        .map(|raised| rank(settings, doc, raised, Standing::UnderReview, known).findings)
+    let examine = |docs: &[Document]| examine(&context, settings, docs, &|_, _| true).pop();
+    let known = examine(&before).map(|raised| (raised, Standing::Untouched));
+    examine(subjects)
+        .map(|raised| rank(settings, doc, raised, Standing::UnderReview, known, false).findings)
         .unwrap_or_default()
 }
 
-/// The findings on the ADRs in scope, in the order of their paths and lines.
-pub fn check(
-    repo: &Repo,
-    settings: &Settings,
-    collection: &Collection,
-    scope: Scope,
-) -> Result<Vec<Diagnostic>> {
+/// The findings on the ADRs in scope and, if that is all of them, on the code.
+pub fn check(repo: &Repo, settings: &Settings, collection: &Collection, scope: Scope) -> Result<Checked> {
     let subjects = scope.only.unwrap_or(collection);
     let changes = Changes::of(repo, &subjects.adrs, scope.base)?;
     let named = scope.only.map_or(&[][..], |only| &only.adrs);
     let neighbours = neighbours(repo, collection, named);
     let new_on_base = changes.new_on_base()?;
-    let context = Context::new(repo, collection, named.iter().chain(&neighbours), &new_on_base);
-    let (raised, unchanged) = thread::scope(|threads| {
+    let is_proposed = |doc: &Document| doc.status() == Some(Status::Proposed);
+    let is_survey = scope.only.is_none() && scope.base.is_none() && !scope.strict;
+    let is_quiet = !scope.strict && scope.rules.is_empty();
+    let is_asked = |name: &str| scope.rules.is_empty() || scope.rules.iter().any(|rule| rule.name == name);
+    let in_full = |rule: &Rule, _: &Document| is_asked(rule.name);
+    // Nearly every ADR that is past proposed is settled, so the rules need not wait for git to confirm it.
+    let seems_settled = |doc: &Document| is_quiet && !is_proposed(doc);
+    let as_it_seems = |rule: &Rule, doc: &Document| {
+        is_asked(rule.name) && (!seems_settled(doc) || rule.speaks_on_history(doc.is_retired()))
+    };
+    let (context, mut raised, unchanged, recent) = thread::scope(|threads| {
         // Waiting for git on a thread of the pool would leave a core idle.
         let unchanged = threads.spawn(|| changes.unchanged());
-        (examine(&context, settings, &subjects.adrs), unchanged.join())
+        let recent = threads
+            .spawn(|| (is_survey && subjects.adrs.iter().any(is_proposed)).then(|| changes.recent())?);
+        let context = Context::new(repo, collection, named.iter().chain(&neighbours), &new_on_base);
+        let raised = examine(&context, settings, &subjects.adrs, &as_it_seems);
+        (context, raised, unchanged.join(), recent.join())
     });
     let unchanged = unchanged.unwrap_or_else(|panic| resume_unwind(panic))?;
+    let recent = recent.unwrap_or_else(|panic| resume_unwind(panic));
     let is_changed = |path: &str| unchanged.as_ref().is_some_and(|files| !files.contains_key(path));
     // A new name can break a rule too.
     let history = |path: &str| match unchanged.as_ref().and_then(|files| files.get(path)) {
@@ -99,24 +104,45 @@ pub fn check(
         _ if scope.base.is_none() || scope.strict => Standing::Settled,
         _ => Standing::Untouched,
     };
-    let may_amend =
-        |doc: &&Document| !scope.strict && is_changed(&doc.path) && doc.status() != Some(Status::Proposed);
-    let before = changes.amended(subjects.adrs.iter().filter(may_amend));
-    let mut known: HashMap<_, _> =
-        before.iter().map(|it| &it.path).zip(examine(&context, settings, &before)).collect();
-    let standing = |doc: &Document, is_amendment: bool| match doc.status() {
-        _ if scope.strict || is_amendment => Standing::Open,
-        Some(Status::Proposed) if scope.base.is_none() => Standing::Open,
-        _ if !is_changed(&doc.path) => history(&doc.path),
-        // Nobody should have to complete an ADR before rejecting it.
-        _ if doc.is_retired() => Standing::Settled,
+    let proposal = |path: &str| match (&recent, unchanged.as_ref().and_then(|files| files.get(path))) {
+        (Some(recent), Some(Kept::InPlace)) => match recent.get(path) {
+            Some(0) => Standing::Open,
+            Some(_) => Standing::Waiting,
+            None => Standing::Settled,
+        },
         _ => Standing::Open,
     };
+    let standing = |doc: &Document| match () {
+        () if scope.strict => Standing::Open,
+        () if is_proposed(doc) && scope.base.is_none() => proposal(&doc.path),
+        () if !is_changed(&doc.path) => history(&doc.path),
+        // Nobody should have to complete an ADR before rejecting it.
+        () if doc.is_retired() => Standing::Settled,
+        () => Standing::Open,
+    };
+    let is_misjudged = |doc: &Document| seems_settled(doc) && is_changed(&doc.path);
+    let (places, changed): (Vec<_>, Vec<_>) =
+        raised.iter_mut().zip(&subjects.adrs).filter(|(_, doc)| is_misjudged(doc)).unzip();
+    for (place, whole) in places.into_iter().zip(examine(&context, settings, changed, &in_full)) {
+        *place = whole;
+    }
+    let mut settled = 0;
+    let may_amend = |doc: &&Document| !scope.strict && is_changed(&doc.path) && !is_proposed(doc);
+    let before = changes.amended(subjects.adrs.iter().filter(may_amend));
+    let mut known: HashMap<_, _> =
+        before.iter().map(|it| &it.path).zip(examine(&context, settings, &before, &in_full)).collect();
     let mut all = Ranked::default();
     all.findings.reserve(raised.iter().map(|raised| raised.hits.len()).sum());
-    for (raised, doc) in raised.into_iter().zip(&subjects.adrs) {
+    let uncustomary = LazyCell::new(|| uncustomary(&context, settings, &collection.adrs));
+    for (mut raised, doc) in raised.into_iter().zip(&subjects.adrs) {
         let known = known.remove(&doc.path).map(|raised| (raised, history(&doc.path)));
-        let ranked = rank(settings, doc, raised, standing(doc, known.is_some()), known);
+        let standing = if known.is_some() { Standing::Open } else { standing(doc) };
+        for (rule, hit) in raised.hits.iter_mut().filter(|_| standing == Standing::Waiting) {
+            hit.is_advice |=
+                uncustomary.contains(rule.name) && settings.level(rule.name, &doc.path).is_none();
+        }
+        settled += usize::from(is_quiet && matches!(standing, Standing::Settled | Standing::Untouched));
+        let ranked = rank(settings, doc, raised, standing, known, is_quiet);
         all.findings.extend(ranked.findings);
         all.overridden.extend(ranked.overridden);
     }
@@ -125,16 +151,53 @@ pub fn check(
         let standing = if is_changed(path) { Standing::Open } else { history(path) };
         all.add(settings, &structure::UNREADABLE, path, hit, standing);
     }
+    let mut code = BTreeMap::new();
     if scope.only.is_none() && !collection.adrs.is_empty() {
+        code = check_code(&context, settings, &mut all, is_asked(stale_citation::RULE.name));
         for hit in idle_overrides(settings, &all.overridden) {
             all.add(settings, &exemptions::RULE, CONFIG_FILE, hit, Standing::Open);
         }
     }
+    // No rule has passed a file that could not be read.
+    all.findings.retain(|it| is_asked(it.rule) || it.rule == structure::UNREADABLE.name);
     // Sorting would take as much memory again, and usually the ADRs have given the order.
     if !all.findings.is_sorted_by(|a, b| a.path <= b.path) {
         all.findings.sort_by(|a, b| a.path.cmp(&b.path));
     }
-    Ok(all.findings)
+    Ok(Checked { diagnostics: all.findings, code, settled })
+}
+
+/// The rules on the template that a third of the latest ADRs break, and that the team's own template must lack.
+fn uncustomary(context: &Context, settings: &Settings, adrs: &[Document]) -> HashSet<&'static str> {
+    let on_template = |rule: &Rule| rule.reads_text_alone() && !rule.speaks_on_history(false);
+    let sample = examine(context, settings, adrs.iter().rev().take(SAMPLE.end), &|rule, _| on_template(rule));
+    let breaks =
+        |rule: &Rule, it: &Raised| it.hits.iter().any(|(by, hit)| by.name == rule.name && !hit.is_advice);
+    let is_usual = |rule: &Rule| 3 * sample.iter().filter(|it| breaks(rule, it)).count() >= sample.len();
+    let broken =
+        super::all().filter(|rule| sample.len() >= SAMPLE.start && on_template(rule) && is_usual(rule));
+    broken.map(|rule| rule.name).collect()
+}
+
+/// Adds the findings in code, and returns the files that have any.
+fn check_code(
+    context: &Context,
+    settings: &Settings,
+    all: &mut Ranked,
+    is_asked: bool,
+) -> BTreeMap<String, String> {
+    let rule = &stale_citation::RULE;
+    let mut code = BTreeMap::new();
+    if settings.overrides.is_empty() && !(is_asked && settings.priority(rule, "").is_some()) {
+        return code;
+    }
+    for (path, text, hits) in stale_citation::in_code(context) {
+        let first = all.findings.len();
+        hits.into_iter().for_each(|hit| all.add(settings, rule, path, hit, Standing::Open));
+        number_lines(&text, all.findings.get_mut(first..).unwrap_or_default());
+        code.insert(path.to_owned(), text);
+    }
+    code
 }
 
 /// The other ADRs in the folders of `named` that the collection does not cover, which `named` may cite.
@@ -153,10 +216,16 @@ fn neighbours(repo: &Repo, collection: &Collection, named: &[Document]) -> Vec<D
     found
 }
 
-fn examine(context: &Context, settings: &Settings, subjects: &[Document]) -> Vec<Raised> {
+fn examine<'a>(
+    context: &Context,
+    settings: &Settings,
+    subjects: impl IntoIterator<Item = &'a Document>,
+    is_wanted: Wanted,
+) -> Vec<Raised> {
+    let subjects = Vec::from_iter(subjects);
     let Some((first, rest)) = subjects.split_first() else { return Vec::new() };
-    let mut raised = vec![raise(context, settings, first, true)];
-    raised.par_extend(rest.par_iter().map(|doc| raise(context, settings, doc, false)));
+    let mut raised = vec![raise(context, settings, first, is_wanted, true)];
+    raised.par_extend(rest.par_iter().map(|doc| raise(context, settings, doc, is_wanted, false)));
     let conditions =
         raised.iter().flat_map(|raised| &raised.hits).filter_map(|(_, hit)| hit.condition.as_ref());
     let present = context.symbols_in_code(&conditions.map(|condition| condition.symbol.as_str()).collect());
@@ -166,139 +235,43 @@ fn examine(context: &Context, settings: &Settings, subjects: &[Document]) -> Vec
     raised
 }
 
-fn raise(context: &Context, settings: &Settings, doc: &Document, is_first: bool) -> Raised {
+fn raise(
+    context: &Context,
+    settings: &Settings,
+    doc: &Document,
+    is_wanted: Wanted,
+    is_first: bool,
+) -> Raised {
     let adr = Prose::new(doc);
     let (own, included) = appendix::split(&doc.text);
-    if included.is_empty() {
-        return Raised { hits: hits(context, settings, &adr, is_first), exemptions: Exemptions::of(&adr) };
-    }
-    let own = Document::parse_own(&doc.path, own);
-    let own = Prose::new(&own);
-    let hits = super::included::hits(&adr, &own, |adr| hits(context, settings, adr, is_first));
-    Raised { hits, exemptions: Exemptions::of(&own) }
+    let own = (!included.is_empty()).then(|| Document::parse_own(&doc.path, own));
+    let own = own.as_ref().map(Prose::new);
+    let exemptions = Exemptions::of(own.as_ref().unwrap_or(&adr));
+    // A rule that nobody will hear still runs to learn whether an exemption from it is needed.
+    let runs = |rule: &&Rule| match settings.level(rule.name, &doc.path) {
+        Some((Level::Off, None)) => false,
+        Some((_, Some(_))) => true,
+        _ => is_wanted(rule, doc) || exemptions.names(rule.name),
+    };
+    let running: Vec<_> = super::all().filter(runs).collect();
+    let run = |adr: &Prose| hits(context, &running, adr, is_first);
+    let hits = own.as_ref().map_or_else(|| run(&adr), |own| super::included::hits(&adr, own, run));
+    Raised { hits, exemptions }
 }
 
-fn hits(context: &Context, settings: &Settings, adr: &Prose, is_first: bool) -> Vec<(&'static Rule, Hit)> {
-    let doc = adr.doc;
-    // A rule that an override turns off still runs, to learn whether the override is needed.
-    let running =
-        super::all().filter(|rule| settings.level(rule.name, &doc.path) != Some((Level::Off, None)));
+fn hits(
+    context: &Context,
+    rules: &[&'static Rule],
+    adr: &Prose,
+    is_first: bool,
+) -> Vec<(&'static Rule, Hit)> {
     let run = |rule: &'static Rule| (rule.check)(adr, context).into_iter().map(move |hit| (rule, hit));
     // A rule compiles its cues on first use. Threads that all began with the same rule would wait for each other.
     let mut hits: Vec<_> = if is_first {
-        Vec::from_iter(running).into_par_iter().with_max_len(1).flat_map_iter(run).collect()
+        rules.par_iter().copied().with_max_len(1).flat_map_iter(run).collect()
     } else {
-        running.flat_map(run).collect()
+        rules.iter().copied().flat_map(run).collect()
     };
     hits.shrink_to_fit();
-    hits
-}
-
-/// `known` is what was raised on the text that `doc` amends, and how that stands.
-fn rank(
-    settings: &Settings,
-    doc: &Document,
-    raised: Raised,
-    standing: Standing,
-    known: Option<(Raised, Standing)>,
-) -> Ranked {
-    let (mut known, history) =
-        known.map_or((Vec::new(), standing), |(raised, history)| (raised.hits, history));
-    let Raised { hits, mut exemptions } = raised;
-    let mut ranked = Ranked { findings: Vec::with_capacity(hits.len()), ..Ranked::default() };
-    for (rule, hit) in hits {
-        let same = known.iter().position(|(old, was)| {
-            (old.name, &was.message, was.is_advice) == (rule.name, &hit.message, hit.is_advice)
-        });
-        let standing = same.map(|at| known.swap_remove(at)).map_or(standing, |_| history);
-        let Some(reason) = exemptions.silence(rule.name, &hit) else {
-            ranked.add(settings, rule, &doc.path, hit, standing);
-            continue;
-        };
-        // The author wrote the exemption, so the reviewers get to see it.
-        let is_serious = ranked.priority(settings, rule, &doc.path, &hit).is_some_and(Priority::is_serious);
-        if standing == Standing::UnderReview && is_serious {
-            let message = format!("{} (silenced in the record: {reason})", hit.message).into();
-            ranked.add(settings, rule, &doc.path, Hit { message, ..hit }.advice(), standing);
-        }
-    }
-    for hit in exemptions.unused() {
-        ranked.add(settings, &exemptions::RULE, &doc.path, hit, standing);
-    }
-    keep_the_worst(&mut ranked.findings);
-    number_lines(&doc.text, &mut ranked.findings);
-    ranked
-}
-
-impl Ranked {
-    /// The priority of a hit on an open ADR, or `None` if its rule is off.
-    fn priority(&mut self, settings: &Settings, rule: &Rule, path: &str, hit: &Hit) -> Option<Priority> {
-        let (level, by) = settings.level(rule.name, path).unwrap_or((Level::At(rule.priority), None));
-        self.overridden.extend(by.map(|index| (index, rule.name)));
-        match level {
-            Level::Off => None,
-            Level::At(_) if hit.is_advice => Some(Priority::P2),
-            Level::At(priority) => Some(priority),
-        }
-    }
-
-    fn add(&mut self, settings: &Settings, rule: &Rule, path: &str, hit: Hit, standing: Standing) {
-        let Some(priority) = self.priority(settings, rule, path, &hit) else { return };
-        let is_history = match standing {
-            // A credential leaks for as long as it stays.
-            Standing::Untouched => !(rule.blocks_history && rule.seat == Seat::Security),
-            Standing::Settled => !rule.blocks_history,
-            Standing::Open | Standing::UnderReview => false,
-        };
-        self.findings.push(Diagnostic {
-            rule: rule.name,
-            seat: rule.seat,
-            priority: if is_history { Priority::P2 } else { priority },
-            path: path.to_owned(),
-            span: hit.span,
-            line: 1,
-            message: hit.message,
-            fix: hit.fix.unwrap_or(rule.fix.into()),
-        });
-    }
-}
-
-fn keep_the_worst(findings: &mut Vec<Diagnostic>) {
-    if findings.len() > MOST_PER_RULE {
-        findings.sort_by_key(|finding| (finding.rule, finding.priority));
-        let of_one_rule = findings.chunk_by(|a, b| a.rule == b.rule);
-        *findings = of_one_rule.flat_map(|findings| findings.iter().take(MOST_PER_RULE)).cloned().collect();
-    }
-}
-
-fn number_lines(text: &str, findings: &mut [Diagnostic]) {
-    findings.sort_by_key(|finding| (finding.span.start, finding.priority));
-    let (mut offset, mut line) = (0, 1);
-    for finding in findings {
-        let passed = text.as_bytes().get(offset..finding.span.start).unwrap_or_default();
-        line += memchr::memchr_iter(b'\n', passed).count();
-        (offset, finding.line) = (finding.span.start, line);
-    }
-}
-
-fn idle_overrides(settings: &Settings, applied: &[(usize, &str)]) -> Vec<Hit> {
-    let applied: HashSet<_> = applied.iter().copied().collect();
-    let mut hits = Vec::new();
-    for (index, entry) in settings.overrides.iter().enumerate() {
-        for (rule, level) in &entry.levels {
-            // A raised level is a standard to keep, and no exemption.
-            let is_exemption = match level {
-                Level::Off => true,
-                Level::At(priority) => super::named(&rule.0).is_some_and(|rule| *priority > rule.priority),
-            };
-            if is_exemption && !applied.contains(&(index, rule.0.as_str())) {
-                let paths = entry.paths.written.join(", ");
-                hits.push(Hit::omission(format!(
-                    "the override of `{}` for {paths} matches no finding",
-                    rule.0
-                )));
-            }
-        }
-    }
     hits
 }

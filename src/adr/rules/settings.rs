@@ -143,11 +143,7 @@ impl TryFrom<String> for RuleName {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        if super::named(&name).is_some() {
-            return Ok(Self(name));
-        }
-        let names: Vec<_> = super::all().map(|rule| rule.name).collect();
-        Err(format!("there is no rule `{name}`; the rules are {}", names.join(", ")))
+        super::find(&name).map(|_| Self(name))
     }
 }
 

@@ -15,12 +15,19 @@ use crate::engine::output::sarif::level;
 use crate::engine::output::{annotations, terminal};
 use crate::engine::{Finding, Location, Outcome, Output, Priority, Region};
 
-/// Past this many, P2 findings on several ADRs are counted by rule instead of listed.
+/// Past this many P2 findings on several ADRs, a rule with more than a third as many is counted instead of listed.
 const MOST_ADVICE: usize = 30;
+/// Past this many findings on several ADRs, each gets one line.
+const MOST_EXCERPTS: usize = 100;
 
 pub struct Report {
     pub checked: Collection,
     pub diagnostics: Vec<Diagnostic>,
+    /// The text of each file that has a finding and is no ADR.
+    pub code: BTreeMap<String, String>,
+    /// How many ADRs were spared the rules that are silent on history.
+    pub settled: usize,
+    pub lists_all: bool,
 }
 
 #[derive(Serialize)]
@@ -28,6 +35,7 @@ struct Json<'a> {
     schema: &'static str,
     outcome: Outcome,
     checked: usize,
+    settled: usize,
     findings: Vec<JsonFinding<'a>>,
     searched: &'a [String],
 }
@@ -53,7 +61,9 @@ impl Report {
             .binary_search_by(|doc| doc.path.cmp(path))
             .ok()
             .and_then(|at| adrs.get(at))
-            .map_or("", |doc| &doc.text);
+            .map(|doc| &doc.text)
+            .or_else(|| self.code.get(path))
+            .map_or("", String::as_str);
         Finding {
             id: rule,
             rule,
@@ -80,6 +90,13 @@ impl Report {
     }
 
     fn annotated(&self, diagnostics: &[&Diagnostic]) -> String {
+        if diagnostics.len() > MOST_EXCERPTS && self.checked.adrs.len() > 1 {
+            let line = |Diagnostic { path, line, priority, rule, message, .. }: &Diagnostic| {
+                escape::one_line(&format!("{path}:{line}: {priority}[{rule}]: {message}")) + "\n"
+            };
+            return String::from_iter(diagnostics.iter().copied().map(line))
+                + "\n`assize check PATH` shows one ADR's findings in their text, with the fixes.\n";
+        }
         let findings: Vec<_> = diagnostics.iter().map(|it| self.finding(it)).collect();
         terminal::render(&findings).into_iter().map(|shown| shown + "\n\n").collect()
     }
@@ -102,6 +119,7 @@ impl Serialize for Report {
             schema: "assize-check/v1",
             outcome: self.outcome(),
             checked,
+            settled: self.settled,
             findings: findings.collect(),
             searched,
         }
@@ -132,10 +150,23 @@ impl Output for Report {
     fn text(&self) -> String {
         let (serious, advice): (Vec<_>, Vec<_>) =
             self.diagnostics.iter().partition(|it| it.priority.is_serious());
-        let is_long = advice.len() > MOST_ADVICE && self.checked.adrs.len() > 1;
-        (if is_long { by_rule(&advice) } else { self.annotated(&advice) })
-            + &self.annotated(&serious)
-            + &self.summary()
+        let is_long = advice.len() > MOST_ADVICE && self.checked.adrs.len() > 1 && !self.lists_all;
+        let mut counted = BTreeMap::new();
+        for finding in &advice {
+            counted.entry(finding.rule).or_insert((0, finding.path.as_str())).0 += 1;
+        }
+        counted.retain(|_, (count, _)| is_long && *count > MOST_ADVICE / 3);
+        let listed: Vec<_> =
+            advice.into_iter().filter(|it| !counted.contains_key(it.rule)).chain(serious).collect();
+        let spared = match self.settled {
+            0 => String::new(),
+            1 => "1 settled ADR was checked only for what needs action; --strict applies every rule.\n"
+                .to_owned(),
+            n => format!(
+                "{n} settled ADRs were checked only for what needs action; --strict applies every rule.\n"
+            ),
+        };
+        by_rule(counted) + &self.annotated(&listed) + &spared + &self.summary()
     }
 
     fn annotations(&self) -> String {
@@ -151,13 +182,12 @@ impl Output for Report {
     }
 }
 
-fn by_rule(advice: &[&Diagnostic]) -> String {
-    let mut by_rule = BTreeMap::new();
-    for finding in advice {
-        by_rule.entry(finding.rule).or_insert((0, &finding.path)).0 += 1;
+fn by_rule(counted: BTreeMap<&str, (usize, &str)>) -> String {
+    if counted.is_empty() {
+        return String::new();
     }
-    let mut text = "P2 findings by rule; `assize check PATH` shows those of one ADR:\n".to_owned();
-    for (rule, (count, first)) in by_rule {
+    let mut text = "P2 findings by rule; `assize check --rule NAME` lists those of one:\n".to_owned();
+    for (rule, (count, first)) in counted {
         let _ = writeln!(text, "{count:>7}  {rule:24}first in {}", escape::one_line(first));
     }
     text + "\n"

@@ -17,7 +17,7 @@ fn notes(doc: &Document) -> Vec<NoteKind> {
 
 const FRAGMENTS: &str = "\n¦\n¦\n\n¦ ¦    ¦# ¦## ¦== ¦---¦====¦+++¦```¦`¦**¦~~¦* ¦> ¦|¦:¦::¦：¦.. ¦_¦[¦]¦](¦)¦<<¦>>¦<!--¦-->¦<h2>¦</h2>¦</td>¦\
     {/*¦\"¦→¦é¦状态¦承認¦Status¦status: ¦Date¦title: ¦Context¦Decision¦Accepted¦Proposed¦Superseded by ¦Supersedes ¦ADR-7¦7. ¦\
-    2024-01-02¦1/2/2024¦May¦xref:¦x.md";
+    2024-01-02¦1/2/2024¦May¦Changelog¦xref:¦x.md";
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 1000, ..ProptestConfig::default() })]

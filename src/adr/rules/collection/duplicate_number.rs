@@ -1,14 +1,14 @@
 use crate::adr::Seat;
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::Prose;
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "duplicate-number",
     seat: Seat::Architect,
     priority: Priority::P1,
-    blocks_history: true,
+    history: History::Blocks,
     summary: "No two records share a number.",
     details: "Records are numbered together when they share a folder and a prefix. The parts of a split \
         record (`12-A`, `12-B`), amendments and translations (`0012-x.de.md`) may share a number. With \

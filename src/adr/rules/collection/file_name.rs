@@ -1,7 +1,7 @@
 use crate::adr::Seat;
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::{Prose, Words};
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::base::file_name;
 use crate::engine::Priority;
 
@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     name: "file-name",
     seat: Seat::Architect,
     priority: Priority::P1,
-    blocks_history: true,
+    history: History::Blocks,
     summary: "A record's file name agrees with its title.",
     details: "A different number is P1, because references then lead to the wrong record. A name that \
         shares no word with the title is P2.",

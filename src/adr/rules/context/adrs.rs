@@ -86,6 +86,14 @@ impl<'a> Adrs<'a> {
         self.all.get(*self.by_path.get(path)?).copied()
     }
 
+    pub fn all(&self) -> &[&'a Document] {
+        &self.all
+    }
+
+    pub fn numbered(&self, number: u64) -> impl Iterator<Item = &'a Document> {
+        self.by_number.get(&number).into_iter().flatten().filter_map(|index| self.all.get(*index).copied())
+    }
+
     pub fn has_number(&self, number: u64) -> bool {
         self.by_number.contains_key(&number) || self.out_of_sight.contains(&number)
     }

@@ -13,6 +13,9 @@ use crate::base::{Repo, Source, folder_of};
 /// With more folders than this, git is asked about the whole tree, to keep its command line short.
 const MOST_FOLDERS: usize = 100;
 
+/// Counted back from `HEAD` and not from today, so that a commit always gets the same result.
+const RECENT_DAYS: u64 = 90;
+
 #[derive(Debug, Clone, Copy)]
 pub enum Kept {
     InPlace,
@@ -94,6 +97,23 @@ impl<'a> Changes<'a> {
             }
         }
         Ok(Some(unchanged))
+    }
+
+    /// The files that a commit has touched lately, each with how many have touched the folders since. `None` if git cannot say.
+    pub fn recent(&self) -> Option<HashMap<String, usize>> {
+        let newest: u64 =
+            self.repo.git(["log", "-1", "--no-show-signature", "--format=%ct"]).ok()?.parse().ok()?;
+        let since = format!("--max-age={}", newest.saturating_sub(RECENT_DAYS * 24 * 60 * 60));
+        let log = ["-z", "--format=tformat:/", "--name-only", &since, "--"];
+        let paths = super::past::log(self.repo, log.iter().chain(&self.folders))?;
+        let (mut ages, mut commits) = (HashMap::new(), 0_usize);
+        for field in paths.split_terminator('\0') {
+            match field.trim_start_matches('\n') {
+                "/" => commits += 1,
+                path => _ = ages.entry(path.to_owned()).or_insert(commits.saturating_sub(1)),
+            }
+        }
+        Some(ages)
     }
 
     /// The settled texts that these changed ADRs amend.

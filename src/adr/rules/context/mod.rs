@@ -2,6 +2,7 @@
 
 mod adrs;
 mod changes;
+mod past;
 mod serial;
 mod target;
 mod tree;

@@ -10,7 +10,9 @@ use ignore::gitignore::Gitignore;
 use rayon::prelude::*;
 
 use super::join;
+use super::past::Past;
 use crate::adr::Document;
+use crate::base::patterns::Patterns;
 use crate::base::{Repo, Source, file_name, folder_of};
 
 /// A larger file is data, and is not read.
@@ -24,6 +26,10 @@ pub struct Tree<'a> {
     /// Each file and folder, sorted by its last bytes first.
     endings: OnceLock<Vec<&'a str>>,
     ignored: OnceLock<Gitignore>,
+    is_sparse: OnceLock<bool>,
+    past: OnceLock<Past>,
+    on_disk: Memo<()>,
+    matched: Memo<()>,
     contents: Memo<Contents>,
     documents: Memo<Document>,
 }
@@ -61,6 +67,10 @@ impl<'a> Tree<'a> {
             repo,
             endings: OnceLock::new(),
             ignored: OnceLock::new(),
+            is_sparse: OnceLock::new(),
+            past: OnceLock::new(),
+            on_disk: Memo(Mutex::default()),
+            matched: Memo(Mutex::default()),
             contents: Memo(Mutex::default()),
             documents: Memo(Mutex::default()),
         }
@@ -70,8 +80,26 @@ impl<'a> Tree<'a> {
     pub fn has(&self, path: &str) -> bool {
         let is_on_disk = |path| self.repo.root().join(path).symlink_metadata().is_ok();
         // A sparse checkout tracks files that are not on disk.
-        let is_sparse = || is_on_disk(".git/info/sparse-checkout");
-        is_on_disk(path) || (is_sparse() && self.ending_in(path).any(|found| found == path))
+        let is_sparse = || *self.is_sparse.get_or_init(|| is_on_disk(".git/info/sparse-checkout"));
+        self.on_disk.get(path, || is_on_disk(path).then_some(())).is_some()
+            || (is_sparse() && self.ending_in(path).any(|found| found == path))
+    }
+
+    pub fn files(&self) -> &'a [String] {
+        self.repo.files()
+    }
+
+    pub fn past(&self) -> &Past {
+        self.past.get_or_init(|| Past::of(self.repo))
+    }
+
+    /// Whether a file fits a pattern as in `.gitignore`.
+    pub fn has_match(&self, pattern: &str) -> bool {
+        let search = || {
+            let compiled = Patterns::new(&[pattern.to_owned()]);
+            self.files().iter().any(|path| compiled.matches(path) && self.has(path)).then_some(())
+        };
+        self.matched.get(pattern, search).is_some()
     }
 
     /// Where a path cited by the ADR at `from` leads: from the root, from the ADR, or as the ending of
@@ -98,8 +126,11 @@ impl<'a> Tree<'a> {
     /// Whether any file has the same extension, without which the path belongs to some other project.
     pub fn has_kind_of(&self, path: &str) -> bool {
         let extension = file_name(path).rfind('.').and_then(|at| file_name(path).get(at..));
-        extension
-            .is_some_and(|ending| self.sorted_from(ending).first().is_some_and(|path| path.ends_with(ending)))
+        extension.is_some_and(|ending| self.has_name_ending(ending))
+    }
+
+    pub fn has_name_ending(&self, ending: &str) -> bool {
+        self.sorted_from(ending).first().is_some_and(|path| path.ends_with(ending))
     }
 
     /// ADRs that have a repository to themselves speak of code that is kept elsewhere.
@@ -137,8 +168,8 @@ impl<'a> Tree<'a> {
         let ignored = self.ignored.get_or_init(|| Gitignore::new(self.repo.root().join(".gitignore")).0);
         let Some(path) = join("", path) else { return true };
         let is_submodule = |folder: &str| {
-            self.repo.root().join(folder).read_dir().is_ok_and(|mut entries| entries.next().is_none())
-                && self.repo.files().binary_search_by(|file| file.as_str().cmp(folder)).is_ok()
+            self.repo.files().binary_search_by(|file| file.as_str().cmp(folder)).is_ok()
+                && self.repo.root().join(folder).read_dir().is_ok_and(|mut entries| entries.next().is_none())
         };
         ignored.matched_path_or_any_parents(&path, true).is_ignore()
             || path.match_indices('/').any(|(at, _)| is_submodule(path.get(..at).unwrap_or_default()))
@@ -178,7 +209,7 @@ impl<'a> Tree<'a> {
         let found = Mutex::new(HashSet::new());
         // `any` ends the search as soon as every symbol has been seen.
         self.repo.files().par_iter().filter(|path| is_wanted(path)).any(|path| {
-            let bytes = read_regular(&self.repo.root().join(path)).unwrap_or_default();
+            let bytes = self.bytes(path);
             let is_in_name = |at: usize| bytes.get(at).is_some_and(|&byte| is_in_identifier(byte.into()));
             let matches = searcher.find_iter(&bytes);
             let whole = matches.filter(|at| !is_in_name(at.start().wrapping_sub(1)) && !is_in_name(at.end()));
@@ -188,6 +219,11 @@ impl<'a> Tree<'a> {
             found.len() == symbols.len()
         });
         found.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The bytes of one of [`Self::files`]. None for a link, or a file that is too large.
+    pub fn bytes(&self, listed: &str) -> Vec<u8> {
+        read_regular(&self.repo.root().join(listed)).unwrap_or_default()
     }
 
     /// A text file of the repository. A link out of it is not followed.

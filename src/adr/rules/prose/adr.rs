@@ -29,7 +29,7 @@ pub struct Prose<'a> {
     /// link destinations blanked, and inline code as `` `___` ``.
     pub prose: String,
     pub secrets: Vec<Secret>,
-    pub passages: Vec<Passage>,
+    passages: OnceLock<Vec<Passage>>,
     citations: OnceLock<Vec<Citation>>,
     choice: OnceLock<Choice>,
     about_the_decision: OnceLock<Vec<Range<usize>>>,
@@ -41,7 +41,7 @@ impl<'a> Prose<'a> {
     pub fn new(doc: &'a Document) -> Self {
         let prose = prose_of(doc);
         Self {
-            passages: passages::of(doc, &prose),
+            passages: OnceLock::new(),
             secrets: secrets::find(&doc.text),
             citations: OnceLock::new(),
             choice: OnceLock::new(),
@@ -59,6 +59,10 @@ impl<'a> Prose<'a> {
 
     pub fn said(&self, span: &Range<usize>) -> &str {
         self.prose.get(span.clone()).unwrap_or_default()
+    }
+
+    pub fn passages(&self) -> &[Passage] {
+        self.passages.get_or_init(|| passages::of(self.doc, &self.prose))
     }
 
     pub fn citations(&self) -> &[Citation] {
@@ -106,7 +110,7 @@ impl<'a> Prose<'a> {
         meanings: &'b [Meaning],
         name: &'b Cue,
     ) -> impl Iterator<Item = &'b Passage> {
-        self.passages.iter().filter(move |passage| {
+        self.passages().iter().filter(move |passage| {
             passage.meaning.is_some_and(|meaning| meanings.contains(&meaning))
                 || name.is_in(self.said(&passage.name))
         })
@@ -152,9 +156,25 @@ impl<'a> Prose<'a> {
     }
 
     /// The context, the options and the references speak of other things.
-    fn is_about_the_decision(&self, offset: usize) -> bool {
+    pub fn is_about_the_decision(&self, offset: usize) -> bool {
         use Meaning::{Context, Drivers, Options, ProsAndCons, References};
         !matches!(self.meaning_at(offset), Some(Context | Drivers | Options | ProsAndCons | References))
+    }
+
+    /// Whether what is named at `span` is to go or has gone, by its sentence, its list's lead or its heading.
+    pub fn does_away_with(&self, span: &Range<usize>) -> bool {
+        static ENDS: Cue = Cue::new(
+            r"\b(remov|delet|drop|retir|replac|supersed|deprecat|eliminat|renam|mov(e|ing)|migrat|merg|fold|split|\
+            consolidat|extract|absorb|abandon|decommission|rewrit|convert|sunset|temporar|disappear)\w*|\
+            \b(legacy|old|obsolete|gone|goes away|no longer|instead of|former\w*|previous\w*|before|until|\
+            becomes?)\b|→|->|~~",
+        );
+        let lead = self.line_around(self.paragraph_around(span.start).start);
+        let above = self.line_around(lead.start.saturating_sub(2));
+        let is_lead = |line: &Range<usize>| self.said(line).trim_end_matches([' ', '*']).ends_with(':');
+        let heading = self.sections_around(span.start).next().map(|it| it.heading.span.clone());
+        let around = [lead, above].into_iter().filter(is_lead).chain(heading);
+        around.chain([self.sentence_around(span)]).any(|it| ENDS.is_in(self.said(&it)))
     }
 
     pub fn line_around(&self, offset: usize) -> Range<usize> {

@@ -27,8 +27,18 @@ static SYMBOL_IN: Cue = Cue::new(
     provided) )?(in|from|of|by) \[?$",
 );
 static DEFINES: Cue = Cue::new(
-    r"^[\]\s]*('s|(already )?(defines|declares|exports|provides))( (the|a|an))?( (function|method|class|\
-    helper))? $",
+    r"^[\]\s]*('s|((already|currently|today) )?(defines|declares|exports|provides|exposes|offers|implements))\
+    ( (the|a|an))?( (function|method|class|helper))? $",
+);
+/// The two halves of "the `fetch` function that `quotes.py` provides".
+static THAT: Cue = Cue::new(r"^( \w+)?,? (that|which) \[?$");
+static PROVIDES: Cue = Cue::new(
+    r"^[\]\s]*((already|currently|now) )?(defines|declares|exports|provides|exposes|offers|implements|contains|\
+    holds|has (today|already|now))\b",
+);
+/// Outside inline code, a call's brackets or the word after it show that a name is a symbol.
+static BARE_SYMBOL: Cue = Cue::new(
+    r"\b([A-Za-z_]\w*(?:(?:\.|::)\w+)*\(\))|\b(\w*(?:[a-z][A-Z]|[a-zA-Z]_[a-zA-Z])\w*) (?:function|method|class)\b",
 );
 static IDENTIFIER: Cue = Cue::new(r"^[A-Za-z_]\w*((\.|::|#)[A-Za-z_]\w*)*(\([^()]*\))?$");
 
@@ -137,6 +147,22 @@ pub fn is_identifier(code: &str) -> Option<String> {
     (IDENTIFIER.is_in(code) && !has_known_ending(code) && name.len() > 2).then(|| name.to_owned())
 }
 
+/// The inline code and the bare symbols within a span, in the order of the text.
+pub fn names_in<'a>(adr: &Prose<'a>, within: &Range<usize>) -> Vec<(&'a str, Range<usize>)> {
+    let code = &adr.doc.code_spans;
+    let code = code.iter().skip(code.partition_point(|code| code.span.start < within.start));
+    let code = code.take_while(|code| code.span.end <= within.end);
+    let mut names: Vec<_> = code.map(|code| (code.value.as_str(), code.span.clone())).collect();
+    if ["()", "function", "method", "class"].iter().any(|sign| adr.said(within).contains(sign)) {
+        let bare =
+            BARE_SYMBOL.regex().captures_iter(adr.text(within)).filter_map(|it| it.get(1).or(it.get(2)));
+        let bare = bare.map(|it| (it.as_str(), within.start + it.start()..within.start + it.end()));
+        names.extend(bare.filter(|(name, span)| adr.said(span).eq_ignore_ascii_case(name)));
+        names.sort_by_key(|(_, span)| span.start);
+    }
+    names
+}
+
 fn read_line_and_symbol(adr: &Prose, citation: &mut Citation) {
     let (span, sentence) = (citation.span.clone(), citation.sentence.clone());
     let line_in = |cue: &Cue, part: Range<usize>| {
@@ -147,14 +173,14 @@ fn read_line_and_symbol(adr: &Prose, citation: &mut Citation) {
     let line = line.or_else(|| line_in(&LINE_BEFORE, sentence.start..span.start));
     citation.line = citation.line.or_else(|| line?.name("line")?.as_str().parse().ok());
 
-    let code = &adr.doc.code_spans;
-    let before =
-        code.partition_point(|code| code.span.end <= span.start).checked_sub(1).and_then(|at| code.get(at));
-    let before = before.filter(|code| code.span.start >= sentence.start);
-    let before = before.filter(|code| SYMBOL_IN.is_in(adr.said(&(code.span.end..span.start))));
-    let after = code.get(code.partition_point(|code| code.span.start < span.end));
-    let after = after.filter(|code| code.span.end <= sentence.end);
-    let after = after.filter(|code| DEFINES.is_in(adr.said(&(span.end..code.span.start))));
-    let beside = before.or(after).and_then(|code| Some((is_identifier(&code.value)?, code.span.clone())));
+    let names = names_in(adr, &sentence);
+    let before = names.iter().rfind(|(_, name)| name.end <= span.start).filter(|(_, name)| {
+        let between = adr.said(&(name.end..span.start));
+        SYMBOL_IN.is_in(between)
+            || (THAT.is_in(between) && PROVIDES.is_in(adr.said(&(span.end..sentence.end))))
+    });
+    let after = names.iter().find(|(_, name)| name.start >= span.end);
+    let after = after.filter(|(_, name)| DEFINES.is_in(adr.said(&(span.end..name.start))));
+    let beside = before.or(after).and_then(|(name, span)| Some((is_identifier(name)?, span.clone())));
     citation.symbol = citation.symbol.take().or(beside);
 }

@@ -43,7 +43,8 @@ static EXISTS_BEFORE: Cue = Cue::new(
 static EXISTS_AFTER: Cue = Cue::new(
     r"^[\s\])*,(]*((function|method|class|helper|module|file|script),? )?((which|that) )?(we )?((is|\
     are) )?(already|currently|exists( today| already| in\b|[^ a-z]|\s*$| \|)|today|in place|in the (repo|\
-    tree|codebase))",
+    tree|codebase)|(provides|defines|declares|exports|exposes|offers|implements|contains|holds|has) (today|\
+    already|now|at present))",
 );
 static MADE_AFTER: Cue = Cue::new(
     r"^[\s\])*,(:|—–-]*((file|module|script|package|folder|directory),? )?((which|that) )?(\(?new\b|\
@@ -63,8 +64,9 @@ static NOT_HERE: Cue = Cue::new(
     sibling|consumer|downstream|own) (repo\w*|project)|branch|pr #?\d+|pull request|commit `|untracked|\
     (git)?ignored|generated|run ?time)\b",
 );
-static DENIED: Cue =
-    Cue::new(r"(\b(no|not|never|neither|nor|dropping|removing|deleting)|n't)( \w+){0,2}[\s\[]+$");
+static DENIED: Cue = Cue::new(
+    r"(\b(no|not|never|neither|nor|dropp(ing|ed)|remov(ing|ed)|delet(ing|ed))|n't)( \w+){0,2}[\s\[]+$",
+);
 static FOREIGN: Cue = Cue::new(
     r"\b(upstream|their (own )?(code|repo\w*|project)|(the|a|an) [\w`-]+ (repo|repository|project|library|\
     package|sdk))\b",

@@ -9,7 +9,7 @@ mod passages;
 mod words;
 
 pub use adr::Prose;
-pub use citations::{Citation, is_identifier};
+pub use citations::{Citation, is_identifier, names_in};
 pub use claims::Claim;
 pub use cue::Cue;
 pub use options::{Choice, Listing};

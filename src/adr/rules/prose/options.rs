@@ -10,7 +10,9 @@ use crate::adr::Meaning;
 
 static OPTIONS_NAME: Cue = Cue::new(
     r"^[^a-z]*((\w+ ){0,2}(alternatives?|options|approaches|candidates)\
-    ( (considered|evaluated|rejected|explored|analysis|comparison|we \w+|not \w+|and .*))?)[^a-z]*$",
+    ( (considered|evaluated|rejected|explored|analysis|comparison|we \w+|not \w+|and .*))?)[^a-z]*$|\
+    ^[^a-z]*(\w+ )?(alternatives (for|to)|(alternatives?|options|approaches) ((that )?(we|were) )?(considered|\
+    evaluated|rejected|explored|weighed))\b",
 );
 /// Names under which the chosen option is usually left out.
 static OTHERS_NAME: Cue =

@@ -3,9 +3,11 @@
 
 use std::ops::Range;
 
+use super::Cue;
 use crate::adr::{Document, Meaning};
 
 const LONGEST_LABEL: usize = 60;
+const PLURALS: [&str; 6] = ["alternatives", "options", "approaches", "risks", "drawbacks", "consequences"];
 
 #[derive(Debug, Clone)]
 pub struct Passage {
@@ -99,7 +101,7 @@ fn label(prose: &str, stretch: &Range<usize>, passages: &mut Vec<Passage>) {
             after_blank = true;
             continue;
         }
-        let found = label_of(&line);
+        let found = label_of(&line).or_else(|| long_label_of(&line));
         let is_plain = found.is_none();
         open.retain(|open| {
             let is_inside = line.indent > open.indent;
@@ -156,6 +158,25 @@ fn label_of(line: &Line) -> Option<(Range<usize>, Range<usize>)> {
     }
     let start = line.span.end - name.len();
     Some((start..start + label.trim_end_matches([' ', '*', '_']).len(), start + end..line.span.end))
+}
+
+/// A label that goes on to say what it is about, as in "Alternatives considered for …:", is named by its first words.
+fn long_label_of(line: &Line) -> Option<(Range<usize>, Range<usize>)> {
+    static HEAD: Cue = Cue::new(r"^[a-z-]+( [a-z-]+){0,3}? (for|of|to|in|when|before|and why) ");
+    let (label, end) = match line.content.strip_prefix("**") {
+        Some(bold) => (bold, bold.find("**")?),
+        None => (line.content, line.content.trim_end().strip_suffix(':')?.len()),
+    };
+    let (words, rest) = label.split_at(end);
+    let is_label =
+        words.ends_with(':') || rest.trim_matches(['*', ' ']).chars().next().is_none_or(|c| c == ':');
+    let head = words.get(HEAD.find(words).filter(|_| is_label)?)?.trim_end();
+    let name = head.strip_suffix(" and why").or_else(|| Some(head.rsplit_once(' ')?.0))?;
+    let start = line.span.end - label.len();
+    // Without bold, only a plural such as "Alternatives" or "Risks" tells a label from a sentence.
+    let is_plural = name.split(' ').take(2).any(|word| PLURALS.contains(&word));
+    (label.len() < line.content.len() || is_plural)
+        .then_some((start..start + name.len(), start + end..line.span.end))
 }
 
 #[cfg(test)]

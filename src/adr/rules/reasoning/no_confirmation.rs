@@ -1,6 +1,6 @@
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::{Cue, Prose};
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::adr::{Meaning, Seat};
 use crate::engine::Priority;
 
@@ -8,7 +8,7 @@ pub const RULE: Rule = Rule {
     name: "no-confirmation",
     seat: Seat::Analyst,
     priority: Priority::P1,
-    blocks_history: false,
+    history: History::Silent,
     summary: "A record says how anyone will know that the decision was carried out and works.",
     details: "A confirmation, validation, success-metrics or compliance section passes, and so does a \
         sentence that commits to a test, a measurement or a review. Tests that are only mentioned make it \

@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::{Cue, Passage, Prose, Words, lines, word_count};
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::adr::{Meaning, Seat, Section};
 use crate::engine::Priority;
 
@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     name: "no-downside",
     seat: Seat::Critic,
     priority: Priority::P1,
-    blocks_history: false,
+    history: History::Silent,
     summary: "The consequences include a cost or a risk.",
     details: "P1 when every consequence is marked as good or neutral, or the negative ones are given as \
         \"none\", and no argument against the chosen option is stated elsewhere. P2 when the consequences \
@@ -25,6 +25,11 @@ pub const RULE: Rule = Rule {
 static DOWNSIDES: Cue = Cue::new(
     r"\b(negatives?|bad|cons?|drawbacks?|downsides?|disadvantages?|risks?|trade-? ?offs?|limitations?|\
     costs?|caveats?|harder)\b",
+);
+/// A label in the middle of a paragraph.
+static RUN_IN: Cue = Cue::new(
+    r"[.;)`] [*_]*(negatives?|bad|cons?|drawbacks?|downsides?|disadvantages?|risks?|trade-? ?offs?|costs?)\
+    ( ?/ ?[\w-]+)?([*_]*[:,]|\.\*)[*_]*",
 );
 static UPSIDES: Cue = Cue::new(r"^(positives?|good|pros?|benefits?|advantages?|upsides?|neutral)\b");
 static NONE: Cue = Cue::new(
@@ -50,6 +55,10 @@ fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
         return Vec::new();
     };
     if !adr.has_content(&section.body) || states_a_downside(adr) {
+        return Vec::new();
+    }
+    let mut run_in = RUN_IN.find_within(&adr.prose, section.body.clone());
+    if run_in.any(|label| !NONE.is_in(adr.said(&(label.end..adr.sentence_around(&label).end)))) {
         return Vec::new();
     }
     let unmarked =
@@ -82,7 +91,7 @@ fn states_a_downside(adr: &Prose) -> bool {
         let name = Words::of(adr.text(name));
         name.are_all_in(&chosen) || chosen.are_all_in(&name)
     };
-    let mut options = adr.passages.iter().filter(|passage| is_about_options(passage.name.start));
+    let mut options = adr.passages().iter().filter(|passage| is_about_options(passage.name.start));
     options.any(|option| is_chosen(&option.name) && DOWNSIDES.is_in(adr.said(&option.body)))
 }
 
@@ -92,7 +101,7 @@ fn unmarked(adr: &Prose, section: &Section) -> String {
         Some(Meaning::Upsides | Meaning::Confirmation | Meaning::Reversibility) => true,
         _ => UPSIDES.is_in(adr.said(&passage.name)) || NONE.is_in(adr.said(&passage.body)),
     };
-    let inside = adr.passages.iter().filter(|passage| section.body.contains(&passage.name.start));
+    let inside = adr.passages().iter().filter(|passage| section.body.contains(&passage.name.start));
     let mut marked = inside.filter(is_marked).peekable();
     let (mut text, mut in_good_item) = (String::new(), false);
     for line in lines(&adr.prose, &section.body) {

@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::{Cue, Passage, Prose, word_count};
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::adr::{Meaning, Seat};
 use crate::engine::Priority;
 
@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     name: "reversibility",
     seat: Seat::Architect,
     priority: Priority::P1,
-    blocks_history: false,
+    history: History::Silent,
     summary: "A record assesses rollback, vendor lock-in, exit strategy, legacy impact and data \
         migration.",
     details: "The points may be labels, subsections, table rows or prose. A point is only named, and not \
@@ -136,7 +136,7 @@ fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
         assessments.first().map(|first| first.name.clone()).or((absent.len() < 5).then_some(0..0))
     else {
         let is_unknown = |passage: &Passage| passage.is_section && passage.meaning.is_none();
-        let is_unsure = !adr.is_english() && adr.passages.iter().any(is_unknown);
+        let is_unsure = !adr.is_english() && adr.passages().iter().any(is_unknown);
         return vec![Hit::omission("the record has no reversibility assessment").advice_if(is_unsure)];
     };
 
@@ -183,7 +183,7 @@ fn as_labelled(adr: &Prose, point: &Point, assessments: &[&Passage]) -> Option<T
         // Outside an assessment, a heading such as "Data" with nothing under it is about something else.
         .filter(|treatment| is_inside || *treatment > Treatment::Named)
     };
-    adr.passages.iter().filter_map(treatment).max()
+    adr.passages().iter().filter_map(treatment).max()
 }
 
 /// The best treatment in a sentence that names the point.

@@ -3,14 +3,14 @@ use std::ops::Range;
 use crate::adr::Seat;
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::{Choice, Cue, Listing, Passage, Prose, Words};
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "too-few-options",
     seat: Seat::IndependentThinker,
     priority: Priority::P1,
-    blocks_history: false,
+    history: History::Silent,
     summary: "A decision compares at least two options.",
     details: "Options may be subsections, list items, table rows or prose. Under a heading such as \
         \"Alternatives\", one is enough, since the chosen option is the other. Leaving things as they are \
@@ -49,7 +49,7 @@ fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
     let choice = adr.choice();
     let is_numbered = |passage: &Passage| NUMBERED.is_in(adr.said(&passage.name));
     if choice.listings.iter().any(|listing| compares(adr, choice, listing))
-        || adr.passages.iter().any(is_numbered)
+        || adr.passages().iter().any(is_numbered)
     {
         return Vec::new();
     }
@@ -67,7 +67,7 @@ fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
         None => {
             let is_unknown = |passage: &Passage| passage.is_section && passage.meaning.is_none();
             Hit::omission("the record considers no alternative to its decision")
-                .advice_if(!adr.is_english() && adr.passages.iter().any(is_unknown))
+                .advice_if(!adr.is_english() && adr.passages().iter().any(is_unknown))
         }
     };
     vec![hit.advice_if(in_prose)]

@@ -1,6 +1,6 @@
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::{Cue, Prose};
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::adr::{Meaning, Seat, Status};
 use crate::base::text::is_unspaced;
 use crate::engine::Priority;
@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     name: "unexplained-deprecation",
     seat: Seat::Architect,
     priority: Priority::P1,
-    blocks_history: false,
+    history: History::Silent,
     summary: "A deprecated record says why.",
     details: "The reason may follow the status, or stand in any passage that speaks of the deprecation. \
         Naming a successor is a reason too.",

@@ -3,14 +3,14 @@ use std::ops::Range;
 use crate::adr::Seat;
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::{Cue, Prose, Words};
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "unlisted-choice",
     seat: Seat::Critic,
     priority: Priority::P1,
-    blocks_history: false,
+    history: History::Silent,
     summary: "The chosen option is one of those considered.",
     details: "Compares the name after \"Chosen option\" with everything said of the options, so a \
         reworded name or a combination passes. A name that shares a few words with them, but fewer than \

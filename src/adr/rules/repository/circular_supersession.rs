@@ -1,14 +1,14 @@
 use crate::adr::Seat;
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::Prose;
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "circular-supersession",
     seat: Seat::Architect,
     priority: Priority::P1,
-    blocks_history: false,
+    history: History::Advises,
     summary: "Following \"superseded by\" ends at a record in force.",
     details: "Reports each record on a circle, whichever side states the steps.",
     fix: "Decide which record is in force, and remove the supersession that points away from it.",

@@ -2,7 +2,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::adr::rules::context::{Context, Target};
 use crate::adr::rules::prose::{Cue, Prose};
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::adr::{Document, Link, Seat};
 use crate::engine::Priority;
 
@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     name: "dead-anchor",
     seat: Seat::Analyst,
     priority: Priority::P2,
-    blocks_history: false,
+    history: History::AdvisesInForce,
     summary: "A link's `#fragment` names a heading or an anchor.",
     details: "Checks links within the record and into other Markdown files. Case and punctuation are \
         ignored, since each site makes its anchors a little differently.",
@@ -30,6 +30,7 @@ fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
         },
         _ => Some(anchors_of(adr.doc)),
     };
+    let mut seen = HashSet::new();
     let dead = |link: &Link| {
         let Target { path, fragment, .. } =
             Target::of(adr.doc, Some(&link.target).filter(|to| to.contains('#'))?)?;
@@ -42,7 +43,7 @@ fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
             .flatten()
             .any(|name| known.contains(&letters(name)));
         let message = || format!("the link's target has no heading or anchor `#{}`", adr.show(&fragment));
-        (!is_known).then(|| Hit::at(&link.span, message()))
+        (!is_known).then(|| Hit::at(&link.span, message()).idle_later_if(!seen.insert(link.target.clone())))
     };
     adr.doc.links.iter().filter_map(dead).collect()
 }

@@ -1,6 +1,8 @@
+use std::collections::HashSet;
+
 use crate::adr::rules::context::{Context, Target, join};
 use crate::adr::rules::prose::{Cue, Prose};
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::adr::{Format, Link, Seat};
 use crate::base::file_name;
 use crate::engine::Priority;
@@ -9,7 +11,7 @@ pub const RULE: Rule = Rule {
     name: "dead-link",
     seat: Seat::Analyst,
     priority: Priority::P1,
-    blocks_history: false,
+    history: History::AdvisesInForce,
     summary: "A relative link leads to a file.",
     details: "Links to other hosts are not followed. A link to a file that the record proposes, or to an \
         ignored one, is no finding. A link without a file ending, or to an `.html` page, may be an address \
@@ -25,6 +27,7 @@ const SOURCE_ENDINGS: [&str; 5] = ["", ".md", ".mdx", ".adoc", ".rst"];
 
 fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
     let tree = &around.tree;
+    let mut seen = HashSet::new();
     let dead = |link: &Link| {
         let target = Target::of(adr.doc, &link.target)?;
         let path = target.path.filter(|path| around.adrs.at(path).is_none() && !tree.has(path))?;
@@ -46,7 +49,8 @@ fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
         let is_of_a_site = target.is_rooted && !tree.has(path.split('/').next().unwrap_or_default());
         let hit =
             Hit::at(&link.span, format!("the link leads to `{}`, which does not exist", adr.show(&path)))
-                .advice_if(page.is_some() || works_from_root || is_of_a_site);
+                .advice_if(page.is_some() || works_from_root || is_of_a_site)
+                .idle_later_if(!seen.insert(path.clone()));
         Some(match tree.namesake(&path) {
             Some(namesake) => hit.fix(format!("Correct the link; there is `{}`.", adr.show(namesake))),
             None => hit,

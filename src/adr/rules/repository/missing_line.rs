@@ -1,14 +1,14 @@
 use crate::adr::Seat;
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::{Citation, Claim, Prose};
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "missing-line",
     seat: Seat::Analyst,
     priority: Priority::P1,
-    blocks_history: false,
+    history: History::Silent,
     summary: "A cited line is inside its file.",
     details: "Reads `path:12`, `path:12-20`, \"line 12 of `path`\" and links that end in `#L12`.",
     fix: "Correct the number, or cite a symbol, which stays right when the file changes.",

@@ -3,14 +3,14 @@ use std::collections::{BTreeMap, HashSet};
 use crate::adr::Seat;
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::{Cue, Prose};
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "missing-record",
     seat: Seat::Architect,
     priority: Priority::P1,
-    blocks_history: false,
+    history: History::AdvisesInForce,
     summary: "A record that is cited by number exists.",
     details: "A number inside a link is left to the link. A sentence about another project's record, a \
         future or withdrawn one, or an example is no finding.",

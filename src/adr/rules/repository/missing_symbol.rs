@@ -1,21 +1,22 @@
 use std::collections::HashSet;
+use std::ops::Range;
 
 use crate::adr::Seat;
 use crate::adr::rules::context::Context;
-use crate::adr::rules::prose::{Claim, Cue, Prose, is_identifier};
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::prose::{Claim, Cue, Prose, is_identifier, names_in};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "missing-symbol",
     seat: Seat::Analyst,
     priority: Priority::P1,
-    blocks_history: false,
+    history: History::AdvisesInForce,
     summary: "A function, type or constant that the record cites as existing does exist.",
     details: "A symbol placed in a file, as in \"`fetch` in `src/quotes.py`\" or `src/quotes.py::fetch`, \
         must appear in that file. One called existing without a file must appear somewhere outside the \
         records. The search is by whole word and works for any language. A symbol that the record proposes \
-        is no finding.",
+        is no finding. Outside inline code, `fetch()` and \"the fetchQuote function\" are symbols too.",
     fix: "Correct the name or the file. If it is yet to be written, say so.",
     bad: "# 9. Retry quotes\n\nWe will reuse `backoff_delay` from `src/timing.py`.\n",
     good: "# 9. Retry quotes\n\nWe will reuse `jittered_delay` from `src/timing.py`.\n",
@@ -24,6 +25,7 @@ pub const RULE: Rule = Rule {
 
 /// Spelled as only code is: with an underscore, an inner capital or a call's brackets.
 static CODE_LIKE: Cue = Cue::new(r"[A-Za-z0-9]_[A-Za-z0-9]|[a-z][A-Z]|\)$");
+static EXISTENCE: Cue = Cue::new(r"exist|already");
 static CALLED_EXISTING: Cue =
     Cue::new(r"\bexisting( (function|method|class|helper|constant|type|module))? $");
 static SAID_TO_EXIST: Cue = Cue::new(
@@ -53,28 +55,32 @@ fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
                 adr.show(&path)
             ),
         );
+        let hit = hit.idle_later_if(is_dated(adr, span));
         hits.push(if citation.claim.is_of_existence() { hit } else { hit.if_code_has(symbol).advice() });
     }
-    if !adr.prose.contains("exist") && !adr.prose.contains("already") {
-        return hits;
-    }
-    for code in adr.doc.code_spans.iter().filter(|code| !placed.contains(&code.span.start)) {
-        let Some(symbol) = is_identifier(&code.value).filter(|_| CODE_LIKE.is_in(&code.value)) else {
+    let mut sentences: Vec<_> =
+        EXISTENCE.find_all(&adr.prose).map(|word| adr.sentence_around(&word)).collect();
+    sentences.dedup();
+    let names: Vec<_> = sentences.iter().flat_map(|sentence| names_in(adr, sentence)).collect();
+    for (name, span) in names.iter().filter(|(_, span)| placed.insert(span.start)) {
+        let Some(symbol) = is_identifier(name).filter(|_| CODE_LIKE.is_in(name)) else {
             continue;
         };
-        let sentence = adr.sentence_around(&code.span);
-        let is_explicit = CALLED_EXISTING.is_in(adr.said(&(sentence.start..code.span.start)))
-            || SAID_TO_EXIST.is_in(adr.said(&(code.span.end..sentence.end)));
-        if is_explicit
-            && Claim::about(adr, &code.span, &sentence) == Claim::Stated
-            && around.tree.holds_code()
-        {
+        let sentence = adr.sentence_around(span);
+        let is_explicit = CALLED_EXISTING.is_in(adr.said(&(sentence.start..span.start)))
+            || SAID_TO_EXIST.is_in(adr.said(&(span.end..sentence.end)));
+        if is_explicit && Claim::about(adr, span, &sentence) == Claim::Stated && around.tree.holds_code() {
             let message = format!(
                 "`{}` is cited as existing, but no file in the repository names it",
                 adr.show(&symbol)
             );
-            hits.push(Hit::at(&code.span, message).unless_code_has(&symbol));
+            hits.push(Hit::at(span, message).idle_later_if(is_dated(adr, span)).unless_code_has(&symbol));
         }
     }
     hits
+}
+
+/// The context tells how things were, and the decision may be what removed the symbol.
+fn is_dated(adr: &Prose, span: &Range<usize>) -> bool {
+    !adr.is_about_the_decision(span.start) || adr.does_away_with(span)
 }

@@ -9,11 +9,15 @@ mod missing_record;
 mod missing_symbol;
 mod one_sided_supersession;
 mod relies_on_retired;
+pub mod stale_citation;
+mod stale_decision;
 mod unread_include;
 
 use super::Rule;
 
 pub const RULES: &[Rule] = &[
+    stale_decision::RULE,
+    stale_citation::RULE,
     missing_file::RULE,
     missing_symbol::RULE,
     missing_line::RULE,

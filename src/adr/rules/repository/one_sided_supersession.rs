@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::Prose;
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::adr::{Document, Field, Reference, Seat, Status};
 use crate::base::file_name;
 use crate::engine::Priority;
@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     name: "one-sided-supersession",
     seat: Seat::Architect,
     priority: Priority::P1,
-    blocks_history: false,
+    history: History::Advises,
     summary: "When one record replaces another, both say so.",
     details: "P1 when an accepted record supersedes one that still claims to be in force. A proposal may \
         do so until it is accepted. A successor that does not mention the old record, and a superseded \

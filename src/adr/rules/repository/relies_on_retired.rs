@@ -3,7 +3,7 @@ use std::ops::Range;
 
 use crate::adr::rules::context::{Adrs, Context};
 use crate::adr::rules::prose::{Cue, Prose};
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::adr::{Document, Meaning, Reference, Seat, Status};
 use crate::base::file_name;
 use crate::engine::Priority;
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     name: "relies-on-retired",
     seat: Seat::Architect,
     priority: Priority::P1,
-    blocks_history: false,
+    history: History::Silent,
     summary: "A record does not rest on one that is superseded, deprecated or rejected.",
     details: "Citing a retired record is fine once the text shows that the author knows: it says so, \
         speaks of it in the past, names its successor alongside, or supersedes it. A citation in a list of \

@@ -2,7 +2,7 @@ use crate::adr::Seat;
 use crate::adr::include::unread;
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::Prose;
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::base::appendix;
 use crate::engine::Priority;
 
@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     name: "unread-include",
     seat: Seat::Analyst,
     priority: Priority::P1,
-    blocks_history: false,
+    history: History::AdvisesInForce,
     summary: "Reviewers can be shown all that the record includes from other files.",
     details: "Reports an [include](reading.md#included-text) of a URL, of a file outside the repository, of one \
         that is missing, ignored by git, a link, too large, not UTF-8 or a store of credentials, and a cycle.",

@@ -1,7 +1,7 @@
 use crate::adr::Seat;
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::Prose;
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::base::secrets::Secret;
 use crate::engine::Priority;
 
@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     name: "pasted-credential",
     seat: Seat::Security,
     priority: Priority::P0,
-    blocks_history: true,
+    history: History::Blocks,
     summary: "A record holds no password, token or private key.",
     details: "The whole file is searched, code and comments included. The value is masked in every \
         message and snippet.",

@@ -1,6 +1,6 @@
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::Prose;
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::adr::{Meaning, Seat};
 use crate::engine::Priority;
 
@@ -8,7 +8,7 @@ pub const RULE: Rule = Rule {
     name: "empty-section",
     seat: Seat::Architect,
     priority: Priority::P1,
-    blocks_history: false,
+    history: History::Silent,
     summary: "A heading has something under it.",
     details: "An empty context, decision or consequences section is P1, and any other is P2. A comment \
         is not content.",
@@ -19,7 +19,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
-    let sections = || adr.passages.iter().filter(|passage| passage.is_section);
+    let sections = || adr.passages().iter().filter(|passage| passage.is_section);
     // "Decision Outcome" may be followed at once by a "Decision" of the same level.
     let is_filled =
         |meaning| sections().any(|other| other.meaning == Some(meaning) && adr.has_content(&other.body));

@@ -1,6 +1,6 @@
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::Prose;
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::adr::{Note, NoteKind, Seat};
 use crate::engine::Priority;
 
@@ -8,7 +8,7 @@ pub const RULE: Rule = Rule {
     name: "front-matter",
     seat: Seat::Architect,
     priority: Priority::P1,
-    blocks_history: false,
+    history: History::Advises,
     summary: "The front matter is valid and agrees with the body.",
     details: "Programs read the front matter and people read the body. A different status or number is \
         P1, and so is front matter that does not parse. A different date or title is P2.",

@@ -1,6 +1,6 @@
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::Prose;
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::adr::{NoteKind, Seat};
 use crate::engine::Priority;
 
@@ -8,7 +8,7 @@ pub const RULE: Rule = Rule {
     name: "missing-date",
     seat: Seat::Architect,
     priority: Priority::P2,
-    blocks_history: false,
+    history: History::Silent,
     summary: "A record has a date that can be read only one way.",
     details: "Also reports a date such as 03/04/2025, whose day and month could be either way round, and \
         one that is no day of the calendar.",

@@ -1,14 +1,14 @@
 use crate::adr::Seat;
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::Prose;
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
     name: "missing-deciders",
     seat: Seat::HighLevelAdvisor,
     priority: Priority::P2,
-    blocks_history: false,
+    history: History::Silent,
     summary: "A record names who decides.",
     details: "An empty field, such as `decision-makers: []`, names nobody.",
     fix: "Name the people or the team that decide, for example as `decision-makers:` in the front \

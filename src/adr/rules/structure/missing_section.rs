@@ -1,6 +1,6 @@
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::{Cue, Prose, word_count};
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::adr::{Meaning, Seat, Section};
 use crate::engine::Priority;
 
@@ -8,7 +8,7 @@ pub const RULE: Rule = Rule {
     name: "missing-section",
     seat: Seat::Architect,
     priority: Priority::P1,
-    blocks_history: false,
+    history: History::Silent,
     summary: "A record has a context, a decision and its consequences.",
     details: "Sections count by meaning, so \"Background\", \"Why\" and \"Problem\" are all a context, \
         and a label such as `**Decision:**` serves as well as a heading. A missing title, and the decision \
@@ -41,7 +41,7 @@ const INTRODUCTION: usize = 30;
 fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
     let doc = adr.doc;
     let has = |meanings: &[Meaning], name: &Cue| adr.passages_on(meanings, name).next().is_some();
-    let headings = || adr.passages.iter().filter(|passage| passage.is_section);
+    let headings = || adr.passages().iter().filter(|passage| passage.is_section);
     let opening = doc.front_matter.as_ref().map_or(0, |span| span.end)
         ..headings().next().map_or(doc.text.len(), |first| first.name.start);
     // In another language, a heading that is not understood may be the very one that seems missing.

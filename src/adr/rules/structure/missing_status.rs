@@ -1,6 +1,6 @@
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::Prose;
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::adr::{Field, Seat, Status};
 use crate::engine::Priority;
 
@@ -8,7 +8,7 @@ pub const RULE: Rule = Rule {
     name: "missing-status",
     seat: Seat::Architect,
     priority: Priority::P1,
-    blocks_history: false,
+    history: History::Silent,
     summary: "A record says whether it is in force.",
     details: "A status that is stated but is none of the usual ones is P2.",
     fix: "State the status: proposed, accepted, rejected, deprecated or superseded.",

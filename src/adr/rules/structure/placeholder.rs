@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::{Cue, Prose};
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::adr::{Meaning, Seat};
 use crate::engine::Priority;
 
@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     name: "placeholder",
     seat: Seat::Critic,
     priority: Priority::P1,
-    blocks_history: false,
+    history: History::Silent,
     summary: "Nothing is left over from the template.",
     details: "Finds the prompts of the common templates, such as `{title of option 1}`, and a `TODO` or \
         `TBD` that stands in for a whole passage. A `TBD` in a table or after a label is P2. The first of \

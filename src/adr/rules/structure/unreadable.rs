@@ -1,6 +1,6 @@
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::Prose;
-use crate::adr::rules::rule::{Hit, Rule};
+use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::adr::{NoteKind, Seat};
 use crate::engine::Priority;
 
@@ -8,7 +8,7 @@ pub const RULE: Rule = Rule {
     name: "unreadable",
     seat: Seat::Architect,
     priority: Priority::P1,
-    blocks_history: true,
+    history: History::Blocks,
     summary: "Every record can be read to its end.",
     details: "Reports a file that cannot be opened or decoded, or that is past the limit of size or \
         nesting. The other records are still checked.",

@@ -8,7 +8,7 @@ mod structure;
 
 use std::fs;
 
-use super::{Diagnostic, Settings, first_pass};
+use super::{Diagnostic, Scope, Settings, check, first_pass};
 use crate::adr::{self, Collection, Document};
 use crate::base::Repo;
 use crate::engine::Priority;
@@ -43,10 +43,10 @@ Supersedes: [ADR 7](0007-redis-queue.md)
 Jobs are rows in a table.
 ";
 
-/// The findings on the ADR that `example` begins with. A line `-- path --` starts another file.
+/// The findings on the ADR that `example` begins with, and on the code. A line `-- path --` starts another file.
 fn review(example: &str) -> Vec<Diagnostic> {
     let folder = tempfile::tempdir().unwrap();
-    fs::create_dir(folder.path().join(".git")).unwrap();
+    fs::write(folder.path().join(crate::base::CONFIG_FILE), "").unwrap();
     let mut files: Vec<(&str, String)> = vec![(ADR, String::new())];
     for line in example.lines().chain(AROUND.lines()) {
         match line.strip_prefix("-- ").and_then(|line| line.strip_suffix(" --")) {
@@ -62,7 +62,11 @@ fn review(example: &str) -> Vec<Diagnostic> {
     let source =
         crate::base::Source::decode(files[0].1.clone().into()).map(|it| it.with_includes(ADR, &repo));
     let doc = Document::parse(ADR, source.as_ref().map_or(&files[0].1, |it| it.text()));
-    first_pass(&repo, &Settings::default(), &collection, &doc, None)
+    let mut findings = first_pass(&repo, &Settings::default(), &collection, &doc, None);
+    let scope = Scope { rules: &[&super::repository::stale_citation::RULE], ..Scope::default() };
+    let in_code = check(&repo, &Settings::default(), &collection, scope).unwrap().diagnostics;
+    findings.extend(in_code.into_iter().filter(|it| it.rule != "unreadable"));
+    findings
 }
 
 /// Asserts the priority of the worst finding of `rule` on each text, put in place of the `@` in `frame`.

@@ -171,3 +171,34 @@ fn reversibility_assessed() {
     let terse = each_point("* @: It takes a day.\n").replacen("It takes a day.", "None", 1);
     expect("reversibility", ADVISES, ASSESSMENT, &[&terse]);
 }
+
+#[test]
+fn a_label_that_says_what_the_alternatives_are_for() {
+    let frame = "## Context\n\nIt fails.\n\n@\n\n* A cache: too stale.\n* One attempt: too frail.";
+    let labels = [
+        "**Alternatives considered for adding multi-language structural inspection:**",
+        "**Alternatives considered for retries**",
+        "**Options we evaluated before we settled on a loop of our own in the client**:",
+        "Alternatives to a retry loop in the checkout service's own client:",
+        "### Approaches considered for hiding the faults of the carriers",
+    ];
+    expect("too-few-options", PASSES, frame, &labels);
+    expect(
+        "too-few-options",
+        BLOCKS,
+        frame,
+        &["**Settings for the loop that the client of checkout runs:**"],
+    );
+}
+
+#[test]
+fn a_downside_under_a_label_in_the_middle_of_a_paragraph() {
+    let frame = "## Consequences\n\n**Pros:** brief faults stay\nhidden. @";
+    expect(
+        "no-downside",
+        PASSES,
+        frame,
+        &["**Cons:** an outage shows late.", "Risks: an outage shows late."],
+    );
+    expect("no-downside", BLOCKS, frame, &["**Cons:** none."]);
+}

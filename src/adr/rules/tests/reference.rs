@@ -3,6 +3,7 @@
 use std::fmt::Write as _;
 
 use super::{ADR, AROUND, review};
+use crate::adr::rules::rule::History;
 use crate::adr::rules::{self, GROUPS, Rule};
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
@@ -35,7 +36,12 @@ fn page() -> String {
         | Rule | Priority | On settled history | Seat | Asks |\n|---|---|---|---|---|\n"
         .to_owned();
     for rule @ Rule { name, priority, seat, summary, .. } in rules::all() {
-        let settled = if rule.blocks_history { priority.to_string() } else { "P2".to_owned() };
+        let settled = match rule.history {
+            History::Blocks => priority.name(),
+            History::Advises => "P2",
+            History::AdvisesInForce => "P2 if in force",
+            History::Silent => "Not shown",
+        };
         writeln!(page, "| [{name}](#{name}) | {priority} | {settled} | {seat} | {summary} |").unwrap();
     }
     for (group, rules) in GROUPS {

@@ -28,6 +28,9 @@ fn a_missing_file_cited_as_existing() {
         "The helper lives in `src/backoff.py` today and was tested last year.",
         "Keys are built by `cache_key`, already defined in `src/keys.py`, so that no new format is needed.",
         "See `src/backoff.py:12`.",
+        "The existing `.quotesrc.py` sets the limit.",
+        "Today's `src/backoff.py` already computes the waits.",
+        "Checkout's `src/backoff.py` already computes the waits.\n-- checkout/main.py --",
     ];
     expect("missing-file", BLOCKS, DECISION, &claims);
     let descriptions = [
@@ -63,6 +66,18 @@ fn a_file_that_is_proposed_gone_or_elsewhere() {
         "We already use `Node.js`, `application/json` and `/etc/hosts.conf`.",
         "We already publish `https://quotes.example/src/a.py` and `src/*.py`.",
         "Settings are already in `src/local.py`.\n-- .gitignore --\nlocal.py",
+        "We already removed `src/backoff.py`.",
+        "A rule verifies that a `.test.py` file exists in the tree.",
+        "The existing `.rules.py` stays safe.\n-- src/a.rules.py --",
+        "The existing `_test.py` is the pattern.\n-- src/a_test.py --",
+        "The existing `types.py` files stay.",
+        "Each `handler.py` already logs.",
+        "Home Assistant's `src/discovery.py` already matches the topic.",
+        "In Django, `src/query.py` already caches rows.",
+        "The check already exists in `src/query.py` of Django.",
+        "* xiaomi-ble `src/parser.py:12` has a known answer.",
+        "`discovery.py:12` drops it. The source is `homeassistant/mqtt/discovery.py`.",
+        "`src/pool.py:12` leaks. [Source](https://code.example/acme/db/blob/main/src/pool.py)",
         "```\nthe existing src/backoff.py\n```",
     ];
     expect("missing-file", PASSES, DECISION, &sound);
@@ -78,6 +93,12 @@ fn a_missing_symbol() {
         "See `src/timing.py::backoff_delay`.",
         "We will call the existing `backoff_delay` function.",
         "We will reuse `fetch_quote` from `src/timing.py`.",
+        "Each rate goes through the ParseRate() function that src/timing.py provides today.",
+        "Each rate goes through `ParseRate`, which `src/timing.py` already defines.",
+        "Each rate goes through the parse_rate function that `src/timing.py` currently exports.",
+        "src/timing.py already implements ParseRate().",
+        "We will reuse rates.Parse() from src/timing.py.",
+        "We will call the existing ParseRate() on each rate.",
     ];
     expect("missing-symbol", BLOCKS, DECISION, &claims);
     expect(
@@ -92,6 +113,10 @@ fn a_missing_symbol() {
         "We will call the existing `jittered_delay` function.",
         "We will reuse `timing.jittered_delay(attempt)` from `src/timing.py`.",
         "We will add `backoff_delay` to the existing `src/timing.py`.",
+        "Each wait comes from the jittered_delay() function that src/timing.py provides today.",
+        "Each rate goes through a ParseRate() function that src/timing.py will provide.",
+        "We will add a ParseRate() function, which src/timing.py exports.",
+        "```\nthe existing ParseRate() in src/timing.py\n```",
     ];
     expect("missing-symbol", PASSES, DECISION, &sound);
 }
@@ -182,4 +207,71 @@ fn shared_numbers() {
     expect("duplicate-number", BLOCKS, frame, &["009-other.md", "ADR-9-other.md"]);
     let apart = ["0009-retry-quotes.de.md", "0009-amendment-1.md", "0009-A-part.md", "billing/0009-other.md"];
     expect("duplicate-number", PASSES, frame, &apart);
+}
+
+#[test]
+fn governed_code_that_is_absent_where_git_cannot_say_more() {
+    let stale = ["Every wait comes from `src/backoff.py`.", "Carriers live under `src/carriers/`."];
+    expect("stale-decision", ADVISES, DECISION, &stale);
+    expect("stale-decision", PASSES, CONTEXT, &stale);
+    expect("stale-decision", PASSES, "Status: deprecated\n\n## Decision\n\n@", &stale);
+    expect("stale-decision", PASSES, "Status: proposed\n\n## Decision\n\n@", &stale);
+    let sound = [
+        "Every wait comes from `src/backoff.py` or `src/timing.py`.",
+        "Every wait comes from `src/old/timing.py`.",
+        "Every wait comes from `lib/backoff.py`.",
+        "We will create `src/backoff.py`.",
+        "We retire `src/backoff.py`.",
+        "These are to be deleted:\n\n* `src/backoff.py`",
+    ];
+    expect("stale-decision", PASSES, DECISION, &sound);
+}
+
+#[test]
+fn a_scope_that_matches_nothing() {
+    let frame = "```json\n@\n```";
+    expect("stale-decision", ADVISES, frame, &[r#"{"path_glob": "src/**/*.{c,h}"}"#]);
+    let sound = [
+        r#"{"path_glob": "src/**/*.{c,py}"}"#,
+        r#"[{"path_glob": "src/*.py"}, {"path_glob": "src/*.pyi"}]"#,
+        r#"{"path_glob": "backend"}"#,
+    ];
+    expect("stale-decision", PASSES, frame, &sound);
+}
+
+#[test]
+fn code_that_cites_an_absent_or_retired_adr() {
+    let frame = "-- src/jobs.py --\n@";
+    let stale = [
+        "# Per ADR 0007.",
+        "# See docs/adr/0007-redis-queue.md",
+        "\"\"\"Queues a job (adr-7).\"\"\"",
+        "run()  # größer: ADR-42",
+        "# ADR-5\n-- docs/adr/0005-cache.md --\n# 5. Cache\n\nStatus: deprecated",
+        "# ARCH-002\n-- docs/adr/ARCH-001-cache.md --\n# Cache\n\nStatus: accepted",
+    ];
+    expect("stale-citation", ADVISES, frame, &stale);
+    let sound = [
+        "# ADR-8",
+        "# ADR-007/008",
+        "# ADR-7\n\n\n\n\n# ADR-8",
+        "# Jobs used to follow ADR-7.",
+        "name = \"see ADR-7\"",
+        "# OPS-ADR-7, quadr 7 and ARCH-002",
+        "# ADR-42\n# https://platform.example/42\n-- src/more.py --\n# ADR-42",
+        "# ADR-42\n-- docs/notes.md --\nNotes\n\n### ADR-42: Limits",
+        "# ADR-41, ADR-42, ADR-43 and ADR-44",
+        "# Generated. DO NOT EDIT.\n# ADR-7",
+        "-- tests/jobs.py --\n# ADR-7\n-- src/migrations/a.py --\n# ADR-7\n-- src/a.json --\nADR-7",
+        "# ADR-5\n-- docs/adr/0005-cache.md --\n# 5. Cache\n\nStatus: superseded by ADR 8 (the timeouts only)",
+    ];
+    expect("stale-citation", PASSES, frame, &sound);
+}
+
+#[test]
+fn a_status_that_is_dictated_for_another_adr_makes_no_circle() {
+    let dictated =
+        ["## Supersedes\n\n- ADR-8. Set its status to\n  `Superseded by ADR-009` when this merges."];
+    expect("circular-supersession", PASSES, "Status: proposed\n\n@", &dictated);
+    expect("circular-supersession", BLOCKS, "@", &["Status: superseded by ADR-9"]);
 }

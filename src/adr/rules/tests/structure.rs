@@ -75,3 +75,18 @@ fn a_key_of_several_lines_is_one_credential() {
     ));
     assert_eq!(findings.iter().filter(|finding| finding.rule == "pasted-credential").count(), 1);
 }
+
+#[test]
+fn a_changelog_dates_a_record_by_its_earliest_entry() {
+    for log in [
+        "## Changelog\n\n- 2021-04-23: Deprecated\n- 2020 May 23: Draft",
+        "**Revision history:**\n\n| Day | Change |\n|---|---|\n| 23/05/2020 | Draft |",
+        "## Context\n\nSince 2019-01-01.\n\n## Change log\n\n### May 23rd, 2020\n\nDraft",
+    ] {
+        let doc = crate::adr::Document::parse(super::ADR, &format!("# 9. Retry\n\n{log}\n"));
+        assert_eq!(doc.date.map(|date| date.value.to_string()).as_deref(), Some("2020-05-23"), "{log}");
+    }
+    let undated =
+        ["## Changelog\n\n- 03/04/2020: Draft", "## Changelog\n\n- Draft\n\n## Context\n\nSince 2019-01-01."];
+    expect("missing-date", ADVISES, "@", &undated);
+}

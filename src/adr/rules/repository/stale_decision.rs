@@ -1,0 +1,128 @@
+use std::collections::HashSet;
+
+use crate::adr::discovery::usual_place;
+use crate::adr::rules::context::Context;
+use crate::adr::rules::prose::{Citation, Claim, Cue, Prose};
+use crate::adr::rules::rule::{History, Hit, Rule};
+use crate::adr::{Meaning, Seat, Status, declared_scope, name};
+use crate::base::{file_name, folder_of};
+use crate::engine::Priority;
+
+pub const RULE: Rule = Rule {
+    name: "stale-decision",
+    seat: Seat::Architect,
+    priority: Priority::P2,
+    history: History::AdvisesInForce,
+    summary: "The code that a record in force governs is still there.",
+    details: "Reports a declared scope that matches no file, and code that the decision names and that git \
+        shows was deleted after the record was written: most of it, or a third if the decision \
+        section names some. A file that has only moved, one that the record itself does away with, and one \
+        that is only in the context, the options or the references are no finding. Where the history begins \
+        with the record, as in a shallow clone, all of the code must be absent.",
+    fix: "If the decision no longer holds, deprecate or supersede it. Otherwise name the code that it governs now.",
+    bad: "---\nstatus: accepted\nfiles: [\"src/carriers/**\"]\n---\n\n# 9. Retry quotes\n",
+    good: "---\nstatus: accepted\nfiles: [\"src/quotes.py\"]\n---\n\n# 9. Retry quotes\n",
+    check,
+};
+
+static SETTINGS: Cue = Cue::new(r"\.(cfg|conf|csv|ini|json|properties|toml|xml|ya?ml)$");
+
+const MOST_NAMED: usize = 3;
+
+fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
+    if adr.doc.is_retired() || adr.doc.status() == Some(Status::Proposed) {
+        return Vec::new();
+    }
+    let hits = empty_scope(adr, around);
+    if hits.is_empty() { Vec::from_iter(deleted_code(adr, around)) } else { hits }
+}
+
+fn empty_scope(adr: &Prose, around: &Context) -> Vec<Hit> {
+    let tree = &around.tree;
+    let mut patterns = declared_scope(adr.doc);
+    // `applies_to` may as well name teams or products.
+    patterns.retain(|it| {
+        it.contains(['/', '*']) || tree.has(it) || tree.past().deleted_since(adr.doc, it).is_some()
+    });
+    patterns.retain(|it| !it.starts_with('!') && !it.contains([' ', ':']));
+    patterns.sort();
+    patterns.dedup();
+    let declared = patterns.len();
+    patterns.retain(|it| !tree.has_match(it) && !tree.may_lack(it));
+    if patterns.len() < declared {
+        // One pattern among several may be meant for files to come.
+        patterns.retain(|it| {
+            let fixed = it.find(['*', '{', '[', '?']).map_or(&**it, |at| folder_of(&it[..at]));
+            !tree.has(fixed) && tree.past().deleted_since(adr.doc, fixed).is_some()
+        });
+    }
+    let Some(first) = patterns.first().filter(|_| tree.holds_code()) else { return Vec::new() };
+    let span = adr.doc.text.find(first).map_or(0..0, |at| at..at + first.len());
+    let names = listed(adr, patterns.iter().map(String::as_str));
+    vec![Hit::at(&span, format!("the record is in force, but no file matches its scope {names}"))]
+}
+
+fn deleted_code(adr: &Prose, around: &Context) -> Option<Hit> {
+    let (doc, tree) = (adr.doc, &around.tree);
+    let mut seen = HashSet::new();
+    let mut governed: Vec<_> = adr.citations().iter().filter(|it| is_governed(adr, it)).collect();
+    governed.retain(|it| seen.insert(file_name(&it.path)));
+    let (present, mut absent): (Vec<&Citation>, Vec<_>) = governed
+        .into_iter()
+        .partition(|it| !tree.locate(&it.path, &doc.path).is_empty() || tree.namesake(&it.path).is_some());
+    if absent.is_empty() {
+        return None;
+    }
+    let ended = adr.citations().iter().filter(|it| adr.does_away_with(&it.span));
+    let ended: HashSet<_> = ended.map(|it| file_name(&it.path)).collect();
+    absent.retain(|it| !ended.contains(file_name(&it.path)) && !tree.may_lack(&it.path));
+    absent.first()?;
+
+    let deletion = |it: &Citation| {
+        let found = tree.past().deleted_since(doc, &it.path)?;
+        let is_own = usual_place(folder_of(&found.path)).is_some() || found.path == it.path;
+        // A folder's bare name, such as `utils/`, could be that of any.
+        let is_own = is_own && (it.path.contains(['/', '.']) || found.path == it.path);
+        (is_own && !tree.may_lack(&found.path)).then_some(found)
+    };
+    let deleted: Vec<_> = absent.iter().copied().filter(|it| deletion(it).is_some()).collect();
+    let is_central = deleted.iter().any(|it| adr.meaning_at(it.span.start) == Some(Meaning::Decision));
+    let (gone, how) = match deleted.first().and_then(|first| deletion(first)) {
+        Some(_) if deleted.len() <= present.len() && (!is_central || 2 * deleted.len() < present.len()) => {
+            return None;
+        }
+        Some(first) => {
+            let when =
+                first.commit.as_ref().map_or("the working tree".to_owned(), |it| format!("commit {it}"));
+            (deleted, format!("is gone since {when}"))
+        }
+        None if present.is_empty() && tree.past().begins_with(doc) => {
+            let is_ours = |path: &str| path.split_once('/').is_some_and(|(top, _)| tree.has(top));
+            absent.retain(|it| it.claim != Claim::Proposed && is_ours(&it.path));
+            (absent, "is not in the repository".to_owned())
+        }
+        None => return None,
+    };
+    let names = listed(adr, gone.iter().map(|it| it.path.as_str()));
+    Some(Hit::at(
+        &gone.first()?.span,
+        format!("the record is in force, but code that it governs {how}: {names}"),
+    ))
+}
+
+/// A link is left to the rule on links.
+fn is_governed(adr: &Prose, citation: &Citation) -> bool {
+    !citation.is_link
+        && citation.claim != Claim::Elsewhere
+        && name::format(&citation.path).is_none()
+        // Alone, a name such as `config.toml` is as likely a file of the program's users.
+        && (citation.path.contains('/') || !SETTINGS.is_in(&citation.path))
+        && adr.is_about_the_decision(citation.span.start)
+        && adr.sections_around(citation.span.start).all(|it| it.meaning != Some(Meaning::References))
+}
+
+fn listed<'a>(adr: &Prose, names: impl ExactSizeIterator<Item = &'a str>) -> String {
+    let more = names.len().saturating_sub(MOST_NAMED);
+    let shown: Vec<_> = names.take(MOST_NAMED).map(|name| format!("`{}`", adr.show(name))).collect();
+    shown.join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() }
+}
