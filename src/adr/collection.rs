@@ -56,8 +56,10 @@ impl Collection {
             searched.push(if relative.is_empty() { ".".to_owned() } else { relative });
         }
 
-        let Search { mut files, mut unreadable, .. } = search;
-        files.retain(|path, place| recognition::may_be_adr(path, *place));
+        let Search { files, mut unreadable, .. } = search;
+        let files = Vec::from_iter(files).into_par_iter();
+        let files: BTreeMap<_, _> =
+            files.filter(|(path, place)| recognition::may_be_adr(path, *place)).collect();
         let (mut adrs, unread) = read_all(repo, Vec::from_iter(&files));
         unreadable.extend(unread);
 

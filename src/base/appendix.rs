@@ -23,7 +23,11 @@ pub struct Entry<'a> {
 
 /// The ADR's own text, with one line end after it, and the appendix if it has one.
 pub fn split(text: &str) -> (&str, &str) {
-    text.split_at(memmem::rfind(text.as_bytes(), OPENING.as_bytes()).unwrap_or(text.len()))
+    // A search from the end is far slower, and few ADRs need it.
+    let first = memchr::memchr_iter(b'%', text.as_bytes()).find(|&at| text[at..].starts_with(HEADER));
+    text.split_at(
+        first.and_then(|_| memmem::rfind(text.as_bytes(), OPENING.as_bytes())).unwrap_or(text.len()),
+    )
 }
 
 /// An ADR that imitates the appendix gets a real one, which leaves the imitation in its own text.

@@ -7,6 +7,10 @@ pub fn terminal(text: &str) -> String {
 
 /// The text on one line, safe for a terminal.
 pub fn one_line(text: &str) -> String {
+    let is_plain = text.bytes().fold(true, |is_plain, byte| is_plain & (b' '..=b'~').contains(&byte));
+    if is_plain && !text.contains("  ") {
+        return text.trim().to_owned();
+    }
     terminal(&text.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 

@@ -80,8 +80,9 @@ fn print_json(document: &impl Serialize) -> Result<()> {
 pub fn print(text: &str) -> Result<()> {
     // Left to itself, the stream would make a system call for each line.
     let choice = anstream::AutoStream::choice(&std::io::stdout());
-    let plain =
-        (choice == anstream::ColorChoice::Never).then(|| anstream::adapter::strip_str(text).to_string());
+    let has_codes = text.bytes().fold(false, |has, byte| has | (byte.is_ascii_control() & (byte != b'\n')));
+    let strip = || if has_codes { anstream::adapter::strip_str(text).to_string() } else { text.to_owned() };
+    let plain = (choice == anstream::ColorChoice::Never).then(strip);
     let mut stdout: Box<dyn std::io::Write> = if plain.is_some() {
         Box::new(std::io::stdout().lock())
     } else {

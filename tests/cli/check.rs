@@ -290,8 +290,6 @@ fn a_proposal_that_has_lain_for_months_is_history_unless_it_is_named() {
         assert!(git.output().unwrap().status.success());
     };
     commit("2024-01-01T12:00:00Z");
-    expect(&project, &[], 2, "P2 missing-deciders, P1 dead-link");
-    project.write("docs/adr/0002-retry-quotes.md", SOUND);
     commit("2024-03-01T12:00:00Z");
     expect(&project, &[], 2, "P1 dead-link");
     commit("2024-05-01T12:00:00Z");
@@ -380,6 +378,10 @@ fn a_waiting_proposal_is_not_asked_for_what_the_teams_template_lacks() {
     accept(4..9);
     expect(&project, &[], 2, "P1 too-few-options");
     expect(&project, &[RECORD], 2, both);
+    project.write(RECORD, project.read(RECORD) + "More.\n");
+    project.commit_all("Edit the proposal");
+    expect(&project, &[], 2, both);
+    accept(9..10);
     project.write("assize.toml", "[rules]\nreversibility = 'P1'");
     expect(&project, &[], 2, both);
 }

@@ -1,8 +1,9 @@
 //! How each documentation tool writes an include, and where it leaves one alone.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
+use aho_corasick::{AhoCorasick, MatchKind};
 use regex::{Captures, Regex};
 
 use super::Files;
@@ -173,7 +174,14 @@ pub fn expanded(adr: &str, text: &str, files: &dyn Files) -> Vec<Directive> {
 /// A pattern's first group is the include itself.
 fn matches(text: &str) -> impl Iterator<Item = (&'static Syntax, Directive)> {
     static PATTERNS: [OnceLock<Option<Regex>>; SYNTAXES.len()] = [const { OnceLock::new() }; SYNTAXES.len()];
-    let cued = SYNTAXES.iter().zip(&PATTERNS).filter(|(syntax, _)| text.contains(syntax.cue));
+    static CUES: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+        AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostFirst)
+            .build(SYNTAXES.iter().map(|it| it.cue))
+            .ok()
+    });
+    let has_any = CUES.as_ref().is_none_or(|cues| cues.find(text).is_some());
+    let cued = SYNTAXES.iter().zip(&PATTERNS).filter(move |(syntax, _)| has_any && text.contains(syntax.cue));
     cued.flat_map(move |(syntax, pattern)| {
         let pattern = pattern.get_or_init(|| Regex::new(syntax.pattern).ok());
         pattern.iter().flat_map(move |pattern| pattern.captures_iter(text)).flat_map(move |found| {

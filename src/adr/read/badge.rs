@@ -20,6 +20,9 @@ pub fn is_before(text: &str, at: usize) -> bool {
 /// Each place in `region` where a picture names a status.
 pub fn statuses(region: Piece) -> Vec<Field<Status>> {
     let mut found = Vec::new();
+    if !PICTURES.iter().any(|start| region.text.contains(start)) {
+        return found;
+    }
     for line in region.lines().map(|line| line.take(LONGEST_LINE)) {
         let Some(start) = PICTURES.iter().filter_map(|start| line.text.find(start)).min() else { continue };
         let (mut rest, mut previous) = (line.skip(start), "");

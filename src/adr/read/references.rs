@@ -63,6 +63,9 @@ pub struct Claim<'a> {
 /// The claims that begin a clause of `region`, and so have the ADR itself as their subject.
 pub fn claims<'a>(region: Piece<'a>, links: &[Link]) -> Vec<Claim<'a>> {
     let mut claims = Vec::new();
+    if !words::may_supersede(region.text) {
+        return claims;
+    }
     let (mut rest, mut starts_clause) = (region, true);
     // In "Related: ADR-4 (superseded by ADR-9)" the subject is ADR-4.
     let mut is_about_another = false;

@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use aho_corasick::AhoCorasick;
+
 use crate::adr::document::{Meaning, Section, Status};
 
 /// Folded phrases, and what each stands for.
@@ -186,6 +188,17 @@ pub fn names_a_history(line: &str) -> bool {
     static NAMES: LazyLock<Index<()>> =
         LazyLock::new(|| index(HEADING_LIST, |name| (name == "history").then_some(())));
     line.len() <= LONGEST_PHRASE && NAMES.contains_key(unnumbered(&fold(line)))
+}
+
+/// False only if no word for a supersession is in the text, which is quicker to learn than where one is.
+pub fn may_supersede(text: &str) -> bool {
+    static SEARCH: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+        let phrases = KEYS.iter().filter(|(_, key)| matches!(key, Key::Supersedes | Key::SupersededBy));
+        let first_words =
+            phrases.filter_map(|(phrase, _)| phrase.split(' ').next()).filter(|it| it.is_ascii());
+        AhoCorasick::builder().ascii_case_insensitive(true).build(first_words).ok()
+    });
+    !text.is_ascii() || SEARCH.as_ref().is_none_or(|search| search.is_match(text))
 }
 
 pub fn leading_key(text: &str) -> Option<(Key, usize)> {

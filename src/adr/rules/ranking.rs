@@ -17,7 +17,7 @@ pub enum Standing {
     /// No part of the change under judgement.
     Untouched,
     Settled,
-    /// A proposal that later work on the ADRs has left as it was.
+    /// A committed proposal that nobody is editing.
     Waiting,
     Open,
     UnderReview,

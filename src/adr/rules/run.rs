@@ -21,7 +21,8 @@ use crate::adr::{self, Collection, Document, Status};
 use crate::base::{CONFIG_FILE, Repo, appendix, folder_of};
 
 /// The fewest ADRs that show a custom, and the most that are read for it.
-const SAMPLE: Range<usize> = 8..40;
+const SAMPLE: Range<usize> = 8..100;
+const CUSTOM: usize = 3;
 
 /// Which ADRs to check, and how hard.
 #[derive(Debug, Default, Clone, Copy)]
@@ -105,11 +106,8 @@ pub fn check(repo: &Repo, settings: &Settings, collection: &Collection, scope: S
         _ => Standing::Untouched,
     };
     let proposal = |path: &str| match (&recent, unchanged.as_ref().and_then(|files| files.get(path))) {
-        (Some(recent), Some(Kept::InPlace)) => match recent.get(path) {
-            Some(0) => Standing::Open,
-            Some(_) => Standing::Waiting,
-            None => Standing::Settled,
-        },
+        (Some(recent), Some(Kept::InPlace)) if recent.contains_key(path) => Standing::Waiting,
+        (Some(_), Some(Kept::InPlace)) => Standing::Settled,
         _ => Standing::Open,
     };
     let standing = |doc: &Document| match () {
@@ -137,9 +135,14 @@ pub fn check(repo: &Repo, settings: &Settings, collection: &Collection, scope: S
     for (mut raised, doc) in raised.into_iter().zip(&subjects.adrs) {
         let known = known.remove(&doc.path).map(|raised| (raised, history(&doc.path)));
         let standing = if known.is_some() { Standing::Open } else { standing(doc) };
-        for (rule, hit) in raised.hits.iter_mut().filter(|_| standing == Standing::Waiting) {
-            hit.is_advice |=
-                uncustomary.contains(rule.name) && settings.level(rule.name, &doc.path).is_none();
+        // What `HEAD` itself brings, as a pull request's merge commit does, is held to every rule that blocks.
+        if standing == Standing::Waiting
+            && recent.as_ref().is_some_and(|it| it.get(&doc.path) == Some(&false))
+        {
+            for (rule, hit) in &mut raised.hits {
+                let is_set = settings.level(rule.name, &doc.path).is_some();
+                hit.is_advice |= hit.is_idle_later || (uncustomary.contains(rule.name) && !is_set);
+            }
         }
         settled += usize::from(is_quiet && matches!(standing, Standing::Settled | Standing::Untouched));
         let ranked = rank(settings, doc, raised, standing, known, is_quiet);
@@ -167,13 +170,13 @@ pub fn check(repo: &Repo, settings: &Settings, collection: &Collection, scope: S
     Ok(Checked { diagnostics: all.findings, code, settled })
 }
 
-/// The rules on the template that a third of the latest ADRs break, and that the team's own template must lack.
+/// The rules on the template that several of the latest ADRs break, so that the team cannot be holding to them.
 fn uncustomary(context: &Context, settings: &Settings, adrs: &[Document]) -> HashSet<&'static str> {
     let on_template = |rule: &Rule| rule.reads_text_alone() && !rule.speaks_on_history(false);
     let sample = examine(context, settings, adrs.iter().rev().take(SAMPLE.end), &|rule, _| on_template(rule));
     let breaks =
         |rule: &Rule, it: &Raised| it.hits.iter().any(|(by, hit)| by.name == rule.name && !hit.is_advice);
-    let is_usual = |rule: &Rule| 3 * sample.iter().filter(|it| breaks(rule, it)).count() >= sample.len();
+    let is_usual = |rule: &Rule| sample.iter().filter(|it| breaks(rule, it)).count() >= CUSTOM;
     let broken =
         super::all().filter(|rule| sample.len() >= SAMPLE.start && on_template(rule) && is_usual(rule));
     broken.map(|rule| rule.name).collect()

@@ -116,7 +116,9 @@ fn is_reference(value: &str) -> bool {
         || value.strip_prefix(['$', '%']).is_some_and(|name| is_variable(name.trim_end_matches('%')))
         || (value.contains('_') && !value.contains(char::is_lowercase) && is_variable(value))
         || (value.contains('/') && !value.contains('@') && is_name(value))
-        || value.split('/').all(is_citation)
+        // `ADR-0047/0049` cites two.
+        || (value.split('/').next().is_some_and(is_citation)
+            && value.split('/').all(|part| is_citation(part) || part.parse::<u16>().is_ok()))
 }
 
 /// `ADR-0008`, `RFC7519`, `#1234`, or something that starts with a date.

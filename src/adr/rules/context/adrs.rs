@@ -23,6 +23,7 @@ pub struct Adrs<'a> {
     /// For each ADR, those that replace it by its word or by theirs.
     successors: Vec<Vec<usize>>,
     in_cycle: HashSet<&'a str>,
+    highest: u64,
 }
 
 impl<'a> Adrs<'a> {
@@ -40,6 +41,7 @@ impl<'a> Adrs<'a> {
             out_of_sight: new_on_base.iter().filter_map(|doc| doc.number).chain(unread).collect(),
             successors: Vec::new(),
             in_cycle: HashSet::new(),
+            highest: all.iter().filter_map(|doc| doc.number).max().unwrap_or(0),
             all,
         };
         for (index, doc) in adrs.all.iter().enumerate() {
@@ -92,6 +94,10 @@ impl<'a> Adrs<'a> {
 
     pub fn numbered(&self, number: u64) -> impl Iterator<Item = &'a Document> {
         self.by_number.get(&number).into_iter().flatten().filter_map(|index| self.all.get(*index).copied())
+    }
+
+    pub fn highest(&self) -> u64 {
+        self.highest
     }
 
     pub fn has_number(&self, number: u64) -> bool {

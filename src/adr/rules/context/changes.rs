@@ -99,21 +99,22 @@ impl<'a> Changes<'a> {
         Ok(Some(unchanged))
     }
 
-    /// The files that a commit has touched lately, each with how many have touched the folders since. `None` if git cannot say.
-    pub fn recent(&self) -> Option<HashMap<String, usize>> {
-        let newest: u64 =
-            self.repo.git(["log", "-1", "--no-show-signature", "--format=%ct"]).ok()?.parse().ok()?;
-        let since = format!("--max-age={}", newest.saturating_sub(RECENT_DAYS * 24 * 60 * 60));
-        let log = ["-z", "--format=tformat:/", "--name-only", &since, "--"];
+    /// The files that a commit has touched lately, each with whether `HEAD` has. `None` if git cannot say.
+    pub fn recent(&self) -> Option<HashMap<String, bool>> {
+        let head = self.repo.git(["log", "-1", "--no-show-signature", "--format=%H %ct"]).ok()?;
+        let (head, time) = head.split_once(' ')?;
+        let since =
+            format!("--max-age={}", time.parse::<u64>().ok()?.saturating_sub(RECENT_DAYS * 24 * 60 * 60));
+        let log = ["-z", "--format=/%H", "--name-only", &since, "--"];
         let paths = super::past::log(self.repo, log.iter().chain(&self.folders))?;
-        let (mut ages, mut commits) = (HashMap::new(), 0_usize);
-        for field in paths.split_terminator('\0') {
-            match field.trim_start_matches('\n') {
-                "/" => commits += 1,
-                path => _ = ages.entry(path.to_owned()).or_insert(commits.saturating_sub(1)),
+        let (mut recent, mut is_head) = (HashMap::new(), false);
+        for field in paths.split_terminator('\0').map(|field| field.trim_start_matches('\n')) {
+            match field.strip_prefix('/') {
+                Some(commit) => is_head = commit == head,
+                None => _ = recent.entry(field.to_owned()).or_insert(is_head),
             }
         }
-        Some(ages)
+        Some(recent)
     }
 
     /// The settled texts that these changed ADRs amend.

@@ -2,13 +2,14 @@
 
 mod adrs;
 mod changes;
+mod elsewhere;
 mod past;
 mod serial;
 mod target;
 mod tree;
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::prose::{Citation, Prose};
 use crate::adr::{Collection, Document};
@@ -22,6 +23,7 @@ pub use tree::{Contents, Tree};
 pub struct Context<'a> {
     pub adrs: Adrs<'a>,
     pub tree: Tree<'a>,
+    elsewhere: OnceLock<HashSet<u64>>,
 }
 
 impl<'a> Context<'a> {
@@ -38,6 +40,7 @@ impl<'a> Context<'a> {
         Self {
             adrs: Adrs::new(kept.chain(standing_in).collect(), new_on_base, unreadable),
             tree: Tree::new(repo),
+            elsewhere: OnceLock::new(),
         }
     }
 
@@ -49,10 +52,17 @@ impl<'a> Context<'a> {
 
     /// Those of `symbols` that some file names, other than the ADRs and the reviews that quote them.
     pub fn symbols_in_code(&self, symbols: &HashSet<&str>) -> HashSet<String> {
-        let quotes_adrs = |path: &str| {
-            let name = file_name(path);
-            self.adrs.at(path).is_some() || name.starts_with("ADR-") || path.starts_with(".agents/critique/")
-        };
-        self.tree.search(symbols, |path| !quotes_adrs(path))
+        self.tree.search(symbols, |path| !self.quotes_adrs(path))
+    }
+
+    fn quotes_adrs(&self, path: &str) -> bool {
+        self.adrs.at(path).is_some()
+            || file_name(path).starts_with("ADR-")
+            || path.starts_with(".agents/critique/")
+    }
+
+    /// Whether a record of this number exists outside the collection.
+    pub fn is_kept_elsewhere(&self, number: u64) -> bool {
+        self.elsewhere.get_or_init(|| elsewhere::numbers(self)).contains(&number)
     }
 }

@@ -9,6 +9,8 @@ static FILE_NAME: Cue = Cue::new(r"^(?<prefix>[^0-9]*)\d+(?<part>[a-zA-Z]\b|-[A-
 static COMPANION: Cue = Cue::new(
     r"(?i)[-_.](amendment|addendum|appendix|annex|supplement|errata)\b|\.[a-z]{2}([-_][a-z]{2,4})?\.[a-z]+$",
 );
+static COMPANION_TITLE: Cue =
+    Cue::new(r"(?i)^(addendum|appendix|annex|supplement|errata)( \w{1,2})?\s*[:—–-]");
 
 /// ADRs are numbered together if they share a folder and their names have the same prefix.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -29,6 +31,7 @@ impl<'a> Serial<'a> {
         let prefix = Self::prefix_in(group("prefix"));
         Some(Self { folder: folder_of(path), prefix, part: group("part"), number: doc.number? })
             .filter(|_| !COMPANION.is_in(file_name(&doc.path)))
+            .filter(|_| !doc.title.as_ref().is_some_and(|title| COMPANION_TITLE.is_in(&title.value)))
     }
 
     /// The series that a name such as `ARCH-001` is in. Empty for `ADR-1` and `0001`.

@@ -163,6 +163,17 @@ impl<'a> Tree<'a> {
         found.next().filter(|_| found.next().is_none())
     }
 
+    /// Whether `cited` is short for a path, as `signal/field.rs` is for `crates/acme-signal/src/field.rs`.
+    pub fn has_longer(&self, cited: &str) -> bool {
+        let is_short_for = |short: &str, long: &str| {
+            long.strip_suffix(short).is_some_and(|rest| rest.is_empty() || rest.ends_with(['-', '_', '.']))
+        };
+        self.ending_in(file_name(cited)).any(|path| {
+            let mut parts = path.split('/');
+            cited.split('/').all(|short| parts.any(|long| is_short_for(short, long))) && self.has(path)
+        })
+    }
+
     /// Whether a checkout may well lack the path: it is ignored, or inside a submodule.
     pub fn may_lack(&self, path: &str) -> bool {
         let ignored = self.ignored.get_or_init(|| Gitignore::new(self.repo.root().join(".gitignore")).0);

@@ -3,8 +3,6 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use memchr::memmem;
-
 use super::citations::{self, Citation};
 use super::passages::{self, Passage};
 use super::words::total_words;
@@ -177,6 +175,18 @@ impl<'a> Prose<'a> {
         around.chain([self.sentence_around(span)]).any(|it| ENDS.is_in(self.said(&it)))
     }
 
+    /// The context tells how things were, and the decision may be what removed the code at `span`.
+    pub fn is_dated(&self, span: &Range<usize>) -> bool {
+        !self.is_about_the_decision(span.start) || self.does_away_with(span)
+    }
+
+    /// Whether the supersession at `span` is said to be of a part only.
+    pub fn is_limited(&self, span: &Range<usize>) -> bool {
+        static IN_PART: Cue =
+            Cue::new(r"\b(only|partial\w*|partly|in part|unchanged|remains?|still|except)\b");
+        IN_PART.is_in(self.said(&(span.start..self.line_around(span.end).end)))
+    }
+
     pub fn line_around(&self, offset: usize) -> Range<usize> {
         self.between(offset, b"\n")
     }
@@ -191,8 +201,10 @@ impl<'a> Prose<'a> {
         let from = text.floor_char_boundary(offset.saturating_sub(REACH));
         let to = text.floor_char_boundary(offset + REACH);
         let (before, after) = (self.text(&(from..offset)).as_bytes(), self.text(&(offset..to)).as_bytes());
-        let start = memmem::rfind(before, separator).map_or(from, |at| from + at + separator.len());
-        start..memmem::find(after, separator).map_or(to, |at| offset + at)
+        // Both separators are line ends, which are quicker to find one by one.
+        let last = memchr::memrchr_iter(b'\n', before).find(|&at| before[at..].starts_with(separator));
+        let next = memchr::memchr_iter(b'\n', after).find(|&at| after[at..].starts_with(separator));
+        last.map_or(from, |at| from + at + separator.len())..next.map_or(to, |at| offset + at)
     }
 
     /// The sentence, list item or table row that holds a span.

@@ -18,6 +18,7 @@ static PATH: Cue = Cue::new(
 );
 static BARE_PATH: Cue = Cue::new(r"(?:^|[\s(*])([\w.][\w.-]*(?:/[\w.-]+)+\.\w+(?::\d+(?:-\d+)?)?)");
 static STAND_IN: Cue = Cue::new(r"(?i)\b(path/to|foo|bar|baz|xxx+|nnn+|yyyy|your|my|example|some)\b|\.\.\.");
+static LINE: Cue = Cue::new(r"lines? \d");
 static LINE_AFTER: Cue = Cue::new(r"^[\s,(\]]*(at |on )?lines? (\d+ ?(-|–|to) ?)?(?<line>\d+)\b");
 static LINE_BEFORE: Cue = Cue::new(r"\blines? (\d+ ?(-|–|to) ?)?(?<line>\d+) (of|in) \[?$");
 /// What stands between a symbol and the file that it is said to be in.
@@ -64,7 +65,9 @@ pub fn of(adr: &Prose) -> Vec<Citation> {
         .filter(|(_, span)| adr.link_at(span).is_none())
         .filter_map(|(text, span)| in_text(adr, text.trim(), span))
         .collect();
-    for link in &doc.links {
+    // Most links lead to other documents, and place nothing in them.
+    let may_place = !citations.is_empty() || LINE.is_in(&adr.prose);
+    for link in doc.links.iter().filter(|link| may_place || !link.target.ends_with(".md")) {
         if let Some(Target { path: Some(path), fragment, .. }) = Target::of(doc, &link.target) {
             let line = fragment.and_then(|fragment| fragment.rsplit_once('L')?.1.parse().ok());
             let (span, sentence) = (link.span.clone(), adr.sentence_around(&link.span));

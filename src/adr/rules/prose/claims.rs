@@ -58,22 +58,32 @@ static DESTINATION: Cue = Cue::new(
 );
 static NOT_HERE: Cue = Cue::new(
     r"\b(e\.g|for example|for instance|such as|like|say|suppose|imagine|hypothetical|if|remov(ed|al)|\
-    delet(ed|ion)|retired|dropped|renamed|moved|former(ly)?|previous(ly)?|original(ly)?|earlier|old|once|\
+    delet(ed|ion)|retired|dropped|renamed|moved|former(ly)?|previous(ly)?|original(ly)?|earlier|old|once|historical\w*|\
     used to|no longer|was|were|had|did|shipped|never|missing|absent|nonexistent|not exist|no such|\
     there is no|neither|without|upstream|their|third-party|external|vendor's|(other|another|separate|\
     sibling|consumer|downstream|own) (repo\w*|project)|branch|pr #?\d+|pull request|commit `|untracked|\
     (git)?ignored|generated|run ?time)\b",
 );
 static DENIED: Cue = Cue::new(
-    r"(\b(no|not|never|neither|nor|dropp(ing|ed)|remov(ing|ed)|delet(ing|ed))|n't)( \w+){0,2}[\s\[]+$",
+    r"(\b(no|not|cannot|never|neither|nor|forbid\w*|dropp(ing|ed)|remov(ing|ed)|delet(ing|ed))|n't)( \w+){0,2}[\s\[]+$",
 );
 static FOREIGN: Cue = Cue::new(
-    r"\b(upstream|their (own )?(code|repo\w*|project)|(the|a|an) [\w`-]+ (repo|repository|project|library|\
+    r"\b(upstream|org(ani[sz]ation)?-(shared|wide|level)|their (own )?(code|repo\w*|project)|(the|a|an) [\w`-]+ (repo|repository|project|library|\
     package|sdk))\b",
 );
 static MODAL: Cue =
     Cue::new(r"\b(will|would|shall|should|could|might|may|must|need|needs|want|plan|to be)\b");
 static CLAUSE: Cue = Cue::new(r";|, (and|so|but|then|while)\b| and (we|then)\b");
+
+/// Whether the words around an ADR's number make it another project's: `OPS-ADR-4`, "the platform team's ADR 4",
+/// "auth-service ADR 4", or a number beside an issue such as `auth-service#12`.
+pub fn names_an_owner(before: &str, after: &str) -> bool {
+    // "Long-standing" and "now-accepted" are no names.
+    static BEFORE: Cue =
+        Cue::new(r"(\w[-_]|['’]s |_` |\b[a-z][a-z0-9]*-[a-z0-9-]*[a-ce-fh-z] |[a-z]#\d+[ /,]+)$");
+    static AFTER: Cue = Cue::new(r"^[ /,(]+[\w/-]*[a-z]#\d");
+    BEFORE.is_in(before) || AFTER.is_in(after)
+}
 
 impl Claim {
     /// What `sentence` claims of the name at `span`.

@@ -10,7 +10,7 @@ mod words;
 
 pub use adr::Prose;
 pub use citations::{Citation, is_identifier, names_in};
-pub use claims::Claim;
+pub use claims::{Claim, names_an_owner};
 pub use cue::Cue;
 pub use options::{Choice, Listing};
 pub use passages::{Passage, lines};

@@ -1,4 +1,5 @@
 use std::collections::HashSet;
+use std::ops::Range;
 
 use crate::adr::rules::context::{Context, Target, join};
 use crate::adr::rules::prose::{Cue, Prose};
@@ -64,7 +65,10 @@ fn is_to_be_made(adr: &Prose, link: &Link) -> bool {
     static BEFORE: Cue = Cue::new(r"\b(create|add|write|publish|new|planned)( \w+)?( (in|at))? $");
     static AFTER: Cue =
         Cue::new(r"^[\s,(]*((which|that) )?(new\b|planned|(will|to) be (created|added|written|published))");
-    let sentence = adr.sentence_around(&link.span);
-    BEFORE.is_in(adr.said(&(sentence.start..link.span.start)))
-        || AFTER.is_in(adr.said(&(link.span.end..sentence.end)))
+    let is_said = |within: Range<usize>| {
+        BEFORE.is_in(adr.said(&(within.start..link.span.start)))
+            || AFTER.is_in(adr.said(&(link.span.end..within.end)))
+    };
+    // The sentence takes far longer to find than the paragraph.
+    is_said(adr.paragraph_around(link.span.start)) && is_said(adr.sentence_around(&link.span))
 }

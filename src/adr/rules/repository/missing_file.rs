@@ -16,7 +16,7 @@ pub const RULE: Rule = Rule {
         \"today\"), when it is to be read or reused, when it describes the present in the context section, \
         or when it is given as the home of a symbol that lives elsewhere. A file that the record proposes, \
         an example, a file spoken of in the past and an ignored file are no finding. A path may be given \
-        from the root, from the record or by its ending. Unless the sentence is explicit, a path whose first \
+        from the root, from the record, by its ending or shortened. Unless the sentence is explicit, a path whose first \
         folder is unknown is taken to be in another project. So is one with a named owner, or one that ends an \
         address or a longer path in the record. A kind of file, such as `.test.ts`, is no path.",
     fix: "Correct the path. If the file is yet to be written, say so.",
@@ -38,8 +38,15 @@ fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
         if !(claim.is_of_existence() || is_placed) || reported.contains(path) || exists(path) {
             continue;
         }
+        let is_from_root = path.split_once('/').is_some_and(|(top, _)| around.tree.has(top));
+        if !is_from_root && around.tree.has_longer(path) {
+            continue;
+        }
+        // An unknown `auth-service/` is more likely a repository than a folder.
         let is_in_this_project = match path.split_once('/') {
-            Some((top, _)) => exists(top) || (*claim == Claim::Stated && around.tree.holds_code()),
+            Some((top, _)) => {
+                exists(top) || (*claim == Claim::Stated && !top.contains('-') && around.tree.holds_code())
+            }
             None => (*claim == Claim::Stated || symbol.is_some()) && around.tree.has_kind_of(path),
         };
         if !is_in_this_project
@@ -60,7 +67,7 @@ fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
             Some(symbol) if is_placed && citation.line.is_none() => hit = hit.if_code_has(symbol),
             _ => drop(reported.insert(path)),
         }
-        hits.push(hit);
+        hits.push(hit.idle_later_if(adr.is_dated(span)));
     }
     hits
 }

@@ -23,8 +23,9 @@ fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
         let (path, contents) = around.cited(adr, citation)?;
         let message =
             format!("line {line} of `{}` is cited, but the file has {}", adr.show(&path), contents.lines);
-        (line > contents.lines)
-            .then(|| Hit::at(&citation.span, message).advice_if(citation.claim == Claim::Proposed))
+        (line > contents.lines).then(|| {
+            Hit::at(&citation.span, message).advice_if(citation.claim == Claim::Proposed).idle_later_if(true)
+        })
     };
     adr.citations().iter().filter_map(past_the_end).collect()
 }

@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use crate::adr::Seat;
 use crate::adr::rules::context::Context;
-use crate::adr::rules::prose::{Cue, Prose};
+use crate::adr::rules::prose::{Cue, Prose, names_an_owner};
 use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::engine::Priority;
 
@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
     history: History::AdvisesInForce,
     summary: "A record that is cited by number exists.",
     details: "A number inside a link is left to the link. A sentence about another project's record, a \
-        future or withdrawn one, or an example is no finding.",
+        future or withdrawn one, or an example is no finding. Nor is a record that is a heading of another document.",
     fix: "Correct the number. If it is another project's record, link to it.",
     bad: "# 9. Retry quotes\n\nADR-3 sets the deadline.\n",
     good: "# 9. Retry quotes\n\nADR-8 sets the deadline.\n",
@@ -21,13 +21,11 @@ pub const RULE: Rule = Rule {
 };
 
 static NOT_OURS: Cue = Cue::new(
-    r"\b(e\.g|example|such as|future|forthcoming|upcoming|planned|follow-?up|(later|next|separate|\
+    r"\b(e\.g|example|such as|future|forthcoming|prospective|potential|upcoming|planned|follow-?up|(later|next|separate|\
     new) (adr|record|decision)|draft\w*|reserved|pending|will be|to be|not yet|split|renumber\w*|\
     former\w*|original\w*|previous\w*|withdrawn|deleted|removed|abandoned|never|not exist|no such|missing|\
     unmerged|pr #?\d+|pull request|branch|upstream|their|repo|repository)\b",
 );
-/// The word before "ADR" names another series: `OPS-ADR-4`, "the platform team's ADR 4".
-static OWNER: Cue = Cue::new(r"([\w][-_/]|['’]s )$");
 
 fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
     let doc = adr.doc;
@@ -36,21 +34,24 @@ fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
     let mut excused = HashSet::new();
     let mut absent = BTreeMap::new();
     for (number, span) in doc.mentions.iter().map(|mention| (mention.value, &mention.span)).chain(stated) {
-        if around.adrs.has_number(number) {
+        // `ADR-00XX` stands for a number.
+        if around.adrs.has_number(number) || adr.said(&(span.end..adr.prose.len())).starts_with(['x', 'n']) {
             continue;
         }
         let sentence = adr.sentence_around(span);
         if adr.link_at(span).is_some()
             || NOT_OURS.is_in(adr.said(&sentence))
-            || OWNER.is_in(adr.said(&(sentence.start..span.start)))
+            || names_an_owner(adr.said(&(sentence.start..span.start)), adr.said(&(span.end..sentence.end)))
         {
             excused.insert(number);
         }
         absent.entry(number).or_insert(span);
     }
-    absent.retain(|number, _| !excused.contains(number));
-    absent
-        .into_iter()
-        .map(|(number, span)| Hit::at(span, format!("there is no ADR {number} in the repository")))
-        .collect()
+    absent.retain(|number, _| !excused.contains(number) && !around.is_kept_elsewhere(*number));
+    // A number that the series has not reached is as likely another project's, which its author knew.
+    let hit = |(number, span): (u64, _)| {
+        Hit::at(span, format!("there is no ADR {number} in the repository"))
+            .idle_later_if(number > around.adrs.highest())
+    };
+    absent.into_iter().map(hit).collect()
 }

@@ -1,5 +1,4 @@
 use std::collections::HashSet;
-use std::ops::Range;
 
 use crate::adr::Seat;
 use crate::adr::rules::context::Context;
@@ -25,7 +24,8 @@ pub const RULE: Rule = Rule {
 
 /// Spelled as only code is: with an underscore, an inner capital or a call's brackets.
 static CODE_LIKE: Cue = Cue::new(r"[A-Za-z0-9]_[A-Za-z0-9]|[a-z][A-Z]|\)$");
-static EXISTENCE: Cue = Cue::new(r"exist|already");
+static EXISTENCE: Cue =
+    Cue::new(r"existing|exists (already|today)|already (exists|implemented|defined|written)");
 static CALLED_EXISTING: Cue =
     Cue::new(r"\bexisting( (function|method|class|helper|constant|type|module))? $");
 static SAID_TO_EXIST: Cue = Cue::new(
@@ -55,7 +55,7 @@ fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
                 adr.show(&path)
             ),
         );
-        let hit = hit.idle_later_if(is_dated(adr, span));
+        let hit = hit.idle_later_if(adr.is_dated(span));
         hits.push(if citation.claim.is_of_existence() { hit } else { hit.if_code_has(symbol).advice() });
     }
     let mut sentences: Vec<_> =
@@ -74,13 +74,9 @@ fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
                 "`{}` is cited as existing, but no file in the repository names it",
                 adr.show(&symbol)
             );
-            hits.push(Hit::at(span, message).idle_later_if(is_dated(adr, span)).unless_code_has(&symbol));
+            // With no file named, it may be a dependency's.
+            hits.push(Hit::at(span, message).idle_later_if(true).unless_code_has(&symbol));
         }
     }
     hits
-}
-
-/// The context tells how things were, and the decision may be what removed the symbol.
-fn is_dated(adr: &Prose, span: &Range<usize>) -> bool {
-    !adr.is_about_the_decision(span.start) || adr.does_away_with(span)
 }

@@ -38,7 +38,9 @@ fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
             matches!(old.status(), Some(Status::Superseded | Status::Deprecated | Status::Rejected));
         if !is_retired && !old.superseded_by.iter().any(|by| is_this(old, by)) {
             let message = format!("this record supersedes {}, which does not say so", adr.name_for(old));
-            hits.push(Hit::at(&claim.span, message).advice_if(mentions(old, doc)));
+            hits.push(
+                Hit::at(&claim.span, message).advice_if(mentions(old, doc) || adr.is_limited(&claim.span)),
+            );
         }
     }
     for claim in &doc.superseded_by {

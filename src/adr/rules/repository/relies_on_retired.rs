@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use crate::adr::rules::context::{Adrs, Context};
-use crate::adr::rules::prose::{Cue, Prose};
+use crate::adr::rules::prose::{Cue, Prose, names_an_owner};
 use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::adr::{Document, Meaning, Reference, Seat, Status};
 use crate::base::file_name;
@@ -69,6 +69,9 @@ fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
         }
         let sentence = adr.sentence_around(span);
         let (before, after) = (adr.said(&(sentence.start..span.start)), adr.said(&(span.end..sentence.end)));
+        if adr.link_at(span).is_none() && !adr.is_code(span.start) && names_an_owner(before, after) {
+            continue;
+        }
         if adrs.successors(old).any(|new| new.path == doc.path || is_cited_near(new, span))
             || KNOWN_RETIRED.is_in(adr.said(&sentence))
             || DISOWNS.is_in(before)

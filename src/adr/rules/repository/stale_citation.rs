@@ -6,7 +6,7 @@ use regex::bytes::Regex;
 
 use crate::adr::discovery::usual_place;
 use crate::adr::rules::context::{Adrs, Context};
-use crate::adr::rules::prose::{Cue, Prose};
+use crate::adr::rules::prose::{Cue, Prose, names_an_owner};
 use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::adr::{Document, Seat, Status, name};
 use crate::base::{escape, file_name, folder_of};
@@ -49,9 +49,6 @@ static AS_PAST: Cue = Cue::new(
     r"\b(super[sc]e[ds]\w*|deprecat\w+|obsolete|retire[ds]|replace[ds]|revert\w*|removed|dropped|legacy|old|\
     former(ly)?|previous(ly)?|original(ly)?|histor\w+|used to|no longer|was|were|before|pre-adr)\b",
 );
-static IN_PART: Cue = Cue::new(r"\b(only|partial\w*|partly|in part|unchanged|remains?|still|except)\b");
-/// `OPS-ADR-4`, "the platform team's ADR 4".
-static OWNER: Cue = Cue::new(r"(\w[-_]|['’]s )$");
 
 /// A series' prefix as its names have it, or nothing for plain ADRs, and a number.
 type Key = (String, u64);
@@ -95,10 +92,12 @@ pub fn in_code<'a>(around: &Context<'a>) -> Vec<(&'a str, String, Vec<Hit>)> {
     if absent.len() > MOST_ABSENT.max(present.len()) {
         absent.clear();
     }
-    if !absent.is_empty() {
-        let elsewhere = kept_in_other_documents(around, &pattern);
-        absent.retain(|key| !elsewhere.contains(*key));
-    }
+    // A number that the series has not reached, and that an ADR cites too, is another project's.
+    let is_in_adrs =
+        |number: u64| adrs.all().iter().flat_map(|doc| &doc.mentions).any(|it| it.value == number);
+    absent.retain(|&&(_, number)| {
+        !((number > adrs.highest() && is_in_adrs(number)) || around.is_kept_elsewhere(number))
+    });
 
     let hits_in = |file: &File| {
         let mut seen = HashSet::new();
@@ -176,25 +175,6 @@ fn mentions(text: &str, pattern: &Regex) -> Vec<Mention> {
     pattern.captures_iter(text.as_bytes()).filter_map(mention).flat_map(with_next).collect()
 }
 
-/// The records that are a heading of some document or the name of one, or that a document places at an address.
-fn kept_in_other_documents(around: &Context, pattern: &Regex) -> HashSet<Key> {
-    let documents = around.tree.files().par_iter().filter(|path| name::format(path).is_some());
-    let kept = |path: &String| {
-        let text = format!("# {path}\n{}", String::from_utf8_lossy(&around.tree.bytes(path)));
-        let is_home = |it: &Mention| {
-            let before = line_before(&text, it.span.start);
-            before.starts_with(['#', '='])
-                || before.rsplit(' ').next().is_some_and(|word| word.contains("://"))
-        };
-        let by_name =
-            name::number(path).filter(|_| usual_place(folder_of(path)) > Some(crate::adr::Place::Elsewhere));
-        let by_name =
-            by_name.filter(|_| around.adrs.at(path).is_none()).map(|number| (String::new(), number));
-        Vec::from_iter(mentions(&text, pattern).into_iter().filter(is_home).map(|it| it.key).chain(by_name))
-    };
-    documents.flat_map_iter(kept).collect()
-}
-
 fn line_before(text: &str, at: usize) -> &str {
     let before = text.get(text.floor_char_boundary(at.saturating_sub(REACH))..at).unwrap_or_default();
     before.rsplit('\n').next().unwrap_or_default()
@@ -224,7 +204,7 @@ impl<'a> File<'a> {
         before.replace("\"\"\"", "").matches('"').count().is_multiple_of(2)
             && !before.ends_with('\'')
             && !before.rsplit(' ').next().is_some_and(|word| word.contains("://"))
-            && !OWNER.is_in(before)
+            && !names_an_owner(before, self.text[span.end..].lines().next().unwrap_or_default())
     }
 
     /// What has become of a retired ADR, unless the file shows that it knows.
@@ -235,7 +215,7 @@ impl<'a> File<'a> {
         let mut own = self.mentions.iter().filter(|it| it.key == key);
         let adr = Prose::new(old);
         if own.any(|it| AS_PAST.is_in(&self.nearby(&it.span)))
-            || IN_PART.is_in(adr.said(&adr.paragraph_around(status.span.start)))
+            || adr.is_limited(&adr.paragraph_around(status.span.start))
         {
             return None;
         }

@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
     history: History::AdvisesInForce,
     summary: "The code that a record in force governs is still there.",
     details: "Reports a declared scope that matches no file, and code that the decision names and that git \
-        shows was deleted after the record was written: most of it, or a third if the decision \
+        shows was deleted after the record was written: several files and most of it, or a third if the decision \
         section names some. A file that has only moved, one that the record itself does away with, and one \
         that is only in the context, the options or the references are no finding. Where the history begins \
         with the record, as in a shallow clone, all of the code must be absent.",
@@ -67,9 +67,11 @@ fn deleted_code(adr: &Prose, around: &Context) -> Option<Hit> {
     let mut seen = HashSet::new();
     let mut governed: Vec<_> = adr.citations().iter().filter(|it| is_governed(adr, it)).collect();
     governed.retain(|it| seen.insert(file_name(&it.path)));
-    let (present, mut absent): (Vec<&Citation>, Vec<_>) = governed
-        .into_iter()
-        .partition(|it| !tree.locate(&it.path, &doc.path).is_empty() || tree.namesake(&it.path).is_some());
+    let (present, mut absent): (Vec<&Citation>, Vec<_>) = governed.into_iter().partition(|it| {
+        !tree.locate(&it.path, &doc.path).is_empty()
+            || tree.namesake(&it.path).is_some()
+            || tree.has_longer(&it.path)
+    });
     if absent.is_empty() {
         return None;
     }
@@ -87,10 +89,10 @@ fn deleted_code(adr: &Prose, around: &Context) -> Option<Hit> {
     };
     let deleted: Vec<_> = absent.iter().copied().filter(|it| deletion(it).is_some()).collect();
     let is_central = deleted.iter().any(|it| adr.meaning_at(it.span.start) == Some(Meaning::Decision));
+    let is_enough =
+        if is_central { 2 * deleted.len() >= present.len() } else { deleted.len() > present.len().max(1) };
     let (gone, how) = match deleted.first().and_then(|first| deletion(first)) {
-        Some(_) if deleted.len() <= present.len() && (!is_central || 2 * deleted.len() < present.len()) => {
-            return None;
-        }
+        Some(_) if !is_enough => return None,
         Some(first) => {
             let when =
                 first.commit.as_ref().map_or("the working tree".to_owned(), |it| format!("commit {it}"));

@@ -66,6 +66,10 @@ fn a_file_that_is_proposed_gone_or_elsewhere() {
         "We already use `Node.js`, `application/json` and `/etc/hosts.conf`.",
         "We already publish `https://quotes.example/src/a.py` and `src/*.py`.",
         "Settings are already in `src/local.py`.\n-- .gitignore --\nlocal.py",
+        "The domain cannot import `src/vault/`.",
+        "The historical release path used `src/release.py`.",
+        "Images are already signed by `image-tools/sign.py`.",
+        "`signal/field.py` already fits the model.\n-- libs/acme-signal/src/field.py --",
         "We already removed `src/backoff.py`.",
         "A rule verifies that a `.test.py` file exists in the tree.",
         "The existing `.rules.py` stays safe.\n-- src/a.rules.py --",
@@ -167,6 +171,12 @@ fn an_absent_adr() {
         "See [ADR 3](https://platform.example/adr/3).",
         "The platform team's ADR 3 sets the limit.",
         "ADR-3 was withdrawn.",
+        "Write ADR-00XX on the limit.",
+        "### ADR-012 (prospective): Limits",
+        "The limit is in v0-appliance ADR-225.",
+        "The limit is that of `auth-service` ADR-3.",
+        "ADR-3 / auth-service#41 sets the limit.",
+        "ADR-3 sets the limit.\n-- docs/notes.md --\nNotes\n\n### ADR-003: Limits",
     ];
     expect("missing-record", PASSES, DECISION, &sound);
 }
@@ -193,6 +203,7 @@ fn reliance_on_a_retired_adr() {
         "The Redis queue of ADR 7 has since been replaced.",
         "ADR 7 (superseded) shows why jobs were lost. We avoid the fault of ADR 7.",
         "ADR 7 no longer applies.",
+        "Tokens follow auth-service ADR 7.",
         "Unlike ADR 7, we keep jobs in rows.",
         "We do not use the queue of ADR 7.",
         "ADR 5 was rejected for its cost.\n-- docs/adr/0005-cache.md --\n# 5. Cache\n\nStatus: rejected",
@@ -207,6 +218,9 @@ fn shared_numbers() {
     expect("duplicate-number", BLOCKS, frame, &["009-other.md", "ADR-9-other.md"]);
     let apart = ["0009-retry-quotes.de.md", "0009-amendment-1.md", "0009-A-part.md", "billing/0009-other.md"];
     expect("duplicate-number", PASSES, frame, &apart);
+    let titled = "-- docs/adr/0009-contexts.md --\n# ADR-009 @\n\nStatus: accepted";
+    expect("duplicate-number", PASSES, titled, &["Appendix: Bounded contexts"]);
+    expect("duplicate-number", BLOCKS, titled, &["Appendix layout for invoices"]);
 }
 
 #[test]
@@ -254,6 +268,7 @@ fn code_that_cites_an_absent_or_retired_adr() {
     let sound = [
         "# ADR-8",
         "# ADR-007/008",
+        "# auth-service#135 / ADR-7",
         "# ADR-7\n\n\n\n\n# ADR-8",
         "# Jobs used to follow ADR-7.",
         "name = \"see ADR-7\"",
@@ -274,4 +289,21 @@ fn a_status_that_is_dictated_for_another_adr_makes_no_circle() {
         ["## Supersedes\n\n- ADR-8. Set its status to\n  `Superseded by ADR-009` when this merges."];
     expect("circular-supersession", PASSES, "Status: proposed\n\n@", &dictated);
     expect("circular-supersession", BLOCKS, "@", &["Status: superseded by ADR-9"]);
+}
+
+#[test]
+fn a_supersession_of_a_part_is_advice() {
+    let frame = "Status: accepted\n\nSupersedes: ADR-8 @";
+    expect("one-sided-supersession", ADVISES, frame, &["— **the serving mode only**"]);
+    expect("one-sided-supersession", BLOCKS, frame, &[""]);
+}
+
+#[test]
+fn several_adr_numbers_are_no_token() {
+    expect(
+        "pasted-credential",
+        PASSES,
+        DECISION,
+        &["Runners send their **OIDC token** (ADR-0047/0049 — read-only)."],
+    );
 }
