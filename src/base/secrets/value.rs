@@ -35,6 +35,9 @@ const NOT_A_VALUE: &str = "< [ { ( / ./ ../ ~/ -- op: arn: env: file: vault: ssm
     secret/ secrets/ kv/ projects/ enc[ enc( sha1: sha256: sha512: sha256- sha384- sha512- md5: pbkdf2 scram-sha- \
     $2a$ $2b$ $2y$ $argon2 $scrypt $pbkdf2 $apr1$ $1$ $5$ $6$ $y$ $env: @microsoft. !vault !secret pk_live_ pk_test_";
 
+/// Numbers in the names of algorithms and their types, such as `Ed25519PrivateKey`.
+const KEY_SIZES: [&str; 3] = ["2048", "4096", "25519"];
+
 const FILE_ENDINGS: &str =
     ".md .txt .json .yml .yaml .toml .env .pem .key .crt .p12 .pub .gpg .py .js .ts .ps1 .sh";
 
@@ -86,9 +89,8 @@ pub fn is_placeholder(value: &str) -> bool {
         let word = word.to_ascii_lowercase();
         "xxx".starts_with(&word) || "abcdef".starts_with(&word) || DESCRIPTIVE_WORDS.contains(word.as_str())
     };
-    let is_plain_number = |digits: &str| {
-        digits.len() <= 3 || "1234567".starts_with(digits) || ["2048", "4096", "25519"].contains(&digits)
-    };
+    let is_plain_number =
+        |digits: &str| digits.len() <= 3 || "1234567".starts_with(digits) || KEY_SIZES.contains(&digits);
     is_blanked
         || value.contains("EXAMPLE")
         || words(value).next().is_some_and(|first| first.eq_ignore_ascii_case("your"))
@@ -134,7 +136,7 @@ fn is_citation(value: &str) -> bool {
 fn is_name(value: &str) -> bool {
     value.split(['-', '_', '.', '/', ':', '+', '=', '@']).all(|part| {
         let numbers = || part.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
-        let is_small = |digits: &str| digits.len() <= 3;
+        let is_small = |digits: &str| digits.len() <= 3 || KEY_SIZES.contains(&digits);
         part.chars().all(|c| c.is_ascii_alphanumeric())
             && numbers().count() <= 1
             && numbers().all(is_small)

@@ -37,7 +37,7 @@ const SOURCE_ENDINGS: &str = "bash c cc cjs clj cpp cs css dart erl ex exs fs go
 const NEARBY_LINES: usize = 2;
 /// Bytes of those, which matters in minified code.
 const REACH: usize = 400;
-/// Code that cites more absent records than this, and than present ones, follows a collection kept elsewhere.
+/// More absent records than this are of a collection kept elsewhere, if they outnumber those present or lie beyond them.
 const MOST_ABSENT: usize = 3;
 
 static GENERATED: Cue = Cue::new(r"(?i)do not edit|@generated|auto-?generated");
@@ -91,6 +91,10 @@ pub fn in_code<'a>(around: &Context<'a>) -> Vec<(&'a str, String, Vec<Hit>)> {
     }
     if absent.len() > MOST_ABSENT.max(present.len()) {
         absent.clear();
+    }
+    let ahead = mentions().map(|(_, it)| &it.key).filter(|key| key.1 > adrs.highest());
+    if ahead.collect::<HashSet<_>>().len() > MOST_ABSENT {
+        absent.retain(|key| key.1 <= adrs.highest());
     }
     // A number that the series has not reached, and that an ADR cites too, is another project's.
     let is_in_adrs =

@@ -67,11 +67,16 @@ fn deleted_code(adr: &Prose, around: &Context) -> Option<Hit> {
     let mut seen = HashSet::new();
     let mut governed: Vec<_> = adr.citations().iter().filter(|it| is_governed(adr, it)).collect();
     governed.retain(|it| seen.insert(file_name(&it.path)));
-    let (present, mut absent): (Vec<&Citation>, Vec<_>) = governed.into_iter().partition(|it| {
-        !tree.locate(&it.path, &doc.path).is_empty()
-            || tree.namesake(&it.path).is_some()
-            || tree.has_longer(&it.path)
-    });
+    let has_moved = |path: &str| {
+        let mut tails =
+            path.match_indices('/').map(|(at, _)| &path[at + 1..]).filter(|tail| tail.contains('/'));
+        tree.namesake(path).is_some_and(|it| tree.has(it))
+            || tree.has_longer(path)
+            || tails.any(|tail| tree.has_longer(tail))
+    };
+    let (present, mut absent): (Vec<&Citation>, Vec<_>) = governed
+        .into_iter()
+        .partition(|it| !tree.locate(&it.path, &doc.path).is_empty() || has_moved(&it.path));
     if absent.is_empty() {
         return None;
     }

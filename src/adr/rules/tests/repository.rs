@@ -234,6 +234,7 @@ fn governed_code_that_is_absent_where_git_cannot_say_more() {
         "Every wait comes from `src/backoff.py` or `src/timing.py`.",
         "Every wait comes from `src/old/timing.py`.",
         "Every wait comes from `lib/backoff.py`.",
+        "Carriers live under `src/v3/net/carriers/`.\n-- net/carriers/a.py --\n-- docs/carriers/a.py --",
         "We will create `src/backoff.py`.",
         "We retire `src/backoff.py`.",
         "These are to be deleted:\n\n* `src/backoff.py`",
@@ -276,6 +277,8 @@ fn code_that_cites_an_absent_or_retired_adr() {
         "# ADR-42\n# https://platform.example/42\n-- src/more.py --\n# ADR-42",
         "# ADR-42\n-- docs/notes.md --\nNotes\n\n### ADR-42: Limits",
         "# ADR-41, ADR-42, ADR-43 and ADR-44",
+        "# ADR-41, ADR-42, ADR-43 and ADR-44 go with ADR-5, ADR-7, ADR-8 and ADR-9.\n\
+         -- docs/adr/0005-cache.md --\n# 5. Cache\n\nStatus: accepted",
         "# Generated. DO NOT EDIT.\n# ADR-7",
         "-- tests/jobs.py --\n# ADR-7\n-- src/migrations/a.py --\n# ADR-7\n-- src/a.json --\nADR-7",
         "# ADR-5\n-- docs/adr/0005-cache.md --\n# 5. Cache\n\nStatus: superseded by ADR 8 (the timeouts only)",
@@ -299,7 +302,8 @@ fn a_supersession_of_a_part_is_advice() {
 }
 
 #[test]
-fn several_adr_numbers_are_no_token() {
+fn adr_numbers_and_type_names_are_no_credentials() {
+    expect("pasted-credential", PASSES, DECISION, &["```\nsigningKey: Ed25519PrivateKey\n```"]);
     expect(
         "pasted-credential",
         PASSES,
