@@ -1,6 +1,6 @@
 //! The record of a site's review: for each page the facts that the gate needs, and no image. This is a stored format.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -179,7 +179,9 @@ pub fn recall(repo: &Repo, config: &PageConfig) -> Result<()> {
         repo.files().iter().filter(is_record).filter_map(|path| std::fs::read(repo.root().join(path)).ok());
     let whole = format!("{}/{FILE_PREFIX}.json", config.records);
     let policy = config.policy.for_site();
-    let files = present.chain(repo.versions(&whole).take(VERSIONS));
+    // A merge repeats a record.
+    let mut seen = HashSet::new();
+    let files = present.chain(repo.versions(&whole).filter(|it| seen.insert(Digest::of(it))).take(VERSIONS));
     let records = files.filter_map(|file| Record::<SiteReview>::verify(&file, &policy).ok());
     let mut defects =
         records.flat_map(|it| it.state.pages).flat_map(|page| page.findings).filter_map(|it| it.seen);
