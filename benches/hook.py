@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times hooks that have nothing to do beside `assize --version`, and prints a Markdown table.
 
-Needs git. docs/hosts.md describes the inputs.
+Needs git. The ADRs are renumbered copies of those in examples/.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from pathlib import Path
 
 from check import generate, program, write
 
+EXAMPLES = sorted((Path(__file__).resolve().parent.parent / "examples/docs/adr").glob("*.md"))
 BUILD = {"tool_name": "Bash", "tool_input": {"command": "cd src && cargo test --quiet 2>&1 | tail -20"}}
 EVENTS: dict[str, dict[str, object]] = {
     "Before a read": {"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": {"file_path": "src/a.rs"}},
@@ -67,7 +68,7 @@ def main() -> None:
             root = Path(folder) / "repo"
             write(root / "assize.toml", '[hooks]\nhand_over = ["planner"]\n')
             write(root / "src/a.rs", "")
-            generate(root, "Nygard", records, 0, 3_400)
+            generate(root, EXAMPLES, records, 0)
             version, *hooks = measure(program(args.assize), root, args.runs)
         ratios = " | ".join(f"{seconds / version:.2f}" for seconds in hooks)
         print(f"| {records:,} | {version * 1000:.1f} ms | {ratios} |", flush=True)
