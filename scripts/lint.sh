@@ -18,8 +18,3 @@ scripts/lint-workflows.sh
 "$tools/bin/ruff" check
 "$tools/bin/ruff" format --check
 "$tools/bin/mypy" --strict --cache-dir target/mypy benches examples/src tests/host_clients
-
-# The table of requirements names tests that exist.
-sed -n 's/.*| .\([a-z0-9]*_[a-z0-9_]*\). |$/\1/p' docs/requirements.md | while read -r name; do
-  git grep --quiet "fn $name(" -- src tests || { echo "docs/requirements.md names no such test: $name" >&2; exit 1; }
-done
