@@ -1,4 +1,4 @@
-//! A temporary git repository for this module's tests.
+//! What the unit tests share.
 
 use std::fs;
 use std::path::PathBuf;
@@ -6,11 +6,23 @@ use std::process::Command;
 
 use super::repo::Repo;
 
+/// A temporary git repository.
 pub struct Fixture(tempfile::TempDir);
 
 /// Joined at run time, so that no scanner takes it for a leak.
 pub fn password() -> String {
     ["fake", "Lantern", "9082"].join("-")
+}
+
+/// A committed file equals what the code makes of it. Under `UPDATE_DOCS` it is written first.
+#[track_caller]
+pub fn assert_current(file: &str, generated: &str) {
+    let path = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(file);
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(&path, generated).unwrap();
+    }
+    let written = fs::read_to_string(path).unwrap_or_default().replace('\r', "");
+    assert!(written == generated, "{file} is out of date; run `UPDATE_DOCS=1 cargo test is_current`");
 }
 
 impl Fixture {

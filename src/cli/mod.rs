@@ -6,6 +6,8 @@ mod hook;
 mod output;
 mod pack;
 mod progress;
+#[cfg(test)]
+mod reference;
 mod seat;
 
 use std::process::ExitCode;

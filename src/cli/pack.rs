@@ -143,6 +143,7 @@ pub enum Findings {
         dir: PathBuf,
         #[command(flatten)]
         finding: Added,
+        /// Who found it
         #[arg(long, value_name = "NAME")]
         reviewer: Option<String>,
     },

@@ -16,16 +16,26 @@ use crate::reviewers::ReviewerConfig;
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
+    /// Where the ADRs are. Without it they are found by name and content.
     pub adr: crate::adr::Settings,
+    /// The priority of each rule, as `RULE = "off"`, `"P0"`, `"P1"` or `"P2"`.
     pub rules: crate::adr::rules::Settings,
+    /// How an ADR is debated.
     pub review: crate::adr::review::Settings,
+    /// How a page is captured, checked and reviewed.
     pub page: crate::page::Settings,
+    /// How to start the repository's site and find its pages. With this table, the gate watches the site's sources.
     pub site: Option<crate::page::site::Settings>,
+    /// What the gate accepts as evidence. A change to it counts once it is committed, or in CI once it is merged.
     pub policy: crate::engine::Policy,
+    /// What the hooks in a coding agent hold back.
     pub hooks: Hooks,
+    /// Where on GitHub a review looks for related issues and pull requests.
     pub github: crate::forge::Settings,
+    /// Where on GitLab a review looks for related issues and merge requests.
     pub gitlab: crate::forge::Settings,
     pub models: crate::reviewers::Models,
+    /// Servers and programs, by the name that comes before the slash in `PROVIDER/NAME`.
     pub providers: crate::reviewers::Providers,
     pub limits: crate::reviewers::Limits,
     #[serde(skip)]
@@ -160,45 +170,5 @@ impl Config {
 
     pub fn parse(file: Option<Vec<u8>>) -> Result<Self> {
         crate::base::settings::parse(file)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use schemars::generate::SchemaSettings;
-    use schemars::transform::RecursiveTransform;
-    use serde_json::Value;
-
-    use super::*;
-
-    const SCHEMA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assize.schema.json");
-
-    /// TOML has no null: what is optional is left out.
-    fn without_null(schema: &mut schemars::Schema) {
-        if schema.get("default") == Some(&Value::Null) {
-            schema.remove("default");
-        }
-        for keyword in ["type", "enum", "anyOf"] {
-            if let Some(Value::Array(choices)) = schema.get_mut(keyword) {
-                choices.retain(|it| !it.is_null() && it != "null" && it["type"] != "null");
-            }
-        }
-    }
-
-    #[test]
-    fn the_schema_is_current() {
-        // Draft 7 is the latest that TOML editors all read.
-        let mut settings = SchemaSettings::draft07().with_transform(RecursiveTransform(without_null));
-        settings.inline_subschemas = true;
-        let mut schema = settings.into_generator().into_root_schema_for::<Config>();
-        schema.insert("title".into(), CONFIG_FILE.into());
-        let generated = serde_json::to_string_pretty(&schema).unwrap() + "\n";
-        if std::env::var_os("UPDATE_DOCS").is_some() {
-            std::fs::write(SCHEMA, &generated).unwrap();
-        }
-        assert!(
-            std::fs::read_to_string(SCHEMA).is_ok_and(|written| written == generated),
-            "assize.schema.json is out of date; run `UPDATE_DOCS=1 cargo test is_current`"
-        );
     }
 }

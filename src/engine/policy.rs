@@ -12,6 +12,7 @@ pub struct Policy {
     /// The weakest evidence that passes.
     pub min_assurance: Assurance,
     /// The models that may review an ADR or a change to the code, with `*` for any text. Any model, if not given.
+    /// The reported model is matched with or without its provider, its date and a cloud's prefix such as `us.anthropic.`.
     pub allowed_models: Option<Vec<String>>,
     /// The models that may review a page's tiles, in order of preference, by name or API id.
     pub tile_models: TileModels,
@@ -19,7 +20,7 @@ pub struct Policy {
     pub wcag: Option<Wcag>,
     /// The keys whose records count. Any key, if not given.
     pub trusted_keys: Option<Vec<PublicKey>>,
-    /// The keys whose waivers count; none forbids waivers. The trusted keys, if not given.
+    /// The keys whose waivers count. An empty list forbids waivers. The trusted keys, if not given.
     pub waiver_keys: Option<Vec<PublicKey>>,
     /// Further keys, which count for the review of pages alone. For a job that runs a pull request's code.
     pub site_keys: Vec<PublicKey>,

@@ -72,17 +72,19 @@ pub struct ProviderSettings {
     pub command: Option<Vec<String>>,
     /// The wire format. A new server must have one.
     pub api: Option<Api>,
-    /// Where the API starts, as the vendor's own clients take it. A new server must have one.
+    /// Where the API starts, as the vendor's own clients take it: with `/v1` for OpenAI's two formats.
+    /// A new server must have one.
     pub base_url: Option<String>,
     /// The environment variable that holds the key.
     pub key_env: Option<String>,
     /// Further request headers: each one's name, and the environment variable that holds its value.
     pub header_env: BTreeMap<String, String>,
-    /// The most tokens that a prompt and its answer may take together.
+    /// The most tokens that a prompt and its answer may take together. Without it, the server decides.
+    /// For Ollama it caps the model's own figure, and so the memory used.
     pub context_tokens: Option<NonZeroU32>,
-    /// `false` if the models cannot call tools.
+    /// `false` if the models cannot call tools. They then get excerpts.
     pub tools: Option<bool>,
-    /// How many seats may use this provider at once.
+    /// How many seats may use this provider at once. Without it: 1 for Ollama's API, and otherwise any number.
     pub concurrency: Option<NonZeroU16>,
 }
 
@@ -112,11 +114,11 @@ pub struct Limits {
     pub retries: u8,
     /// How many seats may work at once.
     pub concurrency: NonZeroU16,
-    /// No request is sent once a run has used this many tokens, in and out.
+    /// No request is sent once a run has used this many tokens, in and out. Those under way finish.
     pub token_budget: NonZeroU64,
-    /// For one response, the model's reasoning included.
+    /// For one response, the model's reasoning included. It is lowered to fit a known context.
     pub max_output_tokens: NonZeroU32,
-    /// How many times a seat may call tools before it must answer.
+    /// How many times a seat may call tools before it must answer. With 0, every seat gets excerpts.
     pub tool_turns: u8,
 }
 

@@ -13,13 +13,14 @@ use crate::adr::{REVISER, Seat};
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// Where debate logs and records go.
+    #[schemars(extend("default" = Self::default().log_folder.as_str()))]
     pub log_folder: LogFolder,
     /// Lowers the cap of ten rounds.
     #[schemars(range(min = 1, max = MAX_ROUNDS))]
     pub max_rounds: usize,
-    /// Whether consensus turns a proposed ADR into an accepted one. If not, a person does.
+    /// Whether consensus turns a proposed ADR into an accepted one. If not, a person does, and the record covers that edit.
     pub set_status: bool,
-    /// Seats that skip the independent review, each with the reason. They still vote.
+    /// Seats that skip the independent review, as `SEAT = "REASON"`. They vote once the text looks set to stand.
     #[schemars(with = "BTreeMap<String, String>")]
     pub excuse: BTreeMap<Seat, String>,
     /// The team's own questions for a seat, each of which must be answered. A new name adds a seat, with a vote.

@@ -29,6 +29,7 @@ pub struct Declared {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(deny_unknown_fields)]
 pub struct Attestation {
+    /// Who opened the tiles
     #[arg(long, value_name = "NAME")]
     pub reviewer: String,
     /// The reviewer's model, by its name or its API id
@@ -41,6 +42,7 @@ pub struct Attestation {
     /// An assigned tile that the reviewer opened. Repeatable
     #[arg(long = "completed", value_name = "TILE", value_delimiter = ',')]
     pub completed_tiles: Vec<String>,
+    /// Whether the reviewer finished
     #[arg(long, default_value = "complete")]
     pub status: Status,
 }
@@ -55,20 +57,25 @@ pub enum Status {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(deny_unknown_fields)]
 pub struct Added {
-    /// [default: the next of F001, F002, …]
+    /// A name for the finding [default: the next of F001, F002, …]
     #[arg(long, default_value = "", hide_default_value = true)]
     pub id: String,
+    /// How much it harms a visitor
     #[arg(long)]
     pub severity: Severity,
+    /// What kind of defect it is
     #[arg(long)]
     pub category: Category,
+    /// The context in which it shows, such as desktop-light-default
     #[arg(long = "context", value_name = "ID")]
     pub context_id: String,
     /// A tile that shows it, such as T003. Repeatable
     #[arg(long = "tile", value_name = "ID", required = true, value_delimiter = ',')]
     pub evidence: Vec<String>,
+    /// What is wrong
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub observation: String,
+    /// How to mend it
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recommendation: Option<String>,

@@ -19,11 +19,12 @@ pub const PORT: &str = "{port}";
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    /// Starts the site, on the port that stands for `{port}`. With `folder`, it builds the site and ends.
+    /// Starts the site, on the port that stands for `{port}` and is in the variable `PORT`.
+    /// With `folder`, it builds the site and ends.
     pub command: Vec<String>,
-    /// A folder of HTML that Assize serves, from the repository's root.
+    /// A folder of HTML that Assize serves on loopback, from the repository's root.
     pub folder: Option<String>,
-    /// Where the site answers. `http://localhost:{port}/`, if not given.
+    /// Where the site answers. `http://localhost:{port}/`, if not given. Alone, it names a site that you start yourself.
     pub url: Option<String>,
     /// Installs the packages, in copies of the base and of a change that alters them.
     pub install: Vec<String>,

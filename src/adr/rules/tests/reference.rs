@@ -5,8 +5,7 @@ use std::fmt::Write as _;
 use super::{ADR, AROUND, review};
 use crate::adr::rules::rule::History;
 use crate::adr::rules::{self, GROUPS, Rule};
-
-const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
+use crate::base::fixture::assert_current;
 
 #[test]
 fn each_rule_raises_its_bad_example_and_passes_its_good_one() {
@@ -21,16 +20,12 @@ fn each_rule_raises_its_bad_example_and_passes_its_good_one() {
 
 #[test]
 fn the_reference_page_is_current() {
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        std::fs::write(PAGE, page()).unwrap();
-    }
-    let written = std::fs::read_to_string(PAGE).unwrap_or_default().replace('\r', "");
-    assert!(written == page(), "docs/rules.md is out of date; run `UPDATE_DOCS=1 cargo test reference_page`");
+    assert_current("docs/rules.md", &page());
 }
 
 fn page() -> String {
     let mut page = "\
-        <!-- Generated from src/adr/rules/ by `UPDATE_DOCS=1 cargo test reference_page`. -->\n\n# Rules\n\n\
+        <!-- Generated from src/adr/rules/ by `UPDATE_DOCS=1 cargo test is_current`. -->\n\n# Rules\n\n\
         `assize check` runs these rules, and so does the first pass of a review, where each finding goes to the \
         seat named. [Checking ADRs](check.md) explains priorities and exemptions.\n\n\
         | Rule | Priority | On settled history | Seat | Asks |\n|---|---|---|---|---|\n"
