@@ -21,7 +21,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home:
 
         def run(folder: Path, *arguments: str) -> tuple[float, bytes]:
-            command, env = [args.binary.resolve(), *arguments, "--exit-zero"], {"PATH": os.environ["PATH"], "HOME": home}
+            command = [args.binary.resolve(), *arguments, "--exit-zero"]
+            env = {"PATH": os.environ["PATH"], "HOME": home}
             started = time.perf_counter()
             done = subprocess.run(command, cwd=folder, env=env, check=True, capture_output=True)
             return time.perf_counter() - started, done.stdout
