@@ -29,7 +29,7 @@ pub fn write(repo: &Repo, rendered: Rendered, out: Option<&Path>) -> Result<Mess
     );
     write_atomically(&std::path::absolute(&file)?, html.as_bytes())?;
     let file = file.to_string_lossy();
-    let text = format!("{outcome}, assurance {assurance}\nWrote {}\n", one_line(&file));
+    let text = format!("{outcome}, {}\nWrote {}\n", assurance.in_words(), one_line(&file));
     Ok(Message::new(
         "assize-report/v1",
         json!({ "outcome": outcome, "assurance": assurance, "file": file }),

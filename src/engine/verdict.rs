@@ -64,6 +64,18 @@ pub enum Assurance {
     Direct,
 }
 
+impl Assurance {
+    /// For the end of a verdict's line, where the level's name would mean nothing to a newcomer.
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Checks => "judged by the built-in checks alone",
+            Self::Attested => "on someone's word alone",
+            Self::Delegated => "through delegation",
+            Self::Direct => "witnessed by Assize",
+        }
+    }
+}
+
 impl fmt::Display for Assurance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {

@@ -69,10 +69,10 @@ fn unjudged(verdict: &Verdict) -> impl Iterator<Item = (&'static str, &Exemption
 
 fn closing(verdict: &Verdict) -> Vec<String> {
     let mut lines = Vec::new();
-    let mut signers =
-        verdict.records.iter().filter(|record| record.passes()).filter_map(|record| record.key.as_ref());
-    if let Some(key) = signers.next().filter(|_| !verdict.keys_pinned) {
-        lines.push(format!("The key is unpinned, so anyone could have signed. To pin it, list it in policy.trusted_keys: {key}"));
+    if !verdict.keys_pinned && verdict.records.iter().any(|record| record.passes() && record.key.is_some()) {
+        lines.push(
+            "Anyone's signature counts here. `assize doctor` shows how to accept only your team's.".into(),
+        );
     }
     let stopped = verdict.records.iter().filter(|record| !record.passes()).count();
     let noun = if verdict.records.iter().all(|it| it.subject == "adr") { "ADRs" } else { "changes" };

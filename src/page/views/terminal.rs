@@ -106,7 +106,8 @@ fn coverage(verdicts: &[&Verdict]) -> String {
         Some(base) => {
             format!("{primary} of {} tiles differ from {base}, {reviewed} reviewed", sum(|it| it.tiles_total))
         }
-        None => format!("{reviewed} of {primary} primary tiles reviewed"),
+        None if reviewed == 0 => format!("{} not reviewed", counted(primary, "tile")),
+        None => format!("{reviewed} of {} reviewed", counted(primary, "tile")),
     }
 }
 
@@ -144,10 +145,10 @@ fn summary(report: &Report) -> String {
     let cost = if calls > 0 { format!(", {}", counted(calls, "call")) } else { String::new() };
     let pages = counted(verdicts.len() + report.errors.len(), "page");
     text + &one_line(&format!(
-        "{}: {pages}, {}{cost}, assurance {}",
+        "{}: {pages}, {}{cost}, {}",
         report.outcome,
         coverage(&verdicts),
-        report.assurance
+        report.assurance.in_words()
     )) + "\n"
 }
 
@@ -184,9 +185,11 @@ fn details(page: &PageReport) -> String {
         let _ = writeln!(text, "  used: {}", verdict.usage);
     }
     let share = format!(", {:.0}% of the page", (verdict.share_reviewed * 100.0).floor());
-    let (coverage, share) =
-        (one_line(&coverage(&[verdict])), if verdict.base.is_some() { "" } else { &share });
-    let _ = writeln!(text, "{}: {coverage}{share}, assurance {}", verdict.outcome, verdict.assurance);
+    let (coverage, share) = (
+        one_line(&coverage(&[verdict])),
+        if verdict.base.is_some() || verdict.reviews.is_empty() { "" } else { &share },
+    );
+    let _ = writeln!(text, "{}: {coverage}{share}, {}", verdict.outcome, verdict.assurance.in_words());
     text
 }
 

@@ -19,7 +19,7 @@ fn with_keys_listed_only_those_count() {
     assert!(gate(&project, &[], 2)[0]["reason"].as_str().unwrap().contains("does not trust"));
     decree(&project, &format!("trusted_keys = [\"{STRANGER}\", \"{}\"]", key_of(&project)));
     let run = project.assize(&["gate"]);
-    assert!(run.code == 0 && !run.stdout.contains("unpinned"), "{run:?}");
+    assert!(run.code == 0 && !run.stdout.contains("Anyone's signature"), "{run:?}");
 }
 
 #[test]

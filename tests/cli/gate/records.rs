@@ -30,7 +30,7 @@ fn last_ballot(journal: &[Value]) -> usize {
 #[test]
 fn a_real_consensus_passes_in_every_scope_and_says_that_its_key_is_unpinned() {
     let project = reviewed().project;
-    assert!(project.assize(&["gate"]).stdout.contains("The key is unpinned"));
+    assert!(project.assize(&["gate"]).stdout.contains("Anyone's signature counts"));
     assert_eq!(staged(&project, 0)[0]["state"], "reviewed");
     project.git(&["checkout", "-b", "topic"]);
     project.commit_all("Add the ADR");

@@ -112,7 +112,7 @@ fn findings(report: &Report) -> String {
 /// What follows the outcome, in the last line.
 fn standing(report: &Report) -> String {
     let rounds = counted(report.rounds, "round");
-    let (status, assurance) = (word(&report.status), report.assurance);
+    let (status, evidence) = (word(&report.status), report.assurance.in_words());
     let route = match report.route {
         Route::None => String::new(),
         route => format!(". It can go to the {}", word(&route)),
@@ -120,11 +120,11 @@ fn standing(report: &Report) -> String {
     match (report.debate, &report.cleared) {
         (_, Some(cleared)) => format!("{}, {}", word(&cleared.state), cleared.reason),
         (Standing::Consensus, _) if report.editorial => {
-            format!("one reviewer confirms that the amendment is editorial, assurance {assurance}")
+            format!("one reviewer confirms that the amendment is editorial, {evidence}")
         }
         (_, _) if report.editorial => "the amendment looks editorial, which one reviewer can confirm".into(),
         (Standing::Consensus, _) if report.outcome == Outcome::Pass => {
-            format!("accepted in {rounds}, assurance {assurance}{route}")
+            format!("accepted in {rounds}, {evidence}{route}")
         }
         (Standing::Consensus, _) => "the reviewers agree, but that does not count yet".into(),
         (Standing::AwaitingAuthor, _) => format!("{status} after {rounds}"),
@@ -138,10 +138,10 @@ fn standing(report: &Report) -> String {
         (Standing::InProgress, _) if report.is_quick => match report.outcome {
             Outcome::Fail => format!("{status}, by a quick review"),
             Outcome::Incomplete => "a quick review found nothing serious, and cannot pass an ADR".into(),
-            Outcome::Pass => format!("the rules pass it, assurance {assurance}"),
+            Outcome::Pass => "the rules pass it, and policy asks for no more".into(),
         },
         (Standing::InProgress, _) if report.usage.calls > 0 => "it awaits the debate".into(),
-        (Standing::InProgress, _) => format!("rules only, assurance {assurance}"),
+        (Standing::InProgress, _) => "only the built-in rules ran, and no reviewer has read it".into(),
     }
 }
 
