@@ -1,10 +1,11 @@
 //! A GitHub or a GitLab with one repository and pull request 7, which refuses what the real one refuses.
 
 use std::collections::HashMap;
+use std::io::Write as _;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde_json::{Value, json};
-use tiny_http::{Header, Response, Server};
+use tiny_http::Server;
 
 /// The token that may write, and edit anyone's comment. The token `reader` may only read.
 pub const WRITER: &str = "writer";
@@ -77,11 +78,13 @@ impl Forge {
                     Kind::GitHub => state.github(&asked),
                     Kind::GitLab => state.gitlab(&asked),
                 };
-                let mut response = Response::from_string(body.to_string()).with_status_code(status);
-                if has_more {
-                    response.add_header(Header::from_bytes("Link", "</elsewhere>; rel=\"next\"").unwrap());
-                }
-                request.respond(response).unwrap();
+                let link = if has_more { "Link: </elsewhere>; rel=\"next\"\r\n" } else { "" };
+                let (body, mut writer) = (body.to_string(), request.into_writer());
+                // tiny_http can leave a burst of connections waiting behind those that are kept alive,
+                // and its own responses cannot ask the client to close.
+                let head = format!("{link}Content-Length: {}\r\nConnection: close", body.len());
+                write!(writer, "HTTP/1.1 {status} -\r\n{head}\r\n\r\n{body}").unwrap();
+                writer.flush().unwrap();
             }
         });
         let api = format!("{origin}/api/{}", if kind == Kind::GitHub { "v3" } else { "v4" });
