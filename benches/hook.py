@@ -48,7 +48,7 @@ def measure(assize: str, root: Path, runs: int) -> list[float]:
 
     # A fast run counts only if the same events notice a change.
     run(hook, root, EVENTS["Before a command"])
-    with (root / "doc/adr/0001-keep-orders.md").open("a") as record:
+    with min((root / "doc/adr").iterdir()).open("a") as record:
         record.write("\nThe old stores are then shut down.\n")
     if b"MANDATORY" not in run(hook, root, EVENTS["After a command"])[1]:
         sys.exit("the hook missed a changed ADR")

@@ -195,15 +195,25 @@ impl<'a> Handler<'a> {
         self.call.actions.iter().any(|action| matches!(action, Action::Run(_) | Action::Remove(_)))
     }
 
-    /// `None` if the call cannot change an ADR, or if there is no history to hold a change against.
+    /// `None` if there is no history to hold a change against.
     fn inventory(&self) -> Option<Inventory<'_>> {
-        let may_write = self.is_opaque() || !self.files_written(&self.call.actions).is_empty();
-        (may_write && self.repo.is_git()).then(|| Inventory {
-            repo: &self.repo,
-            layout: self.layout(),
-            call: self.call.identity(),
-            may_add_documents: self.is_opaque() || !self.written(&self.call.actions).is_empty(),
-        })
+        let inventory = || Inventory { repo: &self.repo, layout: self.layout(), call: self.call.identity() };
+        self.repo.is_git().then(inventory)
+    }
+
+    fn may_change_adrs(&self) -> bool {
+        self.is_opaque() || !self.written(&self.call.actions).is_empty()
+    }
+
+    /// The files that this agent has not edited before. A subagent has not read what its parent was told.
+    fn first_edits(&self, actions: &[Action]) -> Vec<String> {
+        let files = self.files_written(actions);
+        let known = (!files.is_empty()).then(|| self.conversation().reminded.remove(self.agent())).flatten();
+        files.into_iter().filter(|file| known.as_ref().is_none_or(|known| !known.contains(file))).collect()
+    }
+
+    fn agent(&self) -> &str {
+        if let Caller::Subagent(agent) = &self.call.caller { agent } else { "" }
     }
 
     fn before_tool(&self) -> Result<()> {
@@ -224,7 +234,14 @@ impl<'a> Handler<'a> {
         {
             self.update(|conversation| note_stashed_drafts(&self.repo, conversation)).1?;
         }
-        self.inventory().map_or(Ok(()), |inventory| inventory.mark())
+        // An ADR may include a file that is new to the agent. Once that is known, an edit to code costs nothing.
+        if !self.may_change_adrs() && !self.first_edits(&self.call.actions).is_empty() {
+            self.inventory().map(|inventory| inventory.refresh()).transpose()?;
+        }
+        self.may_change_adrs()
+            .then(|| self.inventory())
+            .flatten()
+            .map_or(Ok(()), |inventory| inventory.mark())
     }
 
     fn reminder(&self, is_heard: bool) -> Reply {
@@ -235,15 +252,8 @@ impl<'a> Handler<'a> {
             .filter(|it| is_heard && matches!(it, Action::Write(_)))
             .cloned()
             .collect();
-        let mut files = Vec::from_iter(self.files_written(&writes));
+        let files = self.first_edits(&writes);
         if files.is_empty() || !self.is_git() {
-            return Reply::Pass;
-        }
-        // A subagent has not read what its parent was told.
-        let agent = if let Caller::Subagent(agent) = &self.call.caller { agent.as_str() } else { "" };
-        let known = self.conversation().reminded.remove(agent).unwrap_or_default();
-        files.retain(|file| !known.contains(file));
-        if files.is_empty() {
             return Reply::Pass;
         }
         let (news, saved) = self.update(|conversation| {
@@ -251,7 +261,7 @@ impl<'a> Handler<'a> {
                 &self.repo,
                 &self.layout().adr_settings(),
                 files,
-                conversation.reminded.entry(agent.to_owned()).or_default(),
+                conversation.reminded.entry(self.agent().to_owned()).or_default(),
             )
         });
         // What cannot be remembered would be told at every edit.
@@ -274,7 +284,9 @@ impl<'a> Handler<'a> {
     }
 
     fn changes(&self) -> Result<Vec<Change>> {
-        let Some(inventory) = self.inventory() else { return Ok(Vec::new()) };
+        let Some(inventory) = self.may_change_adrs().then(|| self.inventory()).flatten() else {
+            return Ok(Vec::new());
+        };
         let named = self.written(&self.call.actions);
         let (mut changes, takes_all) = match inventory.changes()? {
             Some(changes) => (changes, self.is_opaque()),

@@ -41,18 +41,23 @@ pub struct Inventory<'a> {
     pub layout: &'a Layout,
     /// Names the tool call.
     pub call: String,
-    pub may_add_documents: bool,
 }
 
 impl Inventory<'_> {
-    /// Notes how things stand before the call.
-    pub fn mark(&self) -> Result<()> {
-        let (store, fingerprint) = (Store(self.repo), self.fingerprint());
-        let known = File::options().append(true).open(store.path(&texts_file(fingerprint)));
+    /// Reads the ADRs again if any file has changed, and gives the files' fingerprint.
+    pub fn refresh(&self) -> Result<u64> {
+        let fingerprint = self.fingerprint();
+        let known = File::options().append(true).open(Store(self.repo).path(&texts_file(fingerprint)));
         // Renewing its date keeps it from being pruned.
         if known.and_then(|file| file.set_modified(SystemTime::now())).is_err() {
             self.take_stock(fingerprint)?;
         }
+        Ok(fingerprint)
+    }
+
+    /// Notes how things stand before the call.
+    pub fn mark(&self) -> Result<()> {
+        let (store, fingerprint) = (Store(self.repo), self.refresh()?);
         let mark = store.path(&self.mark_file());
         fs::write(&mark, serde_json::to_vec(&(fingerprint, Timestamp::now().as_second()))?)
             .with_context(|| format!("cannot write {}; check the folder's permissions", mark.display()))
@@ -117,7 +122,7 @@ impl Inventory<'_> {
         let included: BTreeSet<_> = includes(self.repo).into_values().flatten().collect();
         let stamps =
             included.iter().filter_map(|path| Some(stamp(path, &fs::metadata(root.join(path)).ok()?)));
-        let watched = Watchlist::load(self.repo, self.layout, self.may_add_documents).fingerprint(self.repo);
+        let watched = Watchlist::load(self.repo, self.layout).fingerprint(self.repo);
         stamps.chain([watched]).fold(self.layout.stamp, u64::wrapping_add)
     }
 }

@@ -23,13 +23,10 @@ pub struct Watchlist {
 }
 
 impl Watchlist {
-    /// An edit to source code adds no document, so an older list will do around it.
-    pub fn load(repo: &Repo, layout: &Layout, must_be_current: bool) -> Self {
+    pub fn load(repo: &Repo, layout: &Layout) -> Self {
         let store = Store(repo);
         let stamp = |sources: &[String]| layout.stamp.wrapping_add(sum_of_stamps(repo, sources));
-        if let Some(known) =
-            store.read::<Self>(CACHE).filter(|known| !must_be_current || known.stamp == stamp(&known.sources))
-        {
+        if let Some(known) = store.read::<Self>(CACHE).filter(|known| known.stamp == stamp(&known.sources)) {
             return known;
         }
         // Making the local folder changes the root.
