@@ -16,12 +16,17 @@ pub fn user_folder() -> Option<PathBuf> {
 
 /// Replaces the file at `path`, keeping its permissions, or creates it and its folders.
 pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
-    replace(path, content).with_context(|| {
+    fill_atomically(path, |file| Ok(file.write_all(content)?))
+}
+
+/// The same, for content that comes piece by piece.
+pub fn fill_atomically(path: &Path, fill: impl FnOnce(&mut fs::File) -> Result<()>) -> Result<()> {
+    replace(path, fill).with_context(|| {
         format!("cannot write {}; check the folder's permissions and free space", path.display())
     })
 }
 
-fn replace(path: &Path, content: &[u8]) -> std::io::Result<()> {
+fn replace(path: &Path, fill: impl FnOnce(&mut fs::File) -> Result<()>) -> Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     // Made like any new file, so that the umask decides its permissions.
@@ -30,9 +35,9 @@ fn replace(path: &Path, content: &[u8]) -> std::io::Result<()> {
     if let Ok(existing) = fs::metadata(path) {
         draft.as_file().set_permissions(existing.permissions())?;
     }
-    draft.write_all(content)?;
+    fill(draft.as_file_mut())?;
     draft.as_file().sync_all()?;
-    draft.persist(path)?;
+    draft.persist(path).map_err(std::io::Error::from)?;
     Ok(())
 }
 

@@ -26,7 +26,7 @@ pub mod trust;
 
 pub use digest::Digest;
 pub use escape::{one_line, shell_word};
-pub use files::write_atomically;
+pub use files::{fill_atomically, write_atomically};
 pub use paths::{file_name, folder_of, inside_root};
 pub use repo::{CONFIG_FILE, Repo};
 pub use secrets::Masker;

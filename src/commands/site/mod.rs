@@ -424,11 +424,12 @@ pub fn render(repo: &Repo, folder: &Path) -> Result<Rendered> {
         }
     }
     report.warnings = opening.warnings;
-    let html = crate::page::views::html::render_run(repo, &config, &report)?;
+    let mut html = Vec::new();
+    crate::page::views::html::write_run(repo, &config, &report, &mut html)?;
     Ok(Rendered {
         subject: dunce::canonicalize(folder)?,
         outcome: report.outcome,
         assurance: report.assurance,
-        html,
+        html: String::from_utf8(html)?,
     })
 }

@@ -1,13 +1,14 @@
 //! The report of a page's review, or of a run over several.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use serde_json::{Value, json};
 
 use super::{PageReport, Report, groups, pictures};
 use crate::base::Repo;
-use crate::engine::output::html::Rendered;
+use crate::engine::output::html::{self, Rendered};
 use crate::engine::{Lock, Outcome};
 use crate::page::PageConfig;
 use crate::page::geometry::Rect;
@@ -18,6 +19,9 @@ const CLEARANCE: i32 = 8;
 
 const PAGE: (&str, &str) = ("page.html", include_str!("templates/page.html"));
 const RUN: (&str, &str) = ("run.html", include_str!("templates/run.html"));
+/// Where in `RUN` each page's `SECTION` goes. Outside text is escaped, so it cannot hold this.
+const SECTIONS_MARK: &str = "<!-- sections -->";
+const SECTION: (&str, &str) = ("section.html", include_str!("templates/section.html"));
 const EXHIBITS: (&str, &str) = ("exhibits.html", include_str!("templates/exhibits.html"));
 const FINDING: (&str, &str) = ("finding.html", include_str!("templates/finding.html"));
 
@@ -84,36 +88,45 @@ fn exhibits(session: &Session, findings: &[&Listed], first: usize, budget: &mut 
     json!({ "tiles": shown.iter().map(exhibit).collect::<Vec<_>>(), "unplaced": unplaced, "known": known })
 }
 
-/// One report for all the pages of a run. Those that fail come first.
-pub fn render_run(repo: &Repo, config: &PageConfig, report: &Report) -> Result<String> {
+/// One report for all the pages of a run, with those that fail first. Only one page's pictures are held at a time.
+pub fn write_run(repo: &Repo, config: &PageConfig, report: &Report, out: &mut impl Write) -> Result<()> {
     let mut pages: Vec<_> = report.pages.iter().collect();
     pages.sort_by_key(|it| (it.verdict.outcome != Outcome::Fail, it.verdict.counts.primary_tiles_total == 0));
-    let (mut budget, mut first, mut purpose, mut sections) = (pictures::RUN_BUDGET, 1, None, Vec::new());
-    for page in pages {
-        let (session, findings) =
-            (Session::open(repo, config, page.pack.as_ref(), Lock::None)?, sorted(page));
-        purpose = purpose.or(session.history.subject.change.as_ref().map(|it| it.purpose.clone()));
+    let open = |page: &PageReport| Session::open(repo, config, page.pack.as_ref(), Lock::None);
+    let compared = pages.iter().find(|it| it.verdict.base.is_some());
+    let change =
+        compared.map(|page| open(page)).transpose()?.and_then(|it| it.history.subject.change.clone());
+    let row = |page: &&PageReport| {
         let verdict = &page.verdict;
-        sections.push(json!({
-            "name": page.name(), "pack": page.pack, "outcome": verdict.outcome, "base": verdict.base, "missing": verdict.missing,
+        json!({
+            "name": page.name(), "pack": page.pack, "outcome": verdict.outcome, "missing": verdict.missing,
             "tiles": verdict.tiles_total, "primary": verdict.counts.primary_tiles_total,
             "reviewed": verdict.counts.primary_tiles_reviewed, "reviewers": reviewers(&verdict.reviews),
-            "standing": findings.iter().filter(|it| it.stands()).count(),
-            "exhibits": exhibits(&session, &findings, first, &mut budget),
-        }));
-        first += findings.len();
-    }
+        })
+    };
     let Report { outcome, assurance, errors, warnings, next, .. } = report;
     let view = json!({
-        "outcome": outcome, "assurance": assurance, "errors": errors, "warnings": warnings, "steps": next, "purpose": purpose,
-        "base": report.pages.iter().find_map(|it| it.verdict.base.as_ref()), "pages": sections,
+        "outcome": outcome, "assurance": assurance, "errors": errors, "warnings": warnings, "steps": next,
+        "purpose": change.map(|it| it.purpose), "base": compared.map(|it| &it.verdict.base),
+        "pages": Vec::from_iter(pages.iter().map(row)),
     });
-    crate::engine::output::html::render(&[RUN, EXHIBITS, FINDING], view)
+    let frame = html::render(&[RUN], view)?;
+    let (head, tail) = frame.split_once(SECTIONS_MARK).context("the report has no place for its pages")?;
+    out.write_all(head.as_bytes())?;
+    let (mut budget, mut first) = (pictures::RUN_BUDGET, 1);
+    for (page, prefix) in pages.iter().zip(1..) {
+        let findings = sorted(page);
+        let mut view = json!({ "page": row(page), "prefix": prefix });
+        view["exhibits"] = exhibits(&open(page)?, &findings, first, &mut budget);
+        out.write_all(html::render(&[SECTION, EXHIBITS, FINDING], view)?.as_bytes())?;
+        first += findings.len();
+    }
+    Ok(out.write_all(tail.as_bytes())?)
 }
 
 pub fn render(session: &Session, page: &PageReport) -> Result<Rendered> {
     let (verdict, findings, mut budget) = (&page.verdict, sorted(page), pictures::PAGE_BUDGET);
-    let html = crate::engine::output::html::render(
+    let html = html::render(
         &[PAGE, EXHIBITS, FINDING],
         json!({
             "page": page,

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use self::next::next;
 use super::PageConfig;
 use super::review::{Verdict, name_of};
-use crate::base::{Repo, write_atomically};
+use crate::base::{Repo, fill_atomically};
 use crate::engine::delegation::{self, OpenSeat};
 use crate::engine::{Assurance, Command, Outcome, Step, step};
 use crate::reviewers::Planned;
@@ -141,7 +141,7 @@ impl Report {
     }
 
     pub fn write_html(&mut self, repo: &Repo, config: &PageConfig, file: &Path) -> Result<()> {
-        write_atomically(file, html::render_run(repo, config, self)?.as_bytes())?;
+        fill_atomically(file, |out| html::write_run(repo, config, self, out))?;
         self.report = Some(from_here(file));
         Ok(())
     }
