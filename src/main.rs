@@ -13,6 +13,10 @@ mod mcp;
 mod page;
 mod reviewers;
 
+/// glibc's allocator keeps each thread's freed screenshots, so a run's memory would grow with its pages.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     cli::run()
 }
