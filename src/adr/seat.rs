@@ -12,6 +12,7 @@ pub const REVISER: &str = "reviser";
 const MAX_NAME_BYTES: usize = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "String"))]
 pub enum Seat {
     Architect,
     Critic,

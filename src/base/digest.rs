@@ -8,6 +8,7 @@ use sha2::{Digest as _, Sha256};
 /// A SHA-256 digest in lower-case hexadecimal.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Digest(String);
 
 impl Digest {

@@ -20,10 +20,11 @@ const SCHEMA: &str = "assize-trust-store/v1";
 
 /// Something that a repository may have done only once the user approves.
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Setting {
     /// Such as `page.browser`.
     pub name: String,
-    /// Worded to follow the name, as in "runs ./chrome".
+    /// What it does, worded to follow the name, as in "runs ./chrome".
     pub effect: String,
     #[serde(skip)]
     digest: Digest,

@@ -13,6 +13,7 @@ use crate::engine::{Policy, Reviewer, Waiver};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum State {
     Confirmed,
     /// No second reviewer has ruled on it in this diff of its file.

@@ -24,7 +24,7 @@ mod waiver;
 pub use claims::State;
 pub use event::SEATS;
 pub use session::Session;
-pub use waiver::waive;
+pub use waiver::{Waived, waive};
 
 use crate::engine::{Command, Options};
 

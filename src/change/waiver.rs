@@ -1,6 +1,7 @@
 //! A waiver of some violations, or of the whole of a change as it is.
 
 use anyhow::{Context as _, Result, ensure};
+use serde::Serialize;
 use serde_json::json;
 
 use super::Session;
@@ -15,8 +16,17 @@ pub const WAIVERS: Waivers = Waivers {
 };
 pub const FILE_PREFIX: &str = "waiver-";
 
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Waived {
+    /// The ids of those that were waived. Empty if the whole change was.
+    findings: Vec<String>,
+    /// The waiver's file.
+    waiver: String,
+}
+
 /// With no `findings`, each file's diff may pass unreviewed.
-pub fn waive(session: &Session, findings: &[String], by: &str, why: &str) -> Result<Message> {
+pub fn waive(session: &Session, findings: &[String], by: &str, why: &str) -> Result<Message<Waived>> {
     let Session { repo, config, change, .. } = session;
     let claims = session.verdict().claims;
     let named = |id: &String| {
@@ -50,5 +60,5 @@ pub fn waive(session: &Session, findings: &[String], by: &str, why: &str) -> Res
     let signed = WAIVERS.sign(&Waiver::new(by, why, &change.masker)?, subjects, &config.policy)?;
     write_atomically(&repo.root().join(&file), signed.as_bytes())?;
     let text = one_line(&format!("Waived {what}. Commit {file} with it.")) + "\n";
-    Ok(Message::new("assize-waive/v1", json!({ "findings": findings, "waiver": file }), text))
+    Ok(Message::new("assize-waive/v1", Waived { findings: findings.to_vec(), waiver: file }, text))
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
 
 use super::config::Config;
 use super::review::Request;
@@ -16,7 +16,7 @@ use crate::adr::{AdrConfig, Collection, gate, rules};
 use crate::base::tree::Scope;
 use crate::base::{Repo, one_line};
 use crate::engine::gate::Judgement;
-use crate::engine::output::Message;
+use crate::engine::output::{Message, WithNext};
 use crate::engine::{Command, Lock, Progress, Seating, delegation, hold, step};
 use crate::reviewers::Panel;
 
@@ -92,14 +92,33 @@ fn cleared(subject: &Subject) -> Option<Judgement> {
     judgements.into_iter().find(|it| it.path == subject.path && it.passes())
 }
 
-pub fn new(repo: Repo, title: &str, like: Option<&str>, supersedes: Option<&str>) -> Result<Message> {
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Adr {
+    path: String,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Superseded {
+    path: String,
+    /// Its successor.
+    by: String,
+}
+
+pub fn new(
+    repo: Repo,
+    title: &str,
+    like: Option<&str>,
+    supersedes: Option<&str>,
+) -> Result<Message<WithNext<Adr>>> {
     let config = Config::load_adrs(&repo)?;
     let path_of = |target| find(Repo::around(repo.root())?, target).map(|(subject, _)| subject.path);
     let (like, supersedes) = (like.map(path_of).transpose()?, supersedes.map(path_of).transpose()?);
     let path =
         crate::adr::new::write(&repo, &config.discovery, title, like.as_deref(), supersedes.as_deref())?;
     let written =
-        Message::new("assize-new/v1", json!({ "path": path }), format!("Wrote {}.\n", one_line(&path)));
+        Message::new("assize-new/v1", Adr { path: path.clone() }, format!("Wrote {}.\n", one_line(&path)));
     Ok(written.then(step!(
         "Fill it in, then run ",
         Command::new("review").arg(&path).with("--quick"),
@@ -108,37 +127,34 @@ pub fn new(repo: Repo, title: &str, like: Option<&str>, supersedes: Option<&str>
 }
 
 /// Stores the author's answer to a finding.
-pub fn reply(repo: Repo, target: &str, finding: &str, text: &str) -> Result<Message> {
+pub fn reply(repo: Repo, target: &str, finding: &str, text: &str) -> Result<Message<WithNext<Adr>>> {
     let (subject, config) = find(repo, target)?;
     let (path, lock) = (subject.path.clone(), Seating::Nobody.lock(subject.repo.root(), &subject.path));
     let mut session = Session::open(subject, config, lock)?;
     session.reply(finding, text)?;
     let is_over = session.debate().standing() == Standing::ConcludedWithoutConsensus;
     let again = Command::new("review").arg(&path).with(if is_over { "--restart" } else { "" });
-    let stored = Message::new("assize-reply/v1", json!({ "path": path }), "The reply is stored.\n".into());
+    let stored = Message::new("assize-reply/v1", Adr { path: path.clone() }, "The reply is stored.\n".into());
     Ok(stored.then(step!("Answer any other findings, then run ", again, ".")))
 }
 
-pub fn undo(repo: Repo, target: &str) -> Result<Message> {
+pub fn undo(repo: Repo, target: &str) -> Result<Message<Adr>> {
     let (subject, _) = find(repo, target)?;
     review::undo(&subject)?;
-    Ok(Message::new(
-        "assize-undo/v1",
-        json!({ "path": subject.path }),
-        format!("Restored {}.\n", one_line(&subject.path)),
-    ))
+    let text = format!("Restored {}.\n", one_line(&subject.path));
+    Ok(Message::new("assize-undo/v1", Adr { path: subject.path }, text))
 }
 
-pub fn waive(repo: Repo, target: &str, by: &str, why: &str) -> Result<Message> {
+pub fn waive(repo: Repo, target: &str, by: &str, why: &str) -> Result<Message<gate::Waived>> {
     let config = Config::load_adrs(&repo)?;
     gate::waive(repo, &config, target, by, why)
 }
 
-pub fn supersede(repo: Repo, target: &str, by: &str) -> Result<Message> {
+pub fn supersede(repo: Repo, target: &str, by: &str) -> Result<Message<Superseded>> {
     let ((new, _), (old, _)) = (find(Repo::around(repo.root())?, by)?, find(repo, target)?);
     gate::supersede(&old, &new)?;
     let text = one_line(&format!("Marked {} superseded by {}.", old.path, new.path)) + "\n";
-    Ok(Message::new("assize-supersede/v1", json!({ "path": old.path, "by": new.path }), text))
+    Ok(Message::new("assize-supersede/v1", Superseded { path: old.path, by: new.path }, text))
 }
 
 pub fn list(repo: &Repo, paths: &[PathBuf]) -> Result<Listing> {

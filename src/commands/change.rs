@@ -49,7 +49,13 @@ impl Which {
         )
     }
 
-    pub fn waive(&self, repo: Repo, findings: &[String], by: &str, why: &str) -> Result<Message> {
+    pub fn waive(
+        &self,
+        repo: Repo,
+        findings: &[String],
+        by: &str,
+        why: &str,
+    ) -> Result<Message<crate::change::Waived>> {
         change::waive(&self.open(repo)?, findings, by, why)
     }
 }

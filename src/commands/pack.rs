@@ -3,18 +3,54 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use serde_json::json;
+use serde::Serialize;
 
 use super::capture::{Capture, Visit};
 use super::config::Config;
 use crate::base::{Repo, one_line};
-use crate::engine::output::Message;
+use crate::engine::output::{Message, WithNext};
 use crate::engine::{Assurance, Command, Options, Progress, step};
 use crate::page::Target;
+use crate::page::harnery::manifest::Expanded;
 use crate::page::pack::{self, Bounds, Pack, Summary};
 use crate::page::review::declared::{Added, Attestation, Disposed, Disposition};
 use crate::page::review::{self, JudgeRequest, Judged, Session};
 use crate::page::views::PageReport;
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Expansion {
+    expanded: Option<Expanded>,
+    /// Why the tile could not be captured again.
+    error: Option<String>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Packs {
+    /// These have no `schema` of their own.
+    packs: Vec<Summary>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct ReviewAdded {
+    review: Attestation,
+    /// Always `attested`.
+    assurance: Assurance,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct FindingAdded {
+    finding: Added,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Dispositions {
+    dispositions: Vec<Disposition>,
+}
 
 pub fn create(
     repo: &Repo,
@@ -22,20 +58,21 @@ pub fn create(
     capture: &Capture,
     bounds: Bounds,
     notice: &(dyn Fn(&str) + Sync),
-) -> Result<Message> {
+) -> Result<Message<Summary>> {
     let config = Config::load_pages(repo)?;
     let pack =
         capture.create(repo, &config, &Target::parse(target)?, capture.out.as_deref(), bounds, notice)?;
     let summary = Summary::of(repo, &config, &pack);
-    Ok(describe(&summary).incomplete_if(!summary.not_captured.is_empty()))
+    let is_incomplete = !summary.not_captured.is_empty();
+    Ok(describe(summary).incomplete_if(is_incomplete))
 }
 
-pub fn show(repo: &Repo, folder: &Path) -> Result<Message> {
-    Ok(describe(&Summary::read(repo, &Config::load_pages(repo)?, folder)?))
+pub fn show(repo: &Repo, folder: &Path) -> Result<Message<Summary>> {
+    Ok(describe(Summary::read(repo, &Config::load_pages(repo)?, folder)?))
 }
 
-fn describe(pack: &Summary) -> Message {
-    let mut text = row(pack);
+fn describe(pack: Summary) -> Message<Summary> {
+    let mut text = row(&pack);
     let sections = [
         ("Failed checks", &pack.failed_checks),
         ("Not captured", &pack.not_captured),
@@ -45,7 +82,7 @@ fn describe(pack: &Summary) -> Message {
         text += &format!("{heading}:\n");
         text.extend(lines.iter().map(|line| format!("  {}\n", one_line(line))));
     }
-    Message::new("assize-pack/v1", json!(pack), text)
+    Message::new("assize-pack/v1", pack, text)
 }
 
 // The comments on fields are their flags' help.
@@ -74,7 +111,10 @@ pub struct Expand {
     pub visit: Visit,
 }
 
-pub fn expand(repo: &Repo, Expand { dir, tile, context, dpr, url, visit }: &Expand) -> Result<Message> {
+pub fn expand(
+    repo: &Repo,
+    Expand { dir, tile, context, dpr, url, visit }: &Expand,
+) -> Result<Message<Expansion>> {
     let config = Config::load(repo)?;
     let target = Target::again(&Pack::open(dir)?.manifest.target, url.as_deref())?;
     let request = pack::Expansion {
@@ -88,7 +128,7 @@ pub fn expand(repo: &Repo, Expand { dir, tile, context, dpr, url, visit }: &Expa
         login: &visit.login(&target)?,
     };
     let result = pack::expand(dir, &request)?;
-    let fields = json!({ "expanded": result.as_ref().ok(), "error": result.as_ref().err() });
+    let fields = Expansion { expanded: result.clone().ok(), error: result.clone().err() };
     let line = match &result {
         Ok(expanded) => dir.join(&expanded.file).display().to_string(),
         Err(reason) => format!("The tile could not be captured again: {reason}"),
@@ -97,15 +137,20 @@ pub fn expand(repo: &Repo, Expand { dir, tile, context, dpr, url, visit }: &Expa
         .incomplete_if(result.is_err()))
 }
 
-pub fn list(repo: &Repo, root: Option<&Path>) -> Result<Message> {
-    Ok(listing(&pack::list(repo, &Config::load_pages(repo)?, &root_of(repo, root)?), "No packs.\n", ""))
+pub fn list(repo: &Repo, root: Option<&Path>) -> Result<Message<Packs>> {
+    Ok(listing(pack::list(repo, &Config::load_pages(repo)?, &root_of(repo, root)?), "No packs.\n", ""))
 }
 
-pub fn clean(repo: &Repo, root: Option<&Path>, include_unmanaged: bool, delete: bool) -> Result<Message> {
+pub fn clean(
+    repo: &Repo,
+    root: Option<&Path>,
+    include_unmanaged: bool,
+    delete: bool,
+) -> Result<Message<Packs>> {
     let packs =
         pack::clean(repo, &Config::load_pages(repo)?, &root_of(repo, root)?, include_unmanaged, delete)?;
     Ok(listing(
-        &packs,
+        packs,
         "No expired packs to delete.\n",
         if delete { "" } else { "Add --yes to delete these.\n" },
     ))
@@ -117,10 +162,10 @@ fn root_of(repo: &Repo, root: Option<&Path>) -> Result<PathBuf> {
     Ok(root.to_owned())
 }
 
-fn listing(packs: &[Summary], if_none: &str, hint: &str) -> Message {
+fn listing(packs: Vec<Summary>, if_none: &str, hint: &str) -> Message<Packs> {
     let text =
         if packs.is_empty() { if_none.to_owned() } else { packs.iter().map(row).collect::<String>() + hint };
-    Message::new("assize-packs/v1", json!({ "packs": packs }), text)
+    Message::new("assize-packs/v1", Packs { packs }, text)
 }
 
 fn row(pack: &Summary) -> String {
@@ -162,7 +207,11 @@ pub fn judge(
     )
 }
 
-pub fn add_review(repo: &Repo, folder: &Path, attestation: Attestation) -> Result<Message> {
+pub fn add_review(
+    repo: &Repo,
+    folder: &Path,
+    attestation: Attestation,
+) -> Result<Message<WithNext<ReviewAdded>>> {
     let (attestation, verdict) = review::add_review(repo, &Config::load_pages(repo)?, folder, attestation)?;
     let run = |name| Command::on(review::KIND, name).arg(&folder.to_string_lossy());
     let next = match verdict.min_assurance {
@@ -176,17 +225,19 @@ pub fn add_review(repo: &Repo, folder: &Path, attestation: Attestation) -> Resul
             "."
         ),
     };
-    let fields = json!({ "review": attestation, "assurance": "attested" });
+    let fields = ReviewAdded { review: attestation, assurance: Assurance::Attested };
     Ok(Message::new("assize-pack-review/v1", fields, "The record is stored as attested.\n".into()).then(next))
 }
 
-pub fn add_finding(repo: &Repo, folder: &Path, finding: Added, reviewer: Option<&str>) -> Result<Message> {
+pub fn add_finding(
+    repo: &Repo,
+    folder: &Path,
+    finding: Added,
+    reviewer: Option<&str>,
+) -> Result<Message<FindingAdded>> {
     let (finding, _) = review::add_finding(repo, &Config::load_pages(repo)?, folder, finding, reviewer)?;
-    Ok(Message::new(
-        "assize-pack-finding/v1",
-        json!({ "finding": finding }),
-        format!("Stored {}.\n", finding.id),
-    ))
+    let text = format!("Stored {}.\n", finding.id);
+    Ok(Message::new("assize-pack-finding/v1", FindingAdded { finding }, text))
 }
 
 pub fn dispose(
@@ -195,7 +246,7 @@ pub fn dispose(
     targets: &[String],
     all_high_in: Option<&str>,
     disposition: &Disposition,
-) -> Result<Message> {
+) -> Result<Message<Dispositions>> {
     let (recorded, verdict) =
         review::dispose(repo, &Config::load_pages(repo)?, folder, targets, all_high_in, disposition)?;
     let is_confirmed = disposition.disposition == Disposed::Confirmed;
@@ -204,5 +255,5 @@ pub fn dispose(
     if !is_confirmed && verdict.min_assurance >= Assurance::Delegated {
         text += "The tile's reviewer will see the note, and has the last word.\n";
     }
-    Ok(Message::new("assize-pack-dispositions/v1", json!({ "dispositions": recorded }), text))
+    Ok(Message::new("assize-pack-dispositions/v1", Dispositions { dispositions: recorded }, text))
 }

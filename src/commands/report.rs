@@ -5,15 +5,26 @@ use std::io::Read as _;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use serde_json::json;
+use serde::Serialize;
 
 use crate::base::{Repo, one_line, write_atomically};
 use crate::engine::local::{LOCAL_FOLDER, prepare_local_folder};
 use crate::engine::output::Message;
 use crate::engine::output::html::{self, Rendered};
+use crate::engine::{Assurance, Outcome};
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Written {
+    /// That of the review which the report shows.
+    outcome: Outcome,
+    assurance: Assurance,
+    /// The HTML file.
+    file: String,
+}
 
 /// Without `out`, into the local folder, which git ignores and reviewers are not shown.
-pub fn write(repo: &Repo, rendered: Rendered, out: Option<&Path>) -> Result<Message> {
+pub fn write(repo: &Repo, rendered: Rendered, out: Option<&Path>) -> Result<Message<Written>> {
     let Rendered { subject, outcome, assurance, html } = rendered;
     let name = format!("{}.html", subject.file_stem().unwrap_or_default().to_string_lossy());
     let file = match out {
@@ -28,13 +39,9 @@ pub fn write(repo: &Repo, rendered: Rendered, out: Option<&Path>) -> Result<Mess
         file.display()
     );
     write_atomically(&std::path::absolute(&file)?, html.as_bytes())?;
-    let file = file.to_string_lossy();
+    let file = file.to_string_lossy().into_owned();
     let text = format!("{outcome}, {}\nWrote {}\n", assurance.in_words(), one_line(&file));
-    Ok(Message::new(
-        "assize-report/v1",
-        json!({ "outcome": outcome, "assurance": assurance, "file": file }),
-        text,
-    ))
+    Ok(Message::new("assize-report/v1", Written { outcome, assurance, file }, text))
 }
 
 /// A slip in `--out` must not cost the user a file.

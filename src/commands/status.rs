@@ -21,6 +21,7 @@ const HISTORY: &str = "history";
 const EXEMPT: &str = "exempt";
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Report {
     schema: &'static str,
     records: Vec<Row>,
@@ -28,13 +29,17 @@ pub struct Report {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "StatusRecord"))]
 struct Row {
     /// `adr`, `change`, `site` or `page`.
     subject: &'static str,
     path: String,
+    /// One of the [gate's states](#gatestate), `exempt` (its change needs no review) or `history` (no change touches
+    /// it).
     state: String,
     reason: String,
     who: Who,
+    /// The command to run.
     next: Option<Command>,
     usage: Usage,
 }
@@ -42,10 +47,15 @@ struct Row {
 /// Who must act, the most pressing first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 enum Who {
+    /// Mend or answer what stands.
     Author,
+    /// Run the command in `next`.
     Coordinator,
+    /// Answer the assignments that are out.
     Reviewers,
+    /// Nothing is left to do.
     Nobody,
 }
 

@@ -9,15 +9,19 @@ use crate::base::{Repo, Trust, one_line};
 use crate::engine::Output;
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Listing {
     schema: &'static str,
     settings: Vec<Listed>,
+    /// What to do now.
     next: Vec<String>,
     #[serde(skip)]
     is_revoked: bool,
 }
 
+/// A setting that takes effect only once you approve it.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "TrustSetting"))]
 struct Listed {
     #[serde(flatten)]
     setting: Setting,

@@ -87,11 +87,13 @@ impl Reviewer {
     }
 }
 
-/// What an answer, or a failed attempt at one, cost.
+/// What was spent on reviewers.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Usage {
     /// Model responses, not counting those that only called tools.
     pub calls: u64,
+    /// Responses that only called tools.
     pub tool_turns: u64,
     /// All prompt tokens, the cached ones included.
     pub input_tokens: u64,

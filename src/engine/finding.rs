@@ -70,11 +70,14 @@ pub enum Location<'a> {
     },
 }
 
-/// Where a span lies: lines and columns count from 1, columns in characters, and the end is exclusive.
+/// Where a span lies.
 #[derive(Debug, Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Region {
+    /// In characters, from 1. This and the next two are absent if the finding is about something missing.
     pub column: usize,
     pub end_line: usize,
+    /// Exclusive.
     pub end_column: usize,
 }
 

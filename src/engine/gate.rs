@@ -8,6 +8,7 @@ use crate::base::tree::{Scope, merge_base};
 use crate::base::{CONFIG_FILE, Repo, Tree};
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Verdict {
     pub schema: &'static str,
     pub outcome: Outcome,
@@ -19,11 +20,12 @@ pub struct Verdict {
     pub passed_over: Vec<Exemption>,
     /// Whether policy lists the keys that count. If not, a signature catches only a careless edit.
     pub keys_pinned: bool,
-    /// Where it looked, if it found no folder of ADRs.
+    /// Where it looked for ADRs. Empty if it found a folder of them.
     pub searched: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "GateRecord"))]
 pub struct Judgement {
     /// `adr`, `site` or `change`.
     pub subject: &'static str,
@@ -32,10 +34,10 @@ pub struct Judgement {
     pub reason: String,
     /// The command that would clear it.
     pub next: Option<Command>,
-    /// For a stale record, what has changed since the review or the waiver.
+    /// For a stale text, what has changed since the review or the waiver.
     pub diff: Option<String>,
     pub assurance: Option<Assurance>,
-    /// Who signed the evidence.
+    /// The public key of whoever signed the evidence.
     pub key: Option<PublicKey>,
     /// The review cannot go on until a person has acted.
     pub needs_author: bool,
@@ -63,17 +65,27 @@ pub struct Blocker {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "GateState"))]
 pub enum State {
+    /// A review passed this text, and meets policy.
     Reviewed,
+    /// A waiver covers it.
     Waived,
+    /// No review of it counts.
     Unreviewed,
+    /// It has changed since its review or waiver.
     Stale,
+    /// Answers are missing, or agreed edits are not in the file.
     InProgress,
+    /// Its review failed, or something else stands in the way.
     Blocked,
+    /// The evidence is damaged or barred by policy, or the ADR cannot be read.
     Invalid,
 }
 
+/// A changed file that needs no review.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Exemption {
     pub path: String,
     pub reason: String,

@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::base::{one_line, shell_word};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "String"))]
 pub enum Command {
     Assize {
         /// Such as `seat take`.
@@ -65,6 +66,7 @@ impl fmt::Display for Command {
 
 /// A sentence or two. It can also be an error.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "String", description = "What to do now."))]
 pub struct Step(pub Vec<Piece>);
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -10,11 +10,13 @@ const PAGE_BYTES: usize = 9000;
 const PAGE_LINES: usize = 220;
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Part {
+    /// Which page of the reviewer's instructions this is.
     pub page: usize,
     pub pages: usize,
     pub text: String,
-    /// The key to the next page, if there is one.
+    /// The key for `--page`, if there is another page.
     pub next_page: Option<String>,
 }
 

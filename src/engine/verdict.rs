@@ -8,8 +8,11 @@ use serde::{Deserialize, Serialize};
 /// How a review or a check ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Outcome {
+    /// Nothing stands in the way.
     Pass,
+    /// A defect or an objection stands.
     Fail,
     /// Evidence is missing. Never a pass.
     Incomplete,

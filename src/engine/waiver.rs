@@ -10,11 +10,14 @@ use crate::base::Masker;
 
 const MAX_NOTE_BYTES: usize = 4096;
 
-/// This is a stored format.
+/// A signed decision to let something pass.
+// This is a stored format.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Waiver {
     pub by: String,
     pub why: String,
+    #[cfg_attr(test, schemars(with = "String"))]
     pub at: Timestamp,
     /// For a file: whether it lets the subject be deleted, and so does not let it be committed.
     #[serde(default, skip_serializing_if = "Option::is_none")]

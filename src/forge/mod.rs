@@ -88,12 +88,13 @@ impl<T> From<Result<Vec<T>, String>> for Search<T> {
 
 /// Where a search was sent.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Destination {
     pub api: String,
     /// `owner/name`.
     pub repository: String,
     pub with_token: bool,
-    /// The forge's name, unless it is GitHub.
+    /// The forge's name, if it is GitLab.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub forge: Option<String>,
 }

@@ -38,8 +38,9 @@ pub(super) enum Backend {
     Program(Program),
 }
 
-/// The first request that an assignment would lead to.
+/// The first request that a reviewer would be sent.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "PlannedCall"))]
 pub struct Planned {
     pub seat: String,
     pub activity: String,

@@ -67,15 +67,18 @@ pub struct Claim {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum State {
     Open,
     Resolved,
     Deferred,
     Rejected,
+    /// It is about unchanged text, and has no new evidence.
     NotAdmitted,
 }
 
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Remark {
     pub by: Speaker,
     pub text: String,
@@ -83,6 +86,7 @@ pub struct Remark {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Speaker {
     Author,
     Reviser,

@@ -21,4 +21,4 @@ mod waiver;
 pub use run::run;
 pub use settled::settled;
 pub use supersede::{supersede, supersede_predecessors};
-pub use waiver::{WAIVERS, waive};
+pub use waiver::{WAIVERS, Waived, waive};

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result};
 use jiff::Timestamp;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::adr::review::{Artifacts, Subject, log};
 use crate::adr::{AdrConfig, Collection, Document, conversion};
@@ -21,8 +21,18 @@ pub const WAIVERS: Waivers = Waivers {
 /// A text, and its file's bytes, which may be in an encoding that no `Source` has.
 type Version = (Source, Vec<u8>);
 
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Waived {
+    path: String,
+    /// Whether it is the ADR's deletion that was waived.
+    deletion: bool,
+    /// The waiver's file.
+    waiver: String,
+}
+
 /// Waives the ADR's present text, or its deletion if the file is gone.
-pub fn waive(repo: Repo, config: &AdrConfig, target: &str, by: &str, why: &str) -> Result<Message> {
+pub fn waive(repo: Repo, config: &AdrConfig, target: &str, by: &str, why: &str) -> Result<Message<Waived>> {
     let committed = AdrConfig::committed(&repo).context("cannot use the configuration at HEAD")?;
     let root = repo.root().to_owned();
     let deleted = deleted_versions(&repo, target);
@@ -60,7 +70,7 @@ pub fn waive(repo: Repo, config: &AdrConfig, target: &str, by: &str, why: &str) 
     present.iter().try_for_each(|subject| log::write_events(subject, false))?;
     let (what, file) = (if deletion { "the deletion of" } else { "this text of" }, artifacts.waiver());
     let text = one_line(&format!("Waived {what} {path}. Commit {file} with it.")) + "\n";
-    Ok(Message::new("assize-waive/v1", json!({ "path": path, "deletion": deletion, "waiver": file }), text))
+    Ok(Message::new("assize-waive/v1", Waived { path, deletion, waiver: file }, text))
 }
 
 /// The path and last versions of a file that git has had and the working tree has not.

@@ -22,12 +22,14 @@ pub struct Research {
     pub closed_issues: Search<Item>,
 }
 
-/// What a review asks of the forge, for the user to see.
+/// The search for related issues and pull requests, on GitHub or GitLab.
 #[derive(Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ForgeSearch {
     pub keywords: Vec<String>,
+    /// Null if nothing is sent.
     pub sent_to: Option<Destination>,
-    /// Why nothing was sent, or why a search failed.
+    /// Why nothing is sent, or why a search failed.
     pub unavailable: Option<String>,
 }
 

@@ -14,19 +14,23 @@ use crate::reviewers::{Panel, Planned};
 const CALLS_BEFORE_VOTES: usize = 4;
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Preview {
     pub schema: &'static str,
     pub path: String,
     /// The calls that are certain, not counting tool turns and repairs.
     pub calls: usize,
     pub input_tokens: u64,
+    /// The further calls that each revision of the text may take.
     pub calls_per_revision: usize,
     pub max_rounds: usize,
     pub requests: Vec<Request>,
     pub github: ForgeSearch,
 }
 
+/// A planned call, with its prompt.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "AdrRequest"))]
 pub struct Request {
     #[serde(flatten)]
     pub planned: Planned,

@@ -31,25 +31,36 @@ pub struct Report {
 }
 
 #[derive(Serialize)]
-struct Json<'a> {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Json<'a> {
     schema: &'static str,
     outcome: Outcome,
+    /// The number of ADRs.
     checked: usize,
+    /// How many of them were checked only for what needs action.
     settled: usize,
     findings: Vec<JsonFinding<'a>>,
+    /// The folders in which it looked for ADRs.
     searched: &'a [String],
 }
 
+/// What a rule found.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "RuleFinding"))]
 struct JsonFinding<'a> {
     rule: &'a str,
+    /// The reviewer role that owns the rule.
     seat: Seat,
     priority: Priority,
+    /// From the repository's root.
     path: &'a str,
+    /// 1 if the finding is about something missing.
     line: usize,
     #[serde(flatten)]
     region: Option<Region>,
+    /// What is wrong.
     message: &'a str,
+    /// What to do.
     fix: &'a str,
 }
 

@@ -9,14 +9,17 @@ use crate::base::escape;
 use crate::engine::{Outcome, Output};
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Listing {
     schema: &'static str,
     records: Vec<Row>,
     unreadable: Vec<Unread>,
+    /// The folders in which it looked for ADRs.
     searched: Vec<String>,
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "ListedAdr"))]
 struct Row {
     path: String,
     number: Option<u64>,
@@ -24,10 +27,12 @@ struct Row {
     label: Option<String>,
     title: Option<String>,
     status: Option<Status>,
+    /// As `YYYY-MM-DD`.
     date: Option<String>,
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Unread {
     path: String,
     message: String,

@@ -13,11 +13,14 @@ use crate::engine::{Outcome, Output};
 const DECISION_BYTES: usize = 320;
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Governing {
     schema: &'static str,
+    /// Those that were asked about.
     files: Vec<String>,
-    /// How many ADRs bind at all.
+    /// How many ADRs are in force in all.
     in_force: usize,
+    /// Those that govern the files.
     pub records: Vec<Row>,
     #[serde(skip)]
     has_adrs: bool,
@@ -26,14 +29,18 @@ pub struct Governing {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "GoverningAdr"))]
 pub struct Row {
     pub path: String,
     number: Option<u64>,
+    /// Such as `ADR-7`.
     pub name: String,
     pub title: String,
     status: Option<Status>,
     date: Option<String>,
+    /// The start of what it decides.
     pub decision: String,
+    /// Why it was selected.
     why: Vec<String>,
     /// Chosen for its words alone.
     #[serde(skip)]

@@ -13,10 +13,11 @@ use crate::engine::{Assignment, Assignments as _, Assurance, Output, Reviewer, U
 use crate::reviewers::{Panel, Planned, estimate_tokens};
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Preview {
     schema: &'static str,
     decisions: Vec<Held>,
-    /// If the screener adds no ADR and no violation is reported.
+    /// How many, if the screener adds no ADR and no violation is reported.
     calls: usize,
     input_tokens: u64,
     requests: Vec<Request>,
@@ -25,11 +26,12 @@ pub struct Preview {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "ChangeRequest"))]
 struct Request {
     seat: String,
     activity: String,
     input_tokens: u64,
-    /// Null if no model is named.
+    /// Where it would be sent. Null if no model is named.
     sent: Option<Planned>,
     prompt: String,
 }

@@ -24,6 +24,7 @@ use crate::engine::{
 const MOST_LISTED: usize = 20;
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Report {
     schema: &'static str,
     pub outcome: Outcome,
@@ -35,49 +36,58 @@ pub struct Report {
     /// Why a seat gave no answer, an ADR was not read or a record does not count.
     pub problems: Vec<String>,
     pub usage: Usage,
-    /// Null until someone has answered.
+    /// The path of the signed record. Null until someone has answered.
     record: Option<String>,
     pub assignments: Vec<OpenSeat>,
     next: Vec<Step>,
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "ChangedFile"))]
 struct File {
     path: String,
+    /// `new`, `changed`, `deleted` or `moved from PATH`.
     event: String,
     /// Why reviewers got its name alone, if they did.
     unshown: Option<&'static str>,
     waiver: Option<Waiver>,
 }
 
+/// An ADR in force, and how the change stands against it.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Decision"))]
 pub(super) struct Held {
     path: String,
+    /// Such as `ADR-7`.
     name: String,
     title: String,
     /// Why code selected it. Empty if it did not.
     pub why: Vec<String>,
     standing: Standing,
+    /// The reviewer's note on it.
     note: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 enum Standing {
     Violates,
     Unjudged,
     Waived,
     Complies,
     DoesNotApply,
-    /// By a screener, from its summary.
+    /// A screener found from the ADR's summary that it has no bearing.
     SetAside,
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Violation"))]
 pub struct Breach {
     pub id: String,
     pub state: State,
     priority: Priority,
+    /// The ADR's path.
     pub adr: String,
     /// The ADR's name.
     rule: String,
@@ -92,7 +102,9 @@ pub struct Breach {
     /// Whether further lines of the file break the same rule.
     has_more: bool,
     raised_by: Option<String>,
+    /// The second reviewer.
     ruled_by: Option<String>,
+    /// That reviewer's reason.
     ruling: Option<String>,
     waiver: Option<Waiver>,
     /// The file, and where the line is in it.

@@ -26,7 +26,7 @@ fn the_page_of_commands_is_current() {
     assert_current("docs/commands.md", &page);
 }
 
-fn leaves(command: &Command) -> Vec<&Command> {
+pub fn leaves(command: &Command) -> Vec<&Command> {
     if command.has_subcommands() {
         command.get_subcommands().filter(|it| !it.is_hide_set()).flat_map(leaves).collect()
     } else {

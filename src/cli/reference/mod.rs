@@ -2,6 +2,7 @@
 
 mod commands;
 mod configuration;
+mod json;
 
 use std::fmt::Write as _;
 

@@ -65,6 +65,7 @@ pub struct Draft {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Twin {
     Flawed,
     Sound,

@@ -16,4 +16,6 @@ mod trial;
 
 pub use results::{last_score, panel_name};
 pub use run::Measurement;
+#[cfg(test)]
+pub use score::Scores;
 pub use terminal::{prompts, standing};

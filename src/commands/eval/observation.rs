@@ -10,6 +10,7 @@ use crate::engine::{Priority, Reviewer, Usage};
 /// Who reviews. The rules run in every arm, as they do in every review.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Arm {
     /// The built-in rules alone
     Rules,
@@ -20,8 +21,9 @@ pub enum Arm {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Observation {
-    /// `None` while an answer is missing.
+    /// Null while an answer is missing.
     pub verdict: Option<Verdict>,
     pub findings: Vec<Found>,
     /// Weak points and questions that reviewers did not make findings of. They are not marked.
@@ -37,6 +39,7 @@ pub struct Observation {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Verdict {
     Accepted,
     /// Accepted, but not as first written.
@@ -47,6 +50,7 @@ pub enum Verdict {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "EvalFinding"))]
 pub struct Found {
     /// Shared by the findings that the review took to be the same.
     pub id: String,
@@ -66,6 +70,7 @@ pub struct Found {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum State {
     Standing,
     /// Standing, but a tie-breaker would have heard it next.
@@ -101,13 +106,14 @@ impl Found {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Cost {
     /// Requests for an answer, repairs included.
     pub calls: u64,
-    /// `None` if none were reported, as with outside reviewers.
+    /// Null if none were reported, as with outside reviewers.
     pub input_tokens: Option<u64>,
     pub output_tokens: Option<u64>,
-    /// For which at least one seat was at work.
+    /// The time for which at least one reviewer was at work.
     pub seconds: f64,
 }
 

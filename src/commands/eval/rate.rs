@@ -6,9 +6,10 @@ use serde::Serialize;
 const Z: f64 = 1.959_964;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Rate {
     pub count: u32,
-    /// How many have all their answers.
+    /// How many reviews have all their answers.
     pub of: u32,
     /// How many do not. They are in neither figure above.
     pub incomplete: u32,

@@ -13,19 +13,22 @@ use crate::engine::Outcome;
 use crate::engine::delegation::OpenSeat;
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Scores {
     pub schema: &'static str,
     /// Whether the measurement is complete. No score fails it.
     pub outcome: Outcome,
-    /// Null if only the rules ran.
+    /// Who was measured. Null if only the rules ran.
     pub reviewers: Option<String>,
     pub arms: Vec<ArmScore>,
     pub drafts: Vec<Marked>,
     pub assignments: Vec<OpenSeat>,
+    /// What to do now.
     pub next: Vec<&'static str>,
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ArmScore {
     pub subject: Kind,
     pub arm: Arm,
@@ -43,8 +46,9 @@ pub struct ArmScore {
     pub cost: Cost,
 }
 
-/// What one arm made of one draft, and how that compares with the answers.
+/// What one arm made of one draft, and how that compares with its known flaws.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Draft"))]
 pub struct Marked {
     pub case: String,
     pub subject: Kind,
@@ -56,8 +60,10 @@ pub struct Marked {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Flaw"))]
 pub struct MarkedFlaw {
     pub summary: String,
+    /// Whether the rules alone miss it.
     pub needs_judgement: bool,
     pub mark: Mark,
     /// The places in `findings` of all that match, the one that earned the mark first.
@@ -66,6 +72,7 @@ pub struct MarkedFlaw {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Mark {
     Caught,
     /// Found, but not held to stand in the way of a pass.

@@ -14,6 +14,7 @@ use crate::engine::tickets::Tickets;
 pub const IMAGES_FOLDER: &str = ".assize/views";
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Image {
     pub name: String,
     pub path: PathBuf,

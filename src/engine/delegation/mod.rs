@@ -24,22 +24,30 @@ const TICKETS_SUFFIX: &str = ".desk.jsonl";
 
 /// The assignments that await a reviewer, or its answer.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct SeatList {
     pub schema: &'static str,
     pub assignments: Vec<OpenSeat>,
     pub next: Vec<Step>,
 }
 
+/// A request to one reviewer that is still open.
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Assignment"))]
 pub struct OpenSeat {
+    /// What `seat take` and `seat submit` call it.
     pub ticket: String,
+    /// What is under review.
     pub path: String,
+    /// The reviewer's role.
     pub seat: String,
+    /// What the reviewer is to do.
     pub activity: String,
     /// Null until someone takes it.
     pub taken_by: Option<String>,
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub expires: Option<Timestamp>,
-    /// The reviewer is the first of these that is available. Empty if there is no such order.
+    /// Use the first of these that is available. Empty if there is no such order.
     pub models: Vec<String>,
     /// All that a fresh reviewer needs to be told.
     pub prompt: String,
@@ -49,6 +57,7 @@ pub struct OpenSeat {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Briefing {
     pub schema: &'static str,
     pub ticket: String,
@@ -59,16 +68,19 @@ pub struct Briefing {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Submitted {
     pub schema: &'static str,
     pub ticket: String,
     pub result: Handling,
+    /// What is wrong with the answer.
     pub problems: Vec<String>,
     pub next: [Step; 1],
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Handling {
     Stored,
     /// It is on the record, and must be mended.

@@ -59,13 +59,13 @@ pub trait Output: Serialize {
     }
 }
 
-/// A result that is only ever printed, and so needs no type of its own.
+/// A result that is only ever printed: its fields as JSON, or its text.
 #[derive(Serialize)]
-pub struct Message {
+pub struct Message<T> {
     schema: &'static str,
     #[serde(flatten)]
-    fields: Value,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    fields: T,
+    #[serde(skip)]
     next: Vec<Step>,
     #[serde(skip)]
     text: String,
@@ -73,13 +73,22 @@ pub struct Message {
     outcome: Outcome,
 }
 
-impl Message {
-    pub fn new(schema: &'static str, fields: Value, text: String) -> Self {
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct WithNext<T> {
+    #[serde(flatten)]
+    fields: T,
+    next: [Step; 1],
+}
+
+impl<T> Message<T> {
+    pub fn new(schema: &'static str, fields: T, text: String) -> Self {
         Self { schema, fields, next: Vec::new(), text, outcome: Outcome::Pass }
     }
 
-    pub fn then(self, next: Step) -> Self {
-        Self { next: vec![next], ..self }
+    pub fn then(self, next: Step) -> Message<WithNext<T>> {
+        let Self { schema, fields, text, outcome, .. } = self;
+        Message { schema, fields: WithNext { fields, next: [next.clone()] }, next: vec![next], text, outcome }
     }
 
     pub fn incomplete_if(self, is_incomplete: bool) -> Self {
@@ -87,7 +96,7 @@ impl Message {
     }
 }
 
-impl Output for Message {
+impl<T: Serialize> Output for Message<T> {
     fn text(&self) -> String {
         self.text.clone() + &Step::lines(&self.next)
     }

@@ -15,24 +15,28 @@ use crate::commands::config::Config;
 use crate::engine::{Outcome, PublicKey};
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Diagnosis {
     schema: &'static str,
     pub outcome: Outcome,
-    /// The public half of this user's signing key.
+    /// Your public key.
     pub key: Option<PublicKey>,
     pub checks: Vec<Check>,
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "DoctorCheck"))]
 pub struct Check {
     pub name: String,
     pub state: State,
     pub detail: String,
+    /// What to do about it.
     pub next: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum State {
     Ok,
     /// Optional and not set up, or beyond what can be seen from here.

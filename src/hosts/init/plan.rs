@@ -10,13 +10,15 @@ use crate::base::{Repo, Source, secrets, write_atomically};
 use crate::engine::{Outcome, PublicKey};
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Plan {
     schema: &'static str,
     pub outcome: Outcome,
     pub dry_run: bool,
     pub files: Vec<FileChange>,
-    /// The public half of this user's signing key.
+    /// Your public key.
     pub key: Option<PublicKey>,
+    /// What to do now.
     pub next: Vec<String>,
     #[serde(skip)]
     root: PathBuf,
@@ -25,6 +27,7 @@ pub struct Plan {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct FileChange {
     pub path: String,
     pub action: Action,
@@ -35,14 +38,15 @@ pub struct FileChange {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Action {
     Create,
     Update,
     Move,
     Remove,
-    /// It is as it should be, or it is the user's now.
+    /// It is as it should be, or you have made it your own.
     Keep,
-    /// It was asked for, and a person has to do it.
+    /// It is left for you to do.
     Skip,
 }
 

@@ -16,6 +16,7 @@ pub const SKIPPED: &str = "skipped";
 pub const PROVIDER_ERROR: &str = "provider-error";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "JudgedContext"))]
 pub struct Row {
     pub context_id: String,
     #[serde(default)]
@@ -26,6 +27,7 @@ pub struct Row {
     pub tiles_reviewed: usize,
     #[serde(default)]
     pub tiles_reused: usize,
+    /// `pass`, `fail` or `incomplete`.
     pub outcome: String,
     pub findings: Vec<Remark>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -33,8 +35,9 @@ pub struct Row {
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "JudgeFinding"))]
 pub struct Remark {
-    /// The tile's `index`, which [`record`] fills in.
+    /// The tile's `index` in the pack's manifest.
     #[serde(default)]
     pub tile: usize,
     pub tile_id: String,

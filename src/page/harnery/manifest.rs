@@ -145,11 +145,14 @@ impl Tile {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "ExpandedTile"))]
 pub struct Expanded {
     pub tile: String,
+    /// Image pixels to a CSS pixel.
     pub dpr: serde_json::Number,
     pub width: usize,
     pub height: usize,
+    /// From the pack's folder.
     pub file: String,
     pub sha256: Digest,
     pub bytes: u64,

@@ -15,21 +15,26 @@ use crate::engine::{Assurance, Lock};
 use crate::page::PageConfig;
 use crate::page::review::{Session, Source, Verdict};
 
+/// A pack is the folder that holds a page's tiles and their review.
 #[derive(Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Summary {
     pub dir: String,
     pub target: String,
     pub created_at: String,
     pub age_minutes: Option<i64>,
     pub size_bytes: Option<u64>,
+    /// How many. A context is one window size, colour scheme and state of the page.
     pub contexts: usize,
     pub tiles: usize,
+    /// The judge's outcome, or `skipped`.
     pub machine_outcome: Option<String>,
-    /// Computed afresh under the present policy, as a stored verdict may be stale.
+    /// The review's outcome, or `skipped`, computed afresh under the present policy.
     pub reviewed_outcome: Option<String>,
     pub min_assurance: Assurance,
     pub usage: crate::engine::Usage,
     pub expires_at: Option<String>,
+    /// False if it was made with `--out`.
     pub managed: bool,
     pub expired: bool,
     /// Whether `clean` has left only a stub.

@@ -28,6 +28,7 @@ pub struct Declared {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Attestation {
     /// Who opened the tiles
     #[arg(long, value_name = "NAME")]
@@ -38,9 +39,11 @@ pub struct Attestation {
     pub model: Option<String>,
     /// A primary tile, as CONTEXT/T001. Repeatable
     #[arg(long = "assigned", value_name = "TILE", value_delimiter = ',')]
+    #[cfg_attr(test, schemars(description = "Each as `CONTEXT/T001`"))]
     pub assigned_tiles: Vec<String>,
     /// An assigned tile that the reviewer opened. Repeatable
     #[arg(long = "completed", value_name = "TILE", value_delimiter = ',')]
+    #[cfg_attr(test, schemars(description = "Those that the reviewer opened"))]
     pub completed_tiles: Vec<String>,
     /// Whether the reviewer finished
     #[arg(long, default_value = "complete")]
@@ -49,6 +52,7 @@ pub struct Attestation {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Status {
     Complete,
     Incomplete,
@@ -56,9 +60,11 @@ pub enum Status {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "AddedFinding"))]
 pub struct Added {
     /// A name for the finding [default: the next of F001, F002, …]
     #[arg(long, default_value = "", hide_default_value = true)]
+    #[cfg_attr(test, schemars(description = "Such as `F001`"))]
     pub id: String,
     /// How much it harms a visitor
     #[arg(long)]
@@ -71,6 +77,7 @@ pub struct Added {
     pub context_id: String,
     /// A tile that shows it, such as T003. Repeatable
     #[arg(long = "tile", value_name = "ID", required = true, value_delimiter = ',')]
+    #[cfg_attr(test, schemars(description = "The tiles that show it"))]
     pub evidence: Vec<String>,
     /// What is wrong
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -114,8 +121,9 @@ pub enum Category {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Disposition {
-    /// `CONTEXT/TILE#N`.
+    /// The finding, as `CONTEXT/TILE#N`.
     pub target: String,
     pub disposition: Disposed,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -128,6 +136,7 @@ pub struct Disposition {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Disposed {
     Confirmed,
     Artifact,

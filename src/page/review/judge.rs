@@ -29,12 +29,13 @@ use crate::reviewers::{Panel, ReviewerConfig};
 const SEAT: &str = "judge";
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Judged {
     pub schema: &'static str,
     pub outcome: Outcome,
-    /// In Harnery's words, which have `skipped` for no model.
+    /// The same, or `skipped` if there was no model.
     pub machine_outcome: &'static str,
-    /// The manifest's rows for the contexts that were judged.
+    /// Those that were judged.
     pub contexts: Vec<critique::Row>,
     pub usage: Usage,
     #[serde(skip)]

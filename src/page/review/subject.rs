@@ -62,6 +62,7 @@ pub struct Tile {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Source {
     Check,
     /// What a check could not decide.

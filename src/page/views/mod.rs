@@ -10,17 +10,19 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
-use serde_json::{Value, json};
 
 use self::next::next;
 use super::PageConfig;
-use super::review::{Verdict, name_of};
+use super::review::{Listed, Verdict, name_of};
 use crate::base::{Repo, write_atomically};
 use crate::engine::delegation::{self, OpenSeat};
 use crate::engine::{Assurance, Command, Outcome, Step, step};
 use crate::reviewers::Planned;
 
+/// The verdict on one page. The MCP tool `review_page` adds `assignments`, and while it is still capturing gives only
+/// `schema`, `outcome` and `next`.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct PageReport {
     #[serde(flatten)]
     pub verdict: Verdict,
@@ -33,12 +35,13 @@ pub struct PageReport {
 
 /// One run of `assize review`.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Report {
     schema: &'static str,
     pub outcome: Outcome,
     pub assurance: Assurance,
-    /// Those that stand, each with its `pack`.
-    findings: Vec<Value>,
+    /// Those that stand, on any page.
+    findings: Vec<StandingFinding>,
     pub pages: Vec<PageReport>,
     /// Why each page that has no verdict has none.
     errors: Vec<String>,
@@ -54,8 +57,19 @@ pub struct Report {
     again: Option<Command>,
 }
 
+/// A finding, with the page that it is on.
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct StandingFinding {
+    #[serde(flatten)]
+    finding: Listed,
+    /// The folder of its page's pack.
+    pack: String,
+}
+
 /// What `--dry-run` would send to whom.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Preview {
     schema: &'static str,
     calls: usize,
@@ -116,9 +130,7 @@ impl Report {
 
     pub fn add(&mut self, page: PageReport, assignments: Vec<OpenSeat>) {
         for finding in page.verdict.findings.iter().filter(|finding| finding.stands()) {
-            let mut finding = json!(finding);
-            finding["pack"] = json!(page.pack);
-            self.findings.push(finding);
+            self.findings.push(StandingFinding { finding: finding.clone(), pack: page.pack.clone() });
         }
         self.assignments.extend(assignments);
         self.pages.push(page);

@@ -21,6 +21,7 @@ use crate::engine::{Assurance, Outcome, Priority, Step, Usage};
 pub use terminal::summarise;
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Report {
     pub schema: &'static str,
     pub outcome: Outcome,
@@ -29,35 +30,43 @@ pub struct Report {
     pub debate: Standing,
     pub path: String,
     pub title: String,
-    /// The status that the file gives.
+    /// The status that the ADR's file gives.
     pub adr_status: Option<Status>,
+    /// Whether it amends a settled text.
     pub amendment: bool,
-    /// One reviewer judges the amendment in place of a debate.
+    /// Whether one reviewer judges the amendment in place of a debate.
     pub editorial: bool,
-    /// Null unless the ADR passes on something other than this debate, such as a waiver.
+    /// The gate's result, if the ADR passes on something other than this debate, such as a waiver.
     pub cleared: Option<Cleared>,
+    /// Those held so far.
     pub rounds: usize,
     pub max_rounds: usize,
-    /// Null for a seat that has not judged the current text.
+    /// Each seat's vote. Null for one that has not judged this text.
     pub positions: BTreeMap<Seat, Option<Position>>,
-    /// How each seat answered its list, over all rounds.
+    /// For each seat, how many items of its checklist got each mark, over all rounds.
     pub checked: BTreeMap<Seat, BTreeMap<Verdict, usize>>,
     pub findings: Vec<FindingReport>,
+    /// How the ADR should be divided, if reviewers say so.
     pub split: Option<Split>,
     /// Open pull requests that the analyst advises waiting for.
     pub wait_for: Vec<String>,
+    /// Who should take the work next, as the advisor recommends.
     pub route: Route,
     pub github: ForgeSearch,
+    /// The seats that gave no answer.
     pub failures: Vec<Failure>,
     /// For the whole debate, over all runs.
     pub usage: Usage,
+    /// Whether this run edited the file.
     pub edited: bool,
     /// The ADRs that this run marked superseded.
     pub superseded: Vec<String>,
+    /// The path of the debate's log.
     pub debate_log: String,
+    /// The path of the signed record.
     pub record: String,
+    /// The path of the edits that are proposed and not applied.
     pub patch: Option<String>,
-    /// What `--delegate` posted.
     pub assignments: Vec<OpenSeat>,
     pub next: Vec<Step>,
     /// The text under debate.
@@ -74,6 +83,7 @@ pub struct Report {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Cleared {
     pub state: gate::State,
     pub reason: String,
@@ -81,6 +91,7 @@ pub struct Cleared {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum ReviewStatus {
     InProgress,
     Accepted,
@@ -89,22 +100,29 @@ pub enum ReviewStatus {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "AdrFinding"))]
 pub struct FindingReport {
     pub id: String,
     pub priority: Priority,
     pub state: State,
     /// Null unless a rule raised it.
     pub rule: Option<String>,
+    /// Those that raised it.
     pub seats: Vec<Seat>,
     pub path: String,
     /// In the text under debate. Null for an omission, or a passage that is gone.
     pub line: Option<usize>,
     pub message: String,
+    /// The ADR's words.
     pub quote: String,
     pub detail: String,
+    /// The evidence in the repository.
     pub citations: Vec<Citation>,
+    /// What code could not confirm in its quote or citations.
     pub unverified: Option<String>,
+    /// What the author is asked about it.
     pub question: Option<String>,
+    /// Why it was closed.
     pub resolution: Option<String>,
     pub remarks: Vec<Remark>,
     #[serde(skip)]
@@ -112,18 +130,21 @@ pub struct FindingReport {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Split {
     pub parts: Vec<SplitPart>,
     pub rationale: String,
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct SplitPart {
     pub name: String,
     pub title: String,
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Failure {
     pub seat: &'static str,
     pub reason: String,

@@ -15,6 +15,7 @@ use crate::page::review::subject::{Point, Source, Subject, Tile};
 
 /// A tile, and the strongest review of it.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "TileReview"))]
 pub struct Covered {
     pub tile: String,
     pub reviewer: String,

@@ -32,17 +32,21 @@ impl<'a> Evidence<'a> {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Verdict {
     pub schema: &'static str,
     pub outcome: Outcome,
     /// The weakest evidence for any covered tile.
     pub assurance: Assurance,
+    /// The least assurance that counts.
     pub min_assurance: Assurance,
+    /// The page.
     pub target: String,
     /// Its path, if it is a page of a site.
     pub page: Option<String>,
     /// What it was compared with. Only the tiles that differ from that are primary.
     pub base: Option<String>,
+    /// All of its tiles, primary or not.
     pub tiles_total: usize,
     #[serde(flatten)]
     pub counts: Counts,
@@ -51,11 +55,17 @@ pub struct Verdict {
     pub findings: Vec<Listed>,
     /// Why the evidence is not enough.
     pub missing: Vec<String>,
+    /// What else to know.
     pub warnings: Vec<String>,
+    /// The models that may review, in their order of preference.
     pub models: TileModels,
+    /// Whether policy chose those.
     pub models_replaced_by_policy: bool,
+    /// Those that come before a model that reviewed.
     pub passed_over: Vec<PassedOver>,
+    /// One for each tile that is covered.
     pub reviews: Vec<Covered>,
+    /// How many viewing codes came back right. A reviewer reads one from each tile, to show that it was opened.
     pub codes_read: usize,
     pub codes_misread: usize,
     pub usage: Usage,
@@ -73,16 +83,23 @@ pub struct Verdict {
 
 /// The fields of `harnery-page-review-verdict/v2`. The checks' hits count among the machine's high findings.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Counts {
+    /// The judge's outcome, or `skipped`. The fields from here to `reviewed_at` are those of Harnery's verdict.
     pub machine_outcome: String,
+    /// The review's outcome, or `skipped`.
     pub reviewed_outcome: String,
+    /// High and critical findings of the checks and the judge. The next three count them by state.
     pub high_total: usize,
     pub high_confirmed: usize,
     pub high_dismissed: usize,
     pub high_open: usize,
+    /// High and critical findings of reviewers that stand.
     pub reviewer_high: usize,
     pub dispositions_applied: usize,
+    /// Those that name no finding.
     pub unmatched_dispositions: Vec<String>,
+    /// A primary tile is one that must be reviewed.
     pub primary_tiles_total: usize,
     pub primary_tiles_reviewed: usize,
     pub uncovered_primary_tiles: Vec<String>,
@@ -90,6 +107,7 @@ pub struct Counts {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct PassedOver {
     pub model: String,
     /// Null if none was given.

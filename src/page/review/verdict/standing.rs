@@ -21,11 +21,12 @@ const CARRIED: &str = "it was found on the same pixels before";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum State {
     /// Nobody has ruled on it.
     Open,
     Confirmed,
-    /// A first-pass finding that is no defect.
+    /// A finding of a check or the judge that is no defect.
     Dismissed,
     /// A reviewer's finding that a second reviewer holds to be no defect.
     Overturned,
@@ -34,7 +35,10 @@ pub enum State {
     Known,
 }
 
-#[derive(Debug, Serialize)]
+/// Its `severity`, `category` and `observation` have the names that Harnery uses, and so differ from an ADR's
+/// `priority` and `message`.
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "PageFinding"))]
 pub struct Listed {
     /// What `disposition` and `waive` call it. A failed gate of Harnery's has none.
     pub id: Option<String>,
