@@ -88,12 +88,22 @@ def compare(assize: str, url: str, folder: Path, runs: int) -> str:
     )
 
 
+def peak_of_a_run(assize: str, urls: Sequence[str], folder: Path) -> float:
+    """One review of all those pages by the checks alone, with its report."""
+    flags = ["--context", "desktop", "--min-assurance", "checks", "--exit-zero"]
+    peak = measure([assize, "review", *flags, "--out", f"run-{len(urls)}", *urls], folder).megabytes
+    if len(list(folder.glob(f"run-{len(urls)}/*/manifest.json"))) != len(urls):
+        sys.exit("a page was not captured")
+    return peak
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("assize", help="a release build")
     parser.add_argument("--site", type=Path, default=Path("/usr/share/doc/python3/html"), help="the folder to serve")
     parser.add_argument("--pages", nargs="*", default=PAGES)
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--memory", action="store_true", help="measure a run over 10 and over 100 pages instead")
     args = parser.parse_args()
     if not (assize := shutil.which(args.assize)):
         sys.exit(f"no program at {args.assize}: build it first")
@@ -102,13 +112,20 @@ def main() -> None:
 
     handler = functools.partial(QuietHandler, directory=str(args.site))
     with tempfile.TemporaryDirectory() as scratch, Server(("127.0.0.1", 0), handler) as server:
-        subprocess.run(["npm", "install", "--silent", "--prefix", scratch, PLAYWRIGHT], check=True)
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        print("| Page | Tiles | Assize | Playwright | Ratio | Assize's memory | Load average |")
-        print("|---|---|---|---|---|---|---|")
-        for page in args.pages:
-            url = f"http://127.0.0.1:{server.server_port}/{page}"
-            print(f"| {page} | {compare(str(Path(assize).resolve()), url, Path(scratch), args.runs)} |", flush=True)
+        assize, address = str(Path(assize).resolve()), f"http://127.0.0.1:{server.server_port}"
+        if args.memory:
+            files = [*args.site.glob("library/*.html"), *args.site.glob("c-api/*.html")]
+            shortest = sorted(files, key=lambda file: file.stat().st_size)[:100]
+            urls = [f"{address}/{file.relative_to(args.site)}" for file in shortest]
+            for some in (urls[9::10], urls):
+                print(f"{len(some)} pages: {peak_of_a_run(assize, some, Path(scratch)):.0f} MB", flush=True)
+        else:
+            subprocess.run(["npm", "install", "--silent", "--prefix", scratch, PLAYWRIGHT], check=True)
+            print("| Page | Tiles | Assize | Playwright | Ratio | Assize's memory | Load average |")
+            print("|---|---|---|---|---|---|---|")
+            for page in args.pages:
+                print(f"| {page} | {compare(assize, f'{address}/{page}', Path(scratch), args.runs)} |", flush=True)
         server.shutdown()
 
 
