@@ -19,7 +19,8 @@ use super::{Document, name};
 use crate::base::source::MAX_BYTES;
 use crate::base::{Digest, Source, Unreadable, appendix, secrets};
 
-/// Files that include each other twice over would otherwise multiply without end.
+/// Limit: Includes in one ADR. The rest is not read, with a finding, as is included text beyond the size of an ADR's
+/// file.
 const MAX_INCLUDES: usize = 200;
 
 /// Why an include gives no text. These words are part of an ADR's digest, so they never change.

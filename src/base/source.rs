@@ -10,7 +10,7 @@ use anyhow::{Context as _, Result, ensure};
 
 use super::{Digest, appendix, encoding};
 
-/// The largest file that is read. Real ADRs reach about 100 KB.
+/// Limit: An ADR's file. A larger one is unreadable, and the others are still read. Real ADRs reach about 100 KB.
 pub const MAX_BYTES: u64 = 2 * 1024 * 1024;
 
 /// Why a file cannot be read as an ADR. The message follows the file's name.

@@ -11,14 +11,15 @@ use super::verdict::{Coverage, Verdict};
 use crate::base::Digest;
 use crate::engine::Policy;
 
+/// Limit: The part of an ADR's decision that the screener reads. It may misjudge an ADR whose subject comes later.
 pub const SUMMARY_BYTES: usize = 500;
 /// With its title and its scope.
 const ENTRY_BYTES: usize = SUMMARY_BYTES + 200;
-/// So that the answer fits too.
+/// Limit: ADRs in one assignment. More are split, so that the answer fits too.
 const MOST_AUDITED_AT_ONCE: usize = 50;
-/// When no more than this is left to screen, reading it all costs less than another call.
+/// Limit: Unselected ADRs that are read in full without screening, in bytes. With more, a screener picks.
 const NOT_WORTH_SCREENING: usize = 24_000;
-/// Dozens of ADRs may cite one central file. Past these sizes, a screener is the cheaper judge of what to read.
+/// Limit: ADRs that code selects, beyond those with a declared scope. The screener judges the rest.
 const SELECTED_BYTES: usize = 180_000;
 const HINTED_BYTES: usize = 60_000;
 const LEAST_DIFF_BYTES: usize = 2000;

@@ -11,8 +11,9 @@ use crate::base::patterns::Patterns;
 use crate::base::text::clip;
 use crate::base::{file_name, folder_of};
 
-/// Of those that only cite a folder, a name or a symbol.
+/// Limit: ADRs selected because they cite a file's folder, name or symbol. The best are kept.
 const MOST_BY_HINTS: usize = 8;
+/// Limit: ADRs selected because their words are like the code's. The best are kept.
 const MOST_BY_WORDS: usize = 3;
 /// About three telling words in common.
 const LEAST_LIKENESS: f64 = 1.5;

@@ -21,8 +21,9 @@ use crate::engine::{
 };
 use crate::reviewers::RepoTools;
 
-/// About a million tokens for each batch of ADRs.
+/// Limit: A diff. A larger one is refused. This is about a million tokens for each batch of ADRs.
 const MAX_DIFF_BYTES: usize = 4_000_000;
+/// Limit: Files in a diff. One with more is refused.
 const MAX_FILES: usize = 5000;
 
 pub struct Session {
@@ -135,7 +136,7 @@ impl Assignments for Session {
         let assignment = |(id, task): (String, &Task)| {
             let activity = match task.seat {
                 Seat::Screener => format!("screening of {}", counted(task.decisions.len(), "ADR")),
-                Seat::Auditor => format!("audit by {}", counted(task.decisions.len(), "ADR")),
+                Seat::Auditor => format!("audit against {}", counted(task.decisions.len(), "ADR")),
                 Seat::Refuter => format!("ruling on {}", counted(task.violations.len(), "violation")),
             };
             Ok(Assignment {

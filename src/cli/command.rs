@@ -17,9 +17,10 @@ use crate::hosts::{self, Host, doctor, init};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
-    /// Have an ADR debated, a change to the code held against the ADRs, or a page or a site reviewed
+    /// Review an ADR, a change to the code, a page or a site
     Review(Box<review::Request>),
     /// Write the next ADR, in this repository's naming and shape
+    #[command(after_long_help = include_str!("help/new.md"))]
     New {
         /// The decision, as its heading will give it
         title: String,
@@ -31,12 +32,13 @@ pub enum Command {
         like: Option<String>,
     },
     /// Say where each review stands, who must act, and what it has cost
+    #[command(after_long_help = include_str!("help/status.md"))]
     Status {
         /// Count what has changed since the branch left REF as open, and not only what is uncommitted
         #[arg(long, value_name = "REF")]
         base: Option<String>,
     },
-    /// Answer a finding, for the next round
+    /// Answer a reviewer's finding on an ADR, for the next round
     Reply {
         /// The ADR, by path or by number
         adr: String,
@@ -46,12 +48,13 @@ pub enum Command {
         #[arg(allow_hyphen_values = true)]
         text: String,
     },
-    /// Restore an ADR's text from before the reviser's edits
+    /// Take back the edits that a review made to an ADR
     Undo {
         /// The ADR, by path or by number
         adr: String,
     },
     /// Write a review as one HTML file that works offline
+    #[command(after_long_help = include_str!("help/report.md"))]
     Report {
         /// An ADR, by path or by number, or the folder of a pack or of a site's run
         #[arg(required_unless_present = "changes")]
@@ -63,14 +66,17 @@ pub enum Command {
         out: Option<PathBuf>,
     },
     /// Set this repository up for a coding agent, git or CI
+    #[command(after_long_help = include_str!("help/init.md"))]
     Init(init::Request),
     /// Say what is set up and what is missing, and whether the hooks will fire
+    #[command(after_long_help = include_str!("help/doctor.md"))]
     Doctor {
         /// The coding agents to check [default: those that are set up here]
         #[arg(long, value_delimiter = ',', value_parser = hosts::parser())]
         host: Vec<&'static Host>,
     },
     /// Approve the programs, addresses and key variables that this repository's configuration names
+    #[command(after_long_help = include_str!("help/trust.md"))]
     Trust {
         /// Take the configuration from this revision instead of the working tree
         #[arg(long, value_name = "REF")]
@@ -100,6 +106,7 @@ pub enum Command {
         files: Vec<PathBuf>,
     },
     /// Check ADRs against the rules, with no model
+    #[command(after_long_help = include_str!("help/check.md"))]
     Check {
         /// ADRs by path or by number, or folders of them [default: the whole repository]
         #[arg(value_name = "PATH")]
@@ -114,10 +121,11 @@ pub enum Command {
         #[arg(long = "rule", value_name = "NAME")]
         rules: Vec<String>,
     },
-    /// Capture pages as packs of tiles, and work on those packs
+    /// Take a page's review step by step. A pack is the folder that holds its images, called tiles
     #[command(subcommand)]
     ReviewPack(pack::Command),
     /// Stop any change to an ADR, the site or the code that lacks a review of that exact content
+    #[command(after_long_help = include_str!("help/gate.md"))]
     Gate {
         /// Judge what is staged, instead of the working tree
         #[arg(long, group = "scope")]
@@ -133,6 +141,7 @@ pub enum Command {
         comment: Option<Option<u64>>,
     },
     /// Let an ADR or a change to the code pass without review, or overrule a finding
+    #[command(after_long_help = include_str!("help/waive.md"))]
     Waive {
         /// The ADR, by path or by number. For a deletion, the path that it had. For a page, its pack's folder
         #[arg(required_unless_present = "changes")]
@@ -157,7 +166,7 @@ pub enum Command {
         #[arg(long, value_name = "ADR")]
         by: String,
     },
-    /// Hand out, take and answer the assignments of a delegated review
+    /// Hand out, take and answer a delegated review's assignments, one for each reviewer
     #[command(subcommand)]
     Seat(seat::Command),
     /// Answer a coding agent's hook, with its event on standard input
@@ -167,12 +176,14 @@ pub enum Command {
         host: &'static Host,
     },
     /// Serve delegated reviews, the rules and the gate to an MCP client, on standard input and output
+    #[command(after_long_help = include_str!("help/mcp.md"))]
     Mcp {
         /// A folder in the repository, for a client that starts its servers elsewhere
         #[arg(default_value = ".")]
         folder: PathBuf,
     },
     /// Print a shell's completion script, or the man page
+    #[command(after_long_help = include_str!("help/completions.md"))]
     Completions {
         /// The shell, or "man" for the man page
         shell: completions::Kind,

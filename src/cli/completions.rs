@@ -61,6 +61,7 @@ fn described(command: &Command) -> Result<String> {
     man.render_synopsis_section(&mut sections)?;
     man.render_description_section(&mut sections)?;
     man.render_options_section(&mut sections)?;
+    man.render_extra_section(&mut sections)?;
     let sections = String::from_utf8(sections)?;
     let lines = sections.lines().filter(|line| !line.contains(".ds Aq"));
     let body: Vec<_> = lines.map(|line| if line.starts_with(".SH") { ".PP" } else { line }).collect();

@@ -8,7 +8,7 @@ use super::output;
 use crate::engine::Outcome;
 use crate::hosts::{Host, hook};
 
-/// An event carries a whole file or a tool's output, and hosts keep those far smaller.
+/// Limit: A hook's event. The hook exits 1, and the host goes ahead.
 const MAX_INPUT_MIB: u64 = 64;
 
 /// The decision is in what it prints. Exit code 2 would block the host, so it never fails that way.

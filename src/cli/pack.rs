@@ -18,6 +18,7 @@ use crate::page::review::declared::{Added, Attestation, Disposed, Disposition};
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Capture a page as tiles and run the checks on it
+    #[command(after_long_help = include_str!("help/create.md"))]
     Create {
         /// A URL or an HTML file
         target: String,
@@ -38,6 +39,7 @@ pub enum Command {
     /// Capture one tile again from the live page, at a higher density
     Expand(pack::Expand),
     /// Have a model make a first pass over the tiles. It never counts as review
+    #[command(after_long_help = include_str!("help/judge.md"))]
     Judge {
         /// The pack's folder
         dir: PathBuf,
@@ -64,7 +66,8 @@ pub enum Command {
     /// Findings made outside an assignment
     #[command(subcommand)]
     Findings(Findings),
-    /// Confirm or dismiss a check's hit or a judge's finding
+    /// Confirm or dismiss a finding of a check or a judge
+    #[command(after_long_help = include_str!("help/disposition.md"))]
     Disposition {
         /// The pack's folder
         dir: PathBuf,
@@ -89,6 +92,7 @@ pub enum Command {
         by: Option<String>,
     },
     /// Compute the verdict, and write it into the pack
+    #[command(after_long_help = include_str!("help/verdict.md"))]
     Verdict {
         /// The pack's folder
         dir: PathBuf,
@@ -126,7 +130,7 @@ pub enum Command {
 
 #[derive(Debug, Subcommand)]
 pub enum Reviews {
-    /// Store that a reviewer completed some tiles. Without viewing codes this is only attested
+    /// Store someone's word that a reviewer opened some tiles. By default this does not pass a page
     Add {
         /// The pack's folder
         dir: PathBuf,

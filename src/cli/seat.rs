@@ -37,6 +37,7 @@ pub enum Command {
         page: Option<String>,
     },
     /// Hand in the answer to an assignment
+    #[command(after_long_help = include_str!("help/submit.md"))]
     Submit {
         /// As `assize seat list` or your prompt gives it
         ticket: String,

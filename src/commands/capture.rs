@@ -13,7 +13,7 @@ use crate::page::{Context, Login, PageConfig, Target};
 
 #[derive(Debug, Default, clap::Args)]
 pub struct Capture {
-    /// The pack's folder [default: a new one in .assize/packs]
+    /// The folder for the page's images and review [default: a new one in .assize/packs]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
 

@@ -22,7 +22,7 @@ pub struct Request {
     #[arg(long, conflicts_with = "targets")]
     pub pages: bool,
 
-    /// Hold the change to the code against the ADRs in force: what is uncommitted, or see --staged and --base
+    /// Review a change to the code against the accepted ADRs: what is uncommitted, or see --staged and --base
     #[arg(long, conflicts_with_all = ["targets", "pages"])]
     pub changes: bool,
 
@@ -30,15 +30,15 @@ pub struct Request {
     #[arg(long, requires = "changes", conflicts_with_all = ["base", "targets", "pages"])]
     pub staged: bool,
 
-    /// The model for every seat, such as anthropic/claude-sonnet-5. Repeat it to name fallbacks
+    /// The model for every reviewer, such as anthropic/claude-sonnet-5. Repeat it to name fallbacks
     #[arg(long = "model", value_name = "PROVIDER/NAME")]
     pub models: Vec<String>,
 
-    /// Post the assignments for outside reviewers, and return. See `assize seat`
+    /// Call no model: print a prompt for each reviewer, to give to a subagent or a person
     #[arg(long, conflicts_with_all = ["models", "dry_run"])]
     pub delegate: bool,
 
-    /// Your own name, which then cannot take a seat
+    /// Your own name, which no reviewer may then use
     #[arg(long, value_name = "NAME", requires = "delegate")]
     pub coordinator: Option<String>,
 
@@ -54,11 +54,11 @@ pub struct Request {
     #[arg(long, value_name = "LEVEL")]
     pub min_assurance: Option<Assurance>,
 
-    /// Seat one reviewer, who can fail the ADR and never pass it. Its findings carry into the debate
+    /// Ask one reviewer, who can fail the ADR and never pass it. Its findings carry into the debate
     #[arg(long, help_heading = "For an ADR")]
     pub quick: bool,
 
-    /// Leave the ADR alone, and write the reviser's edits to a patch
+    /// Leave the ADR alone, and write the proposed edits to a patch
     #[arg(long, help_heading = "For an ADR")]
     pub no_edit: bool,
 
@@ -70,7 +70,7 @@ pub struct Request {
     #[arg(long, value_name = "N", help_heading = "For an ADR")]
     pub max_rounds: Option<usize>,
 
-    /// Excuse a seat from the independent review. It still votes
+    /// Excuse a reviewer, such as security, from the first reading. It still votes
     #[arg(long, value_name = "SEAT=REASON", value_parser = excusal, help_heading = "For an ADR")]
     pub excuse: Vec<(Seat, String)>,
 
@@ -86,7 +86,7 @@ pub struct Request {
     #[arg(long, value_name = "I/N", value_parser = shard, help_heading = "For a page")]
     pub shard: Option<(usize, usize)>,
 
-    /// Record why a model that policy prefers is not available to you
+    /// Record why you cannot use a model that policy prefers for tiles
     #[arg(long, value_name = "MODEL=REASON", value_parser = passing_over, help_heading = "For a page")]
     pub pass_over: Vec<(String, String)>,
 

@@ -179,7 +179,7 @@ impl Output for Report {
             0 => String::new(),
             count => format!(", and {count} untouched that need no review"),
         };
-        let (all, usage) = (counted(others.len(), "subject"), self.usage);
+        let (all, usage) = (counted(others.len(), "review"), self.usage);
         text + &format!("{waiting} of {all} waiting for someone{history}. In all: {usage}.\n")
     }
 }

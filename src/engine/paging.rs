@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::base::Digest;
 
+/// Limit: One page of a delegated reviewer's brief. The brief goes on over further pages.
 const PAGE_BYTES: usize = 9000;
 const PAGE_LINES: usize = 220;
 

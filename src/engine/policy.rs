@@ -91,7 +91,8 @@ impl Policy {
     /// Why this reviewer's answer does not count, by its model or by its assurance.
     pub fn objection_to_answer(&self, reviewer: &Reviewer) -> Option<String> {
         let (has, needs) = (reviewer.assurance, self.min_assurance);
-        let too_weak = (has < needs).then(|| format!("its review is {has}, and policy asks for {needs}"));
+        let too_weak = (has < needs)
+            .then(|| format!("its review has the assurance `{has}`, and policy asks for `{needs}`"));
         too_weak.or_else(|| self.objection_to([reviewer]))
     }
 

@@ -14,7 +14,7 @@ use super::{
     Submission, Usage, step,
 };
 
-/// How long a reviewer may hold a ticket before it is offered again.
+/// Limit: The time for which a reviewer holds a ticket. It then expires.
 const LEASE: SignedDuration = SignedDuration::from_hours(1);
 const ANSWERED: &str = "has been answered";
 const MAX_NAME_CHARS: usize = 80;

@@ -73,8 +73,8 @@ impl Assurance {
         match self {
             Self::Checks => "judged by the built-in checks alone",
             Self::Attested => "on someone's word alone",
-            Self::Delegated => "through delegation",
-            Self::Direct => "witnessed by Assize",
+            Self::Delegated => "judged by delegated reviewers",
+            Self::Direct => "judged by reviewers that Assize called",
         }
     }
 }

@@ -8,6 +8,7 @@ use super::statement::{Signed, Subject, seal, unseal};
 use super::{Policy, Signer};
 use crate::base::Masker;
 
+/// Limit: A waiver's name, and its reason. A longer one is refused.
 const MAX_NOTE_BYTES: usize = 4096;
 
 /// A signed decision to let something pass.

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 use super::{ALL, Api, Environment, Target};
 
-/// In bytes. GitHub takes 65,536 characters and GitLab a million.
+/// Limit: The comment on a pull request, in bytes. Failures come first, and the rest is counted. GitHub takes 65,536
+/// characters.
 pub const LONGEST: usize = 60_000;
 /// The comment's first line, which neither forge shows.
 const MARK: &str = "<!-- assize -->";

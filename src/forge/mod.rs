@@ -122,7 +122,7 @@ pub struct Item {
     pub excerpt: String,
 }
 
-/// Of each kind.
+/// Limit: Open issues, closed issues and pull requests found, of each. The best matches are kept.
 const MOST_ITEMS: usize = 10;
 const MOST_LABELS: usize = 6;
 const NAME_BYTES: usize = 160;

@@ -18,7 +18,7 @@ use crate::base::{Repo, Trust};
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    /// Whether to send a record's keywords to the forge's search. By default, only if reviewers will read the results.
+    /// Whether to send an ADR's keywords to the forge's search. By default, only if reviewers will read the results.
     pub search: Option<bool>,
     /// The REST API's address. By default that of the CI job, or of the git remote's host.
     pub api_url: Option<String>,

@@ -2,7 +2,10 @@
 
 use serde_json::{Map, Value};
 
+/// Limit: An MCP tool's result. Long strings and lists are cut, the gravest findings are kept, and `omitted` counts the
+/// rest.
 const MAX_RESULT_BYTES: usize = 24_000;
+/// Limit: A string in such a result. It is cut.
 const MAX_STRING_BYTES: usize = 2000;
 /// Room for the `omitted` field.
 const SPARE_BYTES: usize = 200;

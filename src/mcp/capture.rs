@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context as _, Result};
 use serde_json::Value;
 
-/// Well inside the time that any host gives a tool.
+/// Limit: The time for which `review_page` waits for a capture. It then asks to be called again.
 const WAIT: Duration = Duration::from_secs(20);
 
 /// A result that nobody fetched for this long may be about a page that has changed since.

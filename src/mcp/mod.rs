@@ -2,7 +2,7 @@
 
 mod bounds;
 mod capture;
-mod tools;
+pub mod tools;
 mod wording;
 
 use std::sync::Arc;

@@ -9,7 +9,8 @@ use std::ops::Range;
 use super::geometry::Rect;
 use super::pixels::Pixels;
 
-/// Haiku 4.5, the strictest model, shrinks an image beyond this many pixels a side or this many patches.
+/// Limit: Pixels on a tile's side, and patches of 28 px in it, with its viewing code. The page is cut to fit, since
+/// Haiku 4.5 shrinks anything larger.
 pub const MODEL_LIMIT: i32 = 1568;
 const PATCH: i32 = 28;
 /// Left free below a tile, for the strip that shows its viewing code.

@@ -9,7 +9,7 @@ use tokio::sync::Semaphore;
 
 use crate::base::Digest;
 
-/// Past this, the delay costs more than the cache saves.
+/// Limit: The wait for Anthropic's first response, which fills its cache. The other reviewers then start anyway.
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
 
 #[derive(Default)]

@@ -18,8 +18,9 @@ use crate::engine::Usage;
 use crate::engine::progress::Event;
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
+/// Limit: The wait between tries, if the server names none. It starts at half a second and doubles up to this.
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
-/// A server that asks for a longer wait is treated as unavailable.
+/// Limit: A wait that a server asks for. With a longer one, the next fallback is tried.
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(120);
 
 /// What the clients of a run share.

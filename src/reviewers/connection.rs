@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::fault::{self, Fault};
 use super::provider::Provider;
 
-/// Several times the longest answer that any model gives, as an event stream.
+/// Limit: A server's response. The next fallback is tried.
 const MAX_RESPONSE_MIB: usize = 32;
 
 pub struct Connection {

@@ -15,6 +15,7 @@ use super::wire::{Response, Stop, ToolCall};
 use crate::engine::progress::Event;
 use crate::engine::{Brief, ToolSpec, Toolbox};
 
+/// Limit: Tool calls in one turn. The rest are not run.
 const MAX_CALLS_A_TURN: usize = 16;
 const TOO_MANY_CALLS: &str = "Not run: too many calls in one turn.";
 const NO_ROOM: &str = "The result is too long for the room that is left.";

@@ -5,9 +5,10 @@ use super::settings::Limits;
 use crate::base::Digest;
 use crate::engine::{Brief, ToolSpec};
 
-/// With less room than this for the answer, a prompt is refused.
+/// Limit: The least room for an answer, in tokens of 3.5 ASCII characters or 1 other. A prompt that leaves less is
+/// refused, never cut.
 const LEAST_ANSWER_TOKENS: u64 = 1024;
-/// Excerpts and tool results must leave this much room for the answer.
+/// Limit: The room that excerpts and tool results must leave, in tokens. They are left out, and the model is told.
 const AMPLE_ANSWER_TOKENS: u64 = 2048;
 /// What a chat template adds around the messages.
 const TEMPLATE_TOKENS: u64 = 32;

@@ -27,13 +27,13 @@ pub struct ReviewerConfig {
     pub trust: Trust,
 }
 
-/// Which models fill the seats.
+/// Which models are the reviewers.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Models {
-    /// For every seat that `seats` does not name.
+    /// For every reviewer that `seats` does not name. A list is tried in order.
     pub default: Option<Fallbacks>,
-    /// By the seat's name.
+    /// By the reviewer's role, such as `critic` or `auditor`.
     pub seats: BTreeMap<String, Fallbacks>,
 }
 

@@ -12,8 +12,9 @@ use crate::base::diff::changed_ranges;
 use crate::base::folder_of;
 use crate::base::text::{clip, summary};
 
-/// With more passages than this, neighbours share an item, so that none is left out.
+/// Limit: Items on the analyst's list. Beyond that, neighbouring passages share an item, so none is left out.
 const MOST_CLAIMS: usize = 48;
+/// Limit: Items on any other reviewer's list. The same.
 const MOST_ITEMS: usize = 24;
 const PASSAGE_BYTES: usize = 320;
 const ITEM_BYTES: usize = 900;

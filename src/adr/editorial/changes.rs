@@ -11,8 +11,9 @@ use crate::adr::rules::Prose;
 use crate::base::diff::tokens;
 use crate::base::text::summary;
 
-/// Words and marks, taken out or put in. More than this is a rewrite.
+/// Limit: Words and marks that an editorial amendment changes. With more, all six reviewers judge it.
 const MOST_TOKENS: usize = 120;
+/// Limit: Places that such an amendment changes. The same.
 const MOST_CHANGES: usize = 30;
 const CONTEXT_TOKENS: usize = 8;
 const PASSAGE_BYTES: usize = 1200;

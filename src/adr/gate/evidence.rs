@@ -170,7 +170,10 @@ impl<'a> Evidence<'a> {
                 judged(State::InProgress, "the agreed edits are not in the file", "")
             }
             (_, Standing::Consensus) => {
-                let reason = format!("its review is {}, and policy asks for {minimum}", debate.assurance());
+                let reason = format!(
+                    "its review has the assurance `{}`, and policy asks for `{minimum}`",
+                    debate.assurance()
+                );
                 judged(State::Unreviewed, &reason, "--restart")
             }
             _ if !debate.has_sat() && debate.failures.is_empty() && debate.referral.is_none() => {

@@ -216,7 +216,7 @@ impl<'a> Judge<'a> {
         let is_still_loose = (AdrConfig::on_disk(self.repo).ok().zip(rule))
             .is_some_and(|(on_disk, rule)| on_disk.rules.is_looser(&self.trusted.rules, rule, path));
         let reason = format!(
-            "its review did not hear a {} of the rule {}: {}{}",
+            "its reviewers were never shown a {} of the rule {}: {}{}",
             finding.priority,
             finding.rule,
             finding.message,

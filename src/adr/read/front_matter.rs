@@ -6,7 +6,7 @@ use super::labels::Label;
 use super::text::Piece;
 use super::words;
 
-/// More than this is not handed to a full parser to be validated.
+/// Limit: Front matter. More is a finding, and is not validated.
 const MAX_BYTES: usize = 64 * 1024;
 
 #[derive(Debug, Default)]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::text::{Piece, single_spaced};
 use crate::adr::document::{Field, Link};
 
-/// How deeply quotes, lists and inline markup may nest.
+/// Limit: Levels of nested quotes, lists and markup. The rest of the file is not read, with a finding.
 pub const MAX_DEPTH: usize = 100;
 
 #[derive(Debug, Default)]

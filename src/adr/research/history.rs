@@ -4,6 +4,7 @@ use crate::base::git_log::{Commit, SHALLOW, Scope, log};
 use crate::base::{Masker, Repo};
 use crate::forge::Search;
 
+/// Limit: Commits of the ADR's file that reviewers are told of. The newest are kept.
 const MOST_COMMITS: usize = 10;
 
 pub fn of_adr(repo: &Repo, path: &str, masker: &Masker) -> Search<Commit> {

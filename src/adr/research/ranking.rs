@@ -10,6 +10,7 @@ use crate::base::Masker;
 use crate::base::text::is_unspaced;
 
 const FEWEST_KEYWORDS: usize = 3;
+/// Limit: Keywords sent to a forge's search. The title's come first.
 const MOST_KEYWORDS: usize = 5;
 /// A word of the body becomes a fourth or fifth keyword only if it occurs this often.
 const RECURRING: usize = 4;

@@ -7,7 +7,9 @@ use crate::adr::{Document, Field, Meaning, Reference};
 use crate::base::text::summary;
 use crate::base::{Masker, paths};
 
+/// Limit: Related ADRs that cite the ADR or are cited by it. Reviewers are not told of the rest.
 const MOST_TIED: usize = 12;
+/// Limit: Further ADRs with similar words, ranked by BM25. The same.
 const MOST_SIMILAR: usize = 8;
 const TITLE_BYTES: usize = 160;
 const DECISION_BYTES: usize = 700;

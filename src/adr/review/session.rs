@@ -25,8 +25,9 @@ use crate::reviewers::RepoTools;
 
 /// What a posting calls this kind of review.
 pub const KIND: &str = "adr";
+/// Limit: An author's reply. A longer one is refused.
 const MAX_REPLY_BYTES: usize = 16 * 1024;
-/// About 70,000 tokens. The longest public ADRs are well under half of it.
+/// Limit: An ADR that is debated. A larger one is refused. This is about 70,000 tokens.
 pub(super) const MAX_ADR_BYTES: usize = 256 * 1024;
 
 pub struct Session {

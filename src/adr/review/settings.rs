@@ -23,7 +23,7 @@ pub struct Settings {
     /// Seats that skip the independent review, as `SEAT = "REASON"`. They vote once the text looks set to stand.
     #[schemars(with = "BTreeMap<String, String>")]
     pub excuse: BTreeMap<Seat, String>,
-    /// The team's own questions for a seat, each of which must be answered. A new name adds a seat, with a vote.
+    /// The team's own questions, as `ROLE = ["QUESTION"]`, each of which must be answered. A new role adds a reviewer with a vote, whom the gate then asks for.
     #[schemars(with = "BTreeMap<String, Vec<String>>")]
     pub seats: BTreeMap<Seat, Questions>,
 }

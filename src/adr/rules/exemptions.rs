@@ -38,7 +38,7 @@ struct Exemption {
 #[derive(Debug)]
 pub struct Exemptions(Vec<Exemption>);
 
-/// More in one ADR are not read, so that matching them stays linear.
+/// Limit: `assize-ignore` comments in one ADR. The rest are not read.
 const MOST: usize = 200;
 
 impl Exemptions {

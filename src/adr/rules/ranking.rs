@@ -9,7 +9,7 @@ use super::{Diagnostic, Settings};
 use crate::adr::{Document, Seat};
 use crate::engine::Priority;
 
-/// The most findings that one rule reports for one file.
+/// Limit: Findings of one rule in one file. The worst are kept.
 const MOST_PER_RULE: usize = 50;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -107,7 +107,7 @@ impl JsonSchema for Settings {
             .map(|rule| (rule.name, json!({ "description": rule.summary, "enum": level["enum"] })))
             .collect();
         properties["overrides"] = json!({
-            "description": "Levels for some paths only, given as in .gitignore. The last that matches wins.",
+            "description": "Levels for some paths only, as `[[rules.overrides]]` with `paths`, as in .gitignore, and rules. The last that matches wins. No level raises a finding on a settled ADR, or one that its rule always calls P2.",
             "type": "array",
             "items": {
                 "type": "object", "required": ["paths"], "propertyNames": { "enum": names },

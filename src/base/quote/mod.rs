@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use tokens::{GAP, Reading};
 
-/// The most bytes that one "..." may stand for.
+/// Limit: The text that "..." in a quote stands for, in bytes. With more, the quote is not confirmed.
 const LONGEST_GAP: usize = 600;
 const MOST_PIECES: usize = 12;
 

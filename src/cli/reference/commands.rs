@@ -18,7 +18,9 @@ fn the_page_of_commands_is_current() {
     });
     let mut page = format!(
         "{GENERATED}\n\n# Commands\n\n{}. `--exit-zero` turns 2 and 4 into 0.\n\
-        `--json` is short for `--format json`, which prints [one document](json.md).\n{}",
+        `--json` is short for `--format json`, which prints [one document](json.md).\n\
+        Output has colour only on a terminal, and none under `NO_COLOR`. A closed pipe is no error.\n\
+        The `review-pack` commands are the single steps of a page's review, which `review` takes for you.\n{}",
         root.get_after_help().unwrap(),
         table(["Command", "Does"], index),
     );
@@ -49,13 +51,27 @@ fn section(command: &Command) -> String {
         let rows = rows.map(|arg| [format!("`{arg}`"), meaning(name, arg)]);
         text += &table([heading.unwrap_or("Argument"), "Meaning"], rows);
     }
+    text.extend(command.get_after_long_help().map(|details| format!("\n{details}")));
+    if command.get_name() == "mcp" {
+        text += &table(["Tool", "Arguments", "Does"], crate::mcp::tools::all().iter().map(tool));
+    }
     text
+}
+
+fn tool(tool: &crate::mcp::tools::Tool) -> [String; 3] {
+    let arguments = tool.listing.input_schema["properties"].as_object().unwrap().keys();
+    let description = tool.listing.description.as_deref().unwrap();
+    [
+        code_list([&tool.listing.name]),
+        code_list(arguments),
+        description.split_inclusive(". ").next().unwrap().trim().into(),
+    ]
 }
 
 fn meaning(command: &str, arg: &Arg) -> String {
     let help = arg.get_help().unwrap_or_else(|| panic!("`{command} {arg}` has no help")).to_string();
     let mut text = match help.split_once(" [default: ") {
-        Some((help, default)) => format!("{help}. Default: {}.", default.trim_end_matches(']')),
+        Some((help, default)) => format!("{help}. Default: {}.", default.strip_suffix(']').unwrap()),
         None => help + ".",
     };
     if arg.get_action().takes_values() {

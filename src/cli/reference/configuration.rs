@@ -13,7 +13,10 @@ use crate::commands::config::Config;
 
 const INTRODUCTION: &str = "\
 `assize.toml`, at the repository's root, is optional. An unknown key is an error. A program or an address that it names is
-refused until you run [`assize trust`](setup.md#assize-trust). For your editor there is [a schema](install.md#the-schema-of-assizetoml).";
+refused until you run [`assize trust`](commands.md#assize-trust).
+
+To have your editor complete and check the keys, copy [`assize.schema.json`](../assize.schema.json) beside the file, and make
+`#:schema ./assize.schema.json` its first line.";
 
 #[test]
 fn the_schema_is_current() {

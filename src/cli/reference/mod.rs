@@ -3,6 +3,7 @@
 mod commands;
 mod configuration;
 mod json;
+mod limits;
 
 use std::fmt::Write as _;
 

@@ -32,15 +32,15 @@ pub struct Measurement {
     /// A folder of cases with known answers [default: the built-in exam]
     folder: Option<PathBuf>,
 
-    /// The model for every seat. Repeat it to name fallbacks
+    /// The model for every reviewer. Repeat it to name fallbacks
     #[arg(long = "model", value_name = "PROVIDER/NAME")]
     models: Vec<String>,
 
-    /// Post the assignments for outside reviewers, and return. Run it again for the next ones
+    /// Call no model: print a prompt for each reviewer. Run it again for the next ones
     #[arg(long, conflicts_with = "models")]
     delegate: bool,
 
-    /// The arms to measure beside the rules [default: all]
+    /// What to measure beside the rules [default: all]
     #[arg(long = "arm", value_name = "ARM", value_delimiter = ',')]
     arms: Vec<Arm>,
 

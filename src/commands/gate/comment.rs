@@ -13,7 +13,7 @@ use crate::engine::Outcome;
 use crate::engine::gate::{Judgement, Verdict};
 use crate::forge::comment::{self, Done, LONGEST};
 
-/// For one subject.
+/// Limit: Findings of one subject in that comment. The rest are counted.
 const MOST_BLOCKERS: usize = 10;
 const TEXT_BYTES: usize = 600;
 /// For the line that says what was left out.

@@ -3,7 +3,7 @@
 use std::fmt::Write as _;
 
 use crate::base::escape::{markdown, terminal};
-use crate::base::{one_line, word};
+use crate::base::{counted, one_line, word};
 use crate::engine::gate::{Blocker, Exemption, Judgement, Verdict};
 use crate::engine::output::annotations::{data, property};
 use crate::engine::output::code_quality::Issue;
@@ -75,15 +75,16 @@ fn closing(verdict: &Verdict) -> Vec<String> {
         );
     }
     let stopped = verdict.records.iter().filter(|record| !record.passes()).count();
-    let noun = if verdict.records.iter().all(|it| it.subject == "adr") { "ADRs" } else { "changes" };
+    let noun = if verdict.records.iter().all(|it| it.subject == "adr") { "ADR" } else { "change" };
+    let all = counted(verdict.records.len(), noun);
     let why = match verdict.outcome {
         _ if !verdict.searched.is_empty() => format!(
             "found no ADRs. Name their folder as adr.folders in assize.toml. Looked in: {}",
             one_line(&verdict.searched.join(", "))
         ),
         Outcome::Pass if verdict.records.is_empty() => "nothing needs a review".into(),
-        Outcome::Pass => format!("{0} of {0} {noun} cleared", verdict.records.len()),
-        _ => format!("{stopped} of {} {noun} stopped", verdict.records.len()),
+        Outcome::Pass => format!("{} of {all} cleared", verdict.records.len()),
+        _ => format!("{stopped} of {all} stopped"),
     };
     lines.push(format!("{}: {why}", verdict.outcome));
     lines

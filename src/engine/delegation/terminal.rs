@@ -24,7 +24,7 @@ impl Output for SeatList {
 pub fn assignments(seats: &[OpenSeat]) -> String {
     let mut text = String::new();
     for seat in seats {
-        let _ = writeln!(text, "{}, {} of {}", seat.seat, seat.activity, one_line(&seat.path));
+        let _ = writeln!(text, "{}: {} ({})", seat.seat, seat.activity, one_line(&seat.path));
         if !seat.models.is_empty() && seat.taken_by.is_none() {
             let _ = writeln!(text, "  model: the first available of {}", one_line(&seat.models.join(", ")));
         }

@@ -188,7 +188,7 @@ pub fn workflows(repo: &Repo, config: &Config) -> Vec<Check> {
             lacking("has no model to call", format!("set models.default in {CONFIG_FILE}"))
         } else if is_review && config.policy.trusted_keys.is_none() {
             lacking(
-                "signs with a key that is not pinned",
+                "signs with a key that policy does not list",
                 "list its public key in policy.trusted_keys".into(),
             )
         } else {

@@ -27,7 +27,7 @@ use self::call::{Call, Event};
 use self::handler::Handler;
 use super::Host;
 
-/// Past this many, the other repositories that one call reaches are not looked at.
+/// Limit: Other repositories that one tool call reaches. The rest are not watched.
 const MAX_REPOSITORIES: usize = 8;
 
 /// The hook's decision.

@@ -8,6 +8,7 @@ use crate::base::text::clip;
 use crate::base::{Repo, one_line, shell_word};
 use crate::change::views::governing::Governing;
 
+/// Limit: ADRs that an agent is told of at one edit. The rest are counted.
 const MOST_TOLD: usize = 5;
 const DECISION_BYTES: usize = 200;
 

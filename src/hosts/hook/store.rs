@@ -14,7 +14,7 @@ use crate::engine::local::{LOCAL_FOLDER, prepare_local_folder};
 
 pub const CONVERSATION_PREFIX: &str = "session-";
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
-/// Hosts let a conversation be resumed for about a month.
+/// Limit: Days for which the hooks remember a conversation. It then starts clean.
 const SESSION_DAYS: u32 = 90;
 
 pub struct Store<'a>(pub &'a Repo);

@@ -37,7 +37,7 @@ pub use open::Facts;
 pub use reshoot::reshoot;
 pub use tiles::{Shot, Source};
 
-/// Frames within frames, beyond which a page is taken to hold itself.
+/// Limit: Frames within frames. Deeper ones are not captured, and the review is incomplete.
 const MAX_FRAME_DEPTH: usize = 6;
 
 /// What is the same for every context.

@@ -15,6 +15,7 @@ use crate::page::context::Context;
 use crate::page::settings::Step;
 use crate::page::target::without_user;
 
+/// Limit: Times that a page reloads or redirects itself. Its capture fails.
 const MAX_REDIRECTS: u32 = 10;
 const PAGE_TYPES: [&str; 3] = ["text/html", "application/xhtml+xml", "image/svg+xml"];
 

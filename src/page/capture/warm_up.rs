@@ -6,7 +6,7 @@ use super::document::After;
 use super::surface::{EVERYTHING, Sight, Surface};
 use crate::page::geometry::Rect;
 
-/// A surface that adds content this often as its end comes near is an endless feed.
+/// Limit: Times that a feed extends itself. The rest is not captured, and the review is incomplete.
 const MAX_EXTENSIONS: u32 = 30;
 const TOP: Rect = Rect { x: 0, y: 0, width: EVERYTHING, height: EVERYTHING };
 

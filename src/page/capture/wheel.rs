@@ -16,7 +16,8 @@ use super::surface::{Described, Sight, Surface};
 use super::tiles::Source;
 use crate::page::pixels::Pixels;
 
-/// After so many views in one direction, content is taken to have no end.
+/// Limit: Views of a widget that the wheel moves, in one direction. The rest is not captured, and the review is
+/// incomplete.
 const MAX_VIEWS: usize = 150;
 /// The same for pictures, down and up.
 const MAX_PICTURES: [usize; 2] = [24, 12];

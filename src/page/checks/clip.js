@@ -1,4 +1,12 @@
 // Text that a box cuts off, with no way to scroll to the rest.
+//
+// - **Reports** text of which a box or the page's edge cuts off a part, with no way to scroll to the rest; prose below
+//   the end of its box; and a button's label that is shortened and has no `title`.
+// - **Minor** are letters that lose no more than a third of their height.
+// - **Asks** about any other ellipsis or line clamp with no `title`, a few words hidden whole below a box's end, a
+//   slide that peeks in, a teaser that fades out, an entry in a calendar, and type of 96 px or more.
+// - **Leaves** boxes that scroll, a titled ellipsis, a box with a "Read more" or `aria-expanded` control, folded
+//   panels, tickers, and text that an image replaces.
 
 /** Whether each box of the present view has a control that opens it. @type {Map<Element, boolean>} */
 const expanders = new Map();

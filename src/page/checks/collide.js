@@ -1,4 +1,11 @@
 // Pictures, controls and panels that run into each other or into text.
+//
+// - **Reports** pictures, controls and panels that run into each other by 10 px or more, text that a picture or a panel
+//   in the flow partly hides, and text that runs onto a picture or a control. From 4 px, a collision of boxes is minor.
+// - **Asks** when a positioned picture hides a part of a text, when a box hangs over a section as wide as the window,
+//   and when the picture's pixels cannot be read to tell whether it is transparent there.
+// - **Leaves** boxes that positioning, a transform, a negative margin or a shared grid area lays over each other,
+//   floats over a block's background, and the transparent parts of pictures.
 
 /** Boxes that share less than this, in pixels both ways, only touch. From `plain` on nobody can miss it. */
 const COLLISION = { least: 4, plain: 10 };

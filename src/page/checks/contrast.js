@@ -1,4 +1,27 @@
-// Text too faint for its background. This names the lines and their colours; contrast.rs reads the pixels behind them.
+// Text too faint for its background.
+//
+// It reads text, the values of fields, and the words of `::before`, `::after` and `::marker`, in the colours that
+// `::first-line`, `::first-letter`, `::highlight` and `::selection` give them. The background is read from the
+// screenshot letter by letter, so gradients, pictures and layers count as they are drawn. Under a filter, a blend or a
+// gradient fill the letters' colour is read from the pixels too, and a finding needs less than 70% of WCAG's ratio.
+//
+// - **Reports** text that is too faint to read. On an uneven background, that must hold for half a line or four
+//   letters.
+//
+//   | Text | Fails under | Such as |
+//   |---|---|---|
+//   | Dark on dark | 2.5:1 | `#0000ee` on `#121212` |
+//   | Ordinary | 2:1 | `#bbbbbb` on white |
+//   | Large or bold, or light on a middle tone | 1.7:1 | A `#cccccc` heading on white |
+//   | Set apart by its hue, or one translucent word | 1.5:1 | White on `#ffff00` |
+//
+// - **Minor** is other text under WCAG 2's 4.5:1, or 3:1 from 24 px (18.66 px in bold), and a faint line number in
+//   code.
+// - **Asks** when only part of a busy background is too close, and about `aria-hidden` text.
+// - **Leaves** disabled controls and their labels, a one-letter icon in a labelled control, logos and icon fonts that
+//   can be made out, a field's placeholder whichever element draws it, SVG text, and text behind a backdrop.
+
+// This names the lines and their colours; contrast.rs reads the pixels behind them.
 
 /** Those of the present view. @type {{sample: Sample, run: Run, scene: Scene}[]} */
 let contrastSamples = [];

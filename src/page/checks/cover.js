@@ -1,4 +1,14 @@
 // Controls that something else lies over, and content that stays under a fixed or sticky element.
+//
+// - **Reports** a link or button of which 30% is hidden. The share is 60% for a field, for a control over 100 px tall,
+//   under another control, and under something invisible that takes the clicks.
+// - **Reports** what no scrolling brings out from under an opaque fixed or sticky element: any letters of a text, half
+//   of a control, or all of a picture. That covers headers, footers, sidebars and a table's pinned columns, in the page
+//   and in each scroller. Capture moves such elements out of the way, so a tile may show the content clear.
+// - **Asks** when the cover looks like an open menu, a busy sign or the next slide; when the fixed element can be
+//   closed, as a cookie notice can, or is small and floats over text; and about a picture that stays half hidden.
+// - **Leaves** dialogs, menus and tooltips with their roles, what is behind a backdrop, floating labels, drawn
+//   checkboxes, a card's stretched link to the same address, skip links, and disabled controls.
 
 /**
  * The share of a control that must be lost. More may go to a field's icon, a stack of controls or the empty edge of a

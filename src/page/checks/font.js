@@ -1,4 +1,9 @@
 // Text whose web font did not load.
+//
+// - **Reports** an icon font that did not load, once for each family.
+// - **Minor** is a lost web font that text names first, since the words fall back on another.
+// - **Asks** when another style of the family did load.
+// - **Leaves** fonts that nothing uses, fallbacks, and faces with only `local()` sources.
 
 /** The families that are reported. @type {Set<string>} */
 const failedFamilies = new Set();

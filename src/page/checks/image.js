@@ -1,4 +1,11 @@
 // Images that did not load, and images drawn out of proportion.
+//
+// - **Reports** an image, poster or CSS background that did not load, and a bitmap drawn more than 20% out of
+//   proportion.
+// - **Minor** is 10% to 20% out of proportion.
+// - **Asks** about an image that is still loading or has no source, a lost or stretched background behind text, and a
+//   stretched decoration (`alt=""` and positioned).
+// - **Leaves** `object-fit`, the proportions of SVG files, and spacers and rules.
 
 /** Smaller images are spacers, rules and counters. */
 const LEAST_PICTURE = 12;

@@ -25,6 +25,8 @@
 mod contrast;
 mod ignored;
 mod probe;
+#[cfg(test)]
+mod reference;
 
 use std::collections::{BTreeMap, HashMap};
 

@@ -1,4 +1,10 @@
 // A page that scrolls along its lines: sideways, or in vertical writing up and down.
+//
+// - **Reports** the outermost boxes and texts that make the page scroll sideways. On a page in vertical writing, it
+//   reports those that make it scroll up and down as well.
+// - **Minor** is up to 16 px with no text, picture or control out there, as with a grid's gutter.
+// - **Leaves** what is inside a scroller, fixed elements, a long vertical text, and a page that hides its sideways
+//   overflow. Text that such a page cuts off is a hit of `clip`.
 
 /** A grid's gutter sticks out by up to this much. With nothing in it, the page only wobbles. */
 const GUTTER = 16;

@@ -1,4 +1,11 @@
 // Text that is drawn over other text.
+//
+// - **Reports** letters drawn over other letters, and lines so tight that they run into each other.
+// - **Minor** are lines that share less than a quarter of the font size.
+// - **Asks** when one text is three times the size of the other, in an SVG or `aria-hidden`, and when an opaque label
+//   hides a part of a text.
+// - **Leaves** text wholly behind a panel, a copy that makes a shadow, watermarks under 25% opacity, drop caps, ruby,
+//   mathematics, rotated text, and fixed text that the page scrolls past.
 
 /** Notation stacks its symbols on purpose. */
 const STACKED_NOTATION = 'math, mjx-container, .katex, .MathJax, ruby';

@@ -1,4 +1,10 @@
 // Template syntax and failed values where a visitor should see words.
+//
+// - **Reports** `{{ name }}`, `{% if %}`, `${name}`, `<%= name %>` and their kin, `[object Object]`, `Invalid Date`,
+//   and `undefined` or `NaN` as a whole value, a price, a quantity or the name in a greeting. Fields and generated text
+//   count.
+// - **Asks** about those in quotation marks, a lone `null`, `{user_name}` and "Lorem ipsum".
+// - **Leaves** code, monospaced text, editors, and prose that uses these words.
 
 /** Where such text is the subject. */
 const QUOTATIONS =

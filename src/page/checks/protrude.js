@@ -1,4 +1,13 @@
 // Controls and pictures that leave their container or the window.
+//
+// - **Reports** a control that sticks out of a drawn box by 12 px or more, a picture that does so at the side, a
+//   control of which a box or the window cuts off 30%, and a player or frame of which the window cuts off 15%. It is
+//   minor from 4 px, across a single rule, for the undrawn end of a file field, and where a control is only wider than
+//   its unmarked container.
+// - **Asks** about a picture that hangs out above or below its box or bleeds off the window, and a control that lies
+//   wholly beyond the window's edge.
+// - **Leaves** what positioning or a negative margin puts there, cropped pictures, scrollers, slides and closed
+//   drawers. A control's own words are for `spill` and `clip`.
 
 /** Pixels by which something must cross an edge to count, and from which nobody can miss it. */
 const PROTRUSION = { least: 4, plain: 12 };

@@ -1,4 +1,12 @@
 // A page that is not there: an error screen, a loading screen that stays, or nothing at all.
+//
+// - **Reports** what a visitor gets in place of the page, with the likeliest cause and its file:
+//   - a blank page, and an app's empty `#root`, `#app` or `<main>` after one of the page's scripts has failed;
+//   - the error screen of Vite, webpack, Next.js and their kin, and "Something went wrong" after a script's error;
+//   - a loading screen or an empty layer that is still there after `page.patience_ms`. It stays in the first tile.
+// - **Asks** about a loading screen in a frame or after a state's steps, a layer that shows only a picture, and an
+//   empty `#root` where no script has failed.
+// - **Leaves** a spinner beside other content, dialogs, backgrounds, and empty frames in which nothing has failed.
 
 /** What an app says when it has caught its own crash. */
 const APOLOGIES = /something went wrong|an? (unexpected )?error (has )?occurred|internal (server )?error/i;

@@ -1,4 +1,13 @@
 // Scripts and style sheets that did not load.
+//
+// - **Reports** a script or style sheet that did not load, also through `import()` or `@import`: an HTTP error, no
+//   connection, no answer within `page.patience_ms`, the wrong MIME type, or a refusal by CORS, `integrity` or the
+//   content security policy. Another site's script counts if it is imported, if its address is that of a library or a
+//   bundle, or if the page then misses a name that it needs.
+// - **Asks** about any other script from another site, a sheet of icons from another site, a file that is only
+//   preloaded, and a script on the page's own site that is named like analytics.
+// - **Leaves** other sites' analytics and advertisements, icons, source maps, sheets of web fonts, sheets for print,
+//   and the requests that scripts make. A font that was declared and did not load is a hit of `font`.
 
 /** Style sheets that only bring in fonts. */
 const FONT_SHEETS = /^https?:\/\/(fonts?\.|use\.typekit\.|api\.fontshare\.)|fontsource|\/fonts?\.css$/i;

@@ -1,4 +1,9 @@
 // Text that runs out of a box whose edge can be seen.
+//
+// - **Reports** text that crosses an edge drawn by its box's border, shadow or background.
+// - **Minor** is a crossing of up to half the letters' height.
+// - **Leaves** boxes with no visible edge, and text put there by positioning, a transform or a negative margin, such as
+//   a ribbon.
 
 registry.set('spill', {
   view({ runs }) {

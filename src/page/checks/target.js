@@ -1,4 +1,14 @@
 // Controls too small for a finger, after WCAG 2.2's success criterion 2.5.8.
+//
+// Runs in windows up to 820 px wide, and follows WCAG 2.2's criterion 2.5.8 where that is beyond dispute.
+//
+// - **Reports** controls under 20 px both ways that are less than 20 px apart, middle to middle, and thin ones less
+//   than 12 px apart.
+// - **Minor** is any other control under 24 px (15 px for the height of a link's words) whose 24 px circle meets a
+//   neighbour, and a slideshow's dots.
+// - **Asks** about an icon of 12 px or less that has room around it.
+// - **Leaves** links in a sentence or in a list of lines, the browser's own checkboxes and those with a label, and
+//   controls that a pseudo-element enlarges.
 
 const LEAST_TARGET = 24;
 /** Links in a list are as far apart as their lines, which ordinary type sets at least this far. */

@@ -23,7 +23,7 @@ pub enum Plan {
     /// Every tile
     #[default]
     Whole,
-    /// As Harnery chooses: the top, the bottom, scopes, and tiles in which the first pass found something
+    /// The top, the bottom, scopes, and tiles in which a check or a judge found something
     Sampled,
 }
 

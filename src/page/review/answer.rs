@@ -13,6 +13,7 @@ use crate::base::Digest;
 use crate::engine::{Reviewer, read_answer, schema_of};
 use crate::page::geometry::Rect;
 
+/// Limit: Findings on one tile. An answer with more is sent back.
 const MAX_FINDINGS: usize = 30;
 const MAX_TEXT_CHARS: usize = 2000;
 

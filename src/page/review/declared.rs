@@ -62,7 +62,7 @@ pub enum Status {
 #[serde(deny_unknown_fields)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "AddedFinding"))]
 pub struct Added {
-    /// A name for the finding [default: the next of F001, F002, …]
+    /// A name for the finding [default: the next free one, from F001]
     #[arg(long, default_value = "", hide_default_value = true)]
     #[cfg_attr(test, schemars(description = "Such as `F001`"))]
     pub id: String,

@@ -13,7 +13,7 @@ use crate::page::compare::CHANGE;
 const MAX_POINTS: usize = 40;
 /// In base64 this stays under the 20 MB that Gemini takes in one request.
 const MAX_BYTES: u64 = 12_000_000;
-/// How often one reviewer gets a tile, each time with a fresh code.
+/// Limit: Tries at a tile's viewing code, each with a fresh one. The tile stays unreviewed until the next run.
 pub const MAX_ATTEMPTS: u8 = 3;
 
 /// The pixels that need this seat, each with the points to rule on.

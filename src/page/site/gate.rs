@@ -179,7 +179,7 @@ impl Judge<'_> {
         }
         if let Some(page) = pages().find(|it| it.assurance < policy.min_assurance) {
             let reason = format!(
-                "the review of {} is {}, and the minimum is {}",
+                "the review of {} has the assurance `{}`, and policy asks for `{}`",
                 page.path, page.assurance, policy.min_assurance
             );
             return Some((State::Unreviewed, reason));

@@ -18,8 +18,11 @@ use crate::page::browser::Browser;
 use crate::page::capture::{self, Job};
 use crate::page::{Context, Login, PageConfig};
 
+/// Limit: Pages that a crawl finds. A larger site must list its pages, or have a sitemap.
 const MAX_CRAWLED: usize = 200;
+/// Limit: Pages of a site. One with more is refused.
 const MAX_PAGES: usize = 5000;
+/// Limit: Sitemaps of a site. One with more is refused.
 const MAX_SITEMAPS: usize = 50;
 const TABS: usize = 4;
 const SITEMAPS: [&str; 3] = ["/sitemap.xml", "/sitemap-index.xml", "/sitemap_index.xml"];

@@ -22,7 +22,7 @@ use crate::page::Target;
 
 const DEFAULT_URL: &str = "http://localhost:{port}/";
 const POLL: Duration = Duration::from_millis(100);
-/// For a build or an installation.
+/// Limit: A site's build or installation. It is then stopped.
 const LONGEST_COMMAND: Duration = Duration::from_mins(30);
 const LINES_QUOTED: usize = 12;
 /// Twice what the protocol allows a sitemap.

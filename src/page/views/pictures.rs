@@ -11,8 +11,11 @@ use crate::page::pack::Pack;
 use crate::page::pixels::Pixels;
 use crate::page::review::Tile;
 
+/// Limit: Pictures in a page's report, in bytes. Later tiles are listed without one, and no finding is left out.
 pub const PAGE_BUDGET: usize = 6_000_000;
+/// Limit: Pictures in a site's report, in bytes. The same.
 pub const RUN_BUDGET: usize = 20_000_000;
+/// Limit: Thumbnails in a page's report, in bytes. The same.
 const THUMBNAIL_BUDGET: usize = 2_000_000;
 /// The box that a thumbnail fits.
 const THUMBNAIL: (usize, usize) = (112, 84);

@@ -6,7 +6,7 @@ use super::groups::{self, Group};
 use super::{PageReport, Preview, Report};
 use crate::base::{counted, one_line};
 use crate::engine::delegation::{OpenSeat, terminal};
-use crate::engine::{Command, Finding, Outcome, Output, Step, step};
+use crate::engine::{Assurance, Command, Finding, Outcome, Output, Step, step};
 use crate::page::review::{Judged, Listed, State, Verdict};
 use crate::reviewers::Planned;
 
@@ -111,6 +111,12 @@ fn coverage(verdicts: &[&Verdict]) -> String {
     }
 }
 
+/// Where no tile differs from the base, nobody had anything to judge.
+fn evidence(verdicts: &[&Verdict], assurance: Assurance) -> String {
+    let is_same = |it: &&Verdict| it.base.is_some() && it.counts.primary_tiles_total == 0;
+    if verdicts.iter().all(is_same) { String::new() } else { format!(", {}", assurance.in_words()) }
+}
+
 /// A run over several pages. Those that passed with nothing to review take no line.
 fn summary(report: &Report) -> String {
     let mut shown: Vec<_> = report
@@ -145,10 +151,10 @@ fn summary(report: &Report) -> String {
     let cost = if calls > 0 { format!(", {}", counted(calls, "call")) } else { String::new() };
     let pages = counted(verdicts.len() + report.errors.len(), "page");
     text + &one_line(&format!(
-        "{}: {pages}, {}{cost}, {}",
+        "{}: {pages}, {}{cost}{}",
         report.outcome,
         coverage(&verdicts),
-        report.assurance.in_words()
+        evidence(&verdicts, report.assurance)
     )) + "\n"
 }
 
@@ -189,7 +195,8 @@ fn details(page: &PageReport) -> String {
         one_line(&coverage(&[verdict])),
         if verdict.base.is_some() || verdict.reviews.is_empty() { "" } else { &share },
     );
-    let _ = writeln!(text, "{}: {coverage}{share}, {}", verdict.outcome, verdict.assurance.in_words());
+    let _ =
+        writeln!(text, "{}: {coverage}{share}{}", verdict.outcome, evidence(&[verdict], verdict.assurance));
     text
 }
 
@@ -218,7 +225,11 @@ impl Output for Judged {
             text += &lines("  ", findings.chain(row.error.clone()));
         }
         let verdict = Command::new("review-pack verdict").arg(&self.pack.to_string_lossy());
-        text + &Step::lines(&[step!("A judge covers no tile. ", verdict, " says what is still needed.")])
+        text + &Step::lines(&[step!(
+            "A judge's pass does not count as a review. ",
+            verdict,
+            " says what is still needed."
+        )])
     }
 }
 

@@ -11,7 +11,7 @@ use anyhow::Result;
 use crate::base::process::Family;
 use crate::reviewers::fault::Fault;
 
-/// For each stream. The events of a session repeat every file that it reads.
+/// Limit: What a reviewer's program prints on each stream. It is killed, with all that it started.
 const MAX_OUTPUT_MIB: usize = 32;
 const POLL: Duration = Duration::from_millis(20);
 /// How long a pipe may stay open after the program has gone, held by a process that got away.

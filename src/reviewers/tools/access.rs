@@ -8,7 +8,8 @@ use rayon::prelude::*;
 use crate::base::text::clip;
 use crate::base::{Masker, Repo, Source, Unreadable, paths, secrets};
 
-/// They go on a command line, which has a limit.
+/// Limit: Files of credentials that an agent program is denied. It could read the rest. They go on a command line,
+/// which has a limit.
 const MOST_STORES: usize = 500;
 
 pub struct Access {

@@ -7,6 +7,7 @@ use super::citations::{self, Cited};
 use super::{ANSWER_BYTES, Citing, read};
 use crate::base::text::clip;
 
+/// Limit: Cited files in the excerpts for a model without tools. The rest are only named.
 const MOST_FILES: usize = 12;
 const MOST_CENTRES: usize = 4;
 const MOST_SYMBOLS: usize = 40;

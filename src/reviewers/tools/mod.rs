@@ -23,8 +23,9 @@ use crate::base::{Masker, Repo};
 use crate::engine::{ToolSpec, Toolbox, Workspace};
 pub use citations::Citing;
 
-/// The most that one answer holds, give or take its closing note.
+/// Limit: One answer of a repository tool, or all excerpts together. It is cut, and says so.
 const ANSWER_BYTES: usize = 16_000;
+/// Limit: Commits that `git_log` gives. The newest are kept.
 const COMMITS: usize = 20;
 
 pub struct RepoTools {

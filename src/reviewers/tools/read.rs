@@ -5,7 +5,9 @@ use anyhow::Result;
 use super::ANSWER_BYTES;
 use super::access::{Access, Entry};
 
+/// Limit: Lines that `read_file` gives at once. It is cut, and says so.
 const MOST_LINES: usize = 400;
+/// Limit: One such line. It is cut, and says so.
 const LINE_BYTES: usize = 2000;
 
 /// Lines `first` to `last` of a file, or those entries of a folder.

@@ -8,10 +8,12 @@ use super::access::Access;
 use crate::base::text::clip;
 
 const LONGEST_QUERY: usize = 500;
+/// Limit: Matches that `search` gives. It is cut, and says so.
 const MOST_HITS: usize = 50;
-/// When several files are searched, so that one file cannot crowd out the rest.
+/// Limit: Matches in one of several files. It is cut, and says so.
 const HITS_OF_A_FILE: usize = 8;
 const HIT_BYTES: usize = 240;
+/// Limit: What one `search` reads. It is cut, and says so.
 const MOST_BYTES_SEARCHED: usize = 1 << 30;
 const FILES_AT_ONCE: usize = 256;
 

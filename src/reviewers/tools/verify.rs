@@ -6,7 +6,7 @@ use super::access::{Access, Entry};
 use crate::base::quote::locate;
 use crate::base::text::clip;
 
-/// How many lines off a citation may be.
+/// Limit: Lines by which a citation may be off. Further off, the reviewer is told where the quote is.
 const SLACK: usize = 5;
 
 pub fn citation(access: &Access, path: &str, line: usize, quote: &str) -> Result<usize, String> {

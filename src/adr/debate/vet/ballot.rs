@@ -17,6 +17,7 @@ use crate::base::diff::{changed_ranges, hunks};
 use crate::base::quote::locate;
 use crate::engine::Priority;
 
+/// Limit: Findings in one answer. An answer with more is sent back.
 pub const MAX_FINDINGS: usize = 40;
 
 impl Debate {

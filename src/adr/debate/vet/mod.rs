@@ -18,7 +18,7 @@ use super::state::Debate;
 use crate::adr::Seat;
 use crate::engine::{Submission, read_answer};
 
-/// Far above any real answer, and small enough to keep records and prompts in bounds.
+/// Limit: A reviewer's answer. A longer one is sent back.
 const MAX_ANSWER_BYTES: usize = 256 * 1024;
 
 /// The facts that checking an answer needs from outside the debate.

@@ -15,7 +15,7 @@ use crate::adr::Document;
 use crate::base::patterns::Patterns;
 use crate::base::{Repo, Source, file_name, folder_of};
 
-/// A larger file is data, and is not read.
+/// Limit: A source file that the rules read, in bytes. A larger one is taken for data.
 const LARGEST_FILE: u64 = 4 << 20;
 
 const CODE_ENDINGS: &str =

@@ -27,7 +27,7 @@ fn page() -> String {
     let mut page = "\
         <!-- Generated from src/adr/rules/ by `UPDATE_DOCS=1 cargo test is_current`. -->\n\n# Rules\n\n\
         `assize check` runs these rules, and so does the first pass of a review, where each finding goes to the \
-        seat named. [Checking ADRs](check.md) explains priorities and exemptions.\n\n\
+        seat named. A record here is an ADR. See [what fails, and how to silence a finding](commands.md#assize-check).\n\n\
         | Rule | Priority | On settled history | Seat | Asks |\n|---|---|---|---|---|\n"
         .to_owned();
     for rule @ Rule { name, priority, seat, summary, .. } in rules::all() {

@@ -116,7 +116,7 @@ fn after_consensus(report: &Report, conclusion: &Conclusion, again: Command) -> 
     } else if report.assurance < conclusion.minimum {
         let (has, needs) = (report.assurance, conclusion.minimum);
         steps.push(step!(
-            format!("The evidence is {has}, and {needs} is required. Run "),
+            format!("The review has the assurance `{has}`, and `{needs}` is required. Run "),
             again,
             " with --restart and a model."
         ));

@@ -115,7 +115,7 @@ fn standing(report: &Report) -> String {
     let (status, evidence) = (word(&report.status), report.assurance.in_words());
     let route = match report.route {
         Route::None => String::new(),
-        route => format!(". It can go to the {}", word(&route)),
+        route => format!(". The advisor suggests the {} next", word(&route)),
     };
     match (report.debate, &report.cleared) {
         (_, Some(cleared)) => format!("{}, {}", word(&cleared.state), cleared.reason),

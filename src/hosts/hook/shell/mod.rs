@@ -17,8 +17,9 @@ use super::action::Action;
 use super::paths;
 use crate::base::Repo;
 
-/// How much text one command may come to, with its variables and inner scripts. No model writes this much at once.
+/// Limit: An agent's command, with its variables and inner scripts. The hook denies it.
 const MAX_BYTES: usize = 4 * 1024 * 1024;
+/// Limit: Files that a command names. The hook denies it.
 const MAX_ACTIONS: usize = 20_000;
 
 const KEYWORDS: [&str; 11] = ["{", "}", "!", "if", "then", "elif", "else", "fi", "while", "until", "do"];

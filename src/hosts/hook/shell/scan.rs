@@ -5,7 +5,7 @@
 
 use std::mem::take;
 
-/// Far deeper than anyone nests subshells, substitutions and `sh -c`.
+/// Limit: Nested subshells, substitutions and `sh -c`. The hook denies the command.
 pub const MAX_DEPTH: usize = 24;
 /// The variable that stands for what `git rev-parse --show-toplevel` prints.
 pub const TOP_LEVEL: &str = "_TOP_LEVEL";

@@ -8,9 +8,9 @@ use crate::page::checks::Failure;
 
 /// As many of one cause as a context lists.
 const USUAL_OF_A_CAUSE: usize = 5;
-/// Beyond this many of one check, a span is listed only if it adds widths.
+/// Limit: Failures of one check that the sweep lists. Others are counted, unless they add widths.
 const OF_A_CHECK: usize = 8;
-/// The same for those that a context lists anyway. Each costs several looks at the page.
+/// Limit: A context's findings of one check that get their `widths`. The rest are listed without.
 const USUAL_OF_A_CHECK: usize = 20;
 
 /// The gravest first. Their `widths` end at samples.

@@ -21,7 +21,7 @@ use samples::{NARROWEST, WIDEST};
 pub use window::{Window, open_whole};
 pub use witness::{Witnessed, show, witness};
 
-/// How many changes of layout are looked for that no media query announces.
+/// Limit: Changes of layout that no media query announces. The sweep of widths looks for no more.
 const MAX_TURNS: usize = 24;
 
 /// A failure over an unbroken range of widths.

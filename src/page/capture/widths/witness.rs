@@ -17,7 +17,7 @@ use crate::page::context::Context;
 use crate::page::geometry::{Place, Rect};
 use crate::page::tiling;
 
-/// For one width. The gravest failures get them.
+/// Limit: Tiles that show the failures at one width. The gravest get them.
 const MAX_TILES: usize = 4;
 
 pub struct Witnessed {

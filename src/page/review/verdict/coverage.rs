@@ -71,7 +71,8 @@ impl<'a> Evidence<'a> {
     pub(super) fn objection_to(&self, reviewer: &Reviewer) -> Option<String> {
         let (name, has, needs) = (&reviewer.name, reviewer.assurance, self.policy.min_assurance);
         objection(reviewer, self.subject, self.history, self.policy).or_else(|| {
-            (has < needs).then(|| format!("the review by {name} is {has}, and the minimum is {needs}"))
+            (has < needs)
+                .then(|| format!("the review by {name} has the assurance `{has}`, and `{needs}` is required"))
         })
     }
 

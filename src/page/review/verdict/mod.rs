@@ -132,8 +132,7 @@ impl Evidence<'_> {
         let has_discounted = !coverage.discounted.is_empty();
         let primary = subject.tiles.iter().filter(|tile| tile.is_primary).count();
         if !uncovered.is_empty() && !checks_suffice {
-            missing
-                .push(format!("{} of {primary} primary tiles have no review that counts", uncovered.len()));
+            missing.push(format!("{} of {primary} tiles still need a review", uncovered.len()));
             missing.extend(coverage.discounted);
         }
         let is_unjudged = !subject.is_ours && subject.machine_outcome == critique::SKIPPED;
@@ -144,9 +143,7 @@ impl Evidence<'_> {
             false => (Outcome::Pass, "pass"),
         };
         if is_unjudged {
-            missing.push(
-                "the pack has had no first pass: Assize's checks did not run on it, and no judge has".into(),
-            );
+            missing.push("neither Assize's checks nor a judge has run on this pack".into());
         }
 
         let has_failed_call = findings.iter().any(|finding| finding.category == critique::PROVIDER_ERROR);
