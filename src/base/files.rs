@@ -21,9 +21,10 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
 
 /// The same, for content that comes piece by piece.
 pub fn fill_atomically(path: &Path, fill: impl FnOnce(&mut fs::File) -> Result<()>) -> Result<()> {
-    replace(path, fill).with_context(|| {
-        format!("cannot write {}; check the folder's permissions and free space", path.display())
-    })
+    let advice = || format!("cannot write {}; check the folder's permissions and free space", path.display());
+    let is_from_disk =
+        |error: &anyhow::Error| error.chain().next().is_some_and(|it| it.is::<std::io::Error>());
+    replace(path, fill).map_err(|error| if is_from_disk(&error) { error.context(advice()) } else { error })
 }
 
 fn replace(path: &Path, fill: impl FnOnce(&mut fs::File) -> Result<()>) -> Result<()> {

@@ -15,11 +15,12 @@ use crate::engine::Policy;
 pub const SUMMARY_BYTES: usize = 500;
 /// With its title and its scope.
 const ENTRY_BYTES: usize = SUMMARY_BYTES + 200;
-/// Limit: ADRs in one assignment. More are split, so that the answer fits too.
+/// Limit: ADRs that one auditor reads. More are split, so that the answer fits too.
 const MOST_AUDITED_AT_ONCE: usize = 50;
 /// Limit: Unselected ADRs that are read in full without screening, in bytes. With more, a screener picks.
 const NOT_WORTH_SCREENING: usize = 24_000;
-/// Limit: ADRs that code selects, beyond those with a declared scope. The screener judges the rest.
+/// Limit: ADRs that Assize selects without a model. The screener judges the rest, but one whose scope has the file is
+/// always read.
 const SELECTED_BYTES: usize = 180_000;
 const HINTED_BYTES: usize = 60_000;
 const LEAST_DIFF_BYTES: usize = 2000;

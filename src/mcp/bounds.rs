@@ -27,6 +27,9 @@ pub fn document(mut document: Value) -> Value {
         return document;
     }
     shorten_strings(&mut document);
+    if let Some(findings) = document.get_mut("findings").and_then(Value::as_array_mut) {
+        findings.sort_by_key(gravity);
+    }
     let mut excess = (size(&document) + SPARE_BYTES).saturating_sub(MAX_RESULT_BYTES);
     let Some(fields) = document.as_object_mut() else { return document };
     let mut lists: Vec<_> = (fields.iter_mut())
@@ -50,6 +53,13 @@ pub fn document(mut document: Value) -> Value {
     document
 }
 
+/// Lowest for a finding that stands and is serious, whatever its subject.
+fn gravity(finding: &Value) -> (bool, bool) {
+    let has = |field: &str, words: &[&str]| words.iter().any(|word| finding[field] == *word);
+    let stands = finding["state"].is_null() || has("state", &["open", "confirmed", "unconfirmed"]);
+    (!stands, !has("priority", &["P0", "P1"]) && !has("severity", &["critical", "high"]))
+}
+
 fn shorten_strings(value: &mut Value) {
     match value {
         Value::String(text) if text.len() > MAX_STRING_BYTES => *text = shortened(text, MAX_STRING_BYTES),
@@ -68,6 +78,17 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn a_grave_finding_outlasts_minor_and_closed_ones_before_it() {
+        let finding = |severity, state| serde_json::json!({ "severity": severity, "state": state });
+        let mut findings = vec![finding("medium", "open"); 1000];
+        findings.extend([finding("high", "waived"), finding("critical", "confirmed")]);
+        let kept = document(serde_json::json!({ "findings": findings }));
+        assert_eq!(kept["findings"][0], finding("critical", "confirmed"));
+        assert_eq!(kept["findings"][1], finding("medium", "open"));
+        assert!(kept["omitted"]["findings"].as_u64() > Some(0));
+    }
 
     #[test]
     fn a_long_document_fits_and_accounts_for_every_item() {

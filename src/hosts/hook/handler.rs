@@ -234,9 +234,9 @@ impl<'a> Handler<'a> {
         {
             self.update(|conversation| note_stashed_drafts(&self.repo, conversation)).1?;
         }
-        // An ADR may include a file that is new to the agent. Once that is known, an edit to code costs nothing.
-        if !self.may_change_adrs() && !self.first_edits(&self.call.actions).is_empty() {
-            self.inventory().map(|inventory| inventory.refresh()).transpose()?;
+        let edits_code = !self.may_change_adrs() && !self.files_written(&self.call.actions).is_empty();
+        if let Some(inventory) = edits_code.then(|| self.inventory()).flatten() {
+            inventory.learn_includes(!self.first_edits(&self.call.actions).is_empty())?;
         }
         self.may_change_adrs()
             .then(|| self.inventory())

@@ -21,6 +21,8 @@ type Texts = BTreeMap<String, Digest>;
 pub type Includes = BTreeMap<String, Vec<String>>;
 
 const INCLUDES_FILE: &str = "includes.json";
+/// The stamp of git's index when those were last brought up to date.
+const INDEX_FILE: &str = "index.json";
 
 pub fn includes(repo: &Repo) -> Includes {
     Store(repo).read(INCLUDES_FILE).unwrap_or_default()
@@ -44,8 +46,23 @@ pub struct Inventory<'a> {
 }
 
 impl Inventory<'_> {
+    /// An ADR may have come to include the file that is about to be edited. Looking takes time with every document, so it
+    /// is done at a file's first edit, and after a commit, a pull or a checkout, which each rewrite git's index.
+    pub fn learn_includes(&self, is_first_edit: bool) -> Result<()> {
+        let (store, git) = (Store(self.repo), self.repo.root().join(".git"));
+        // A linked worktree has a file there, which names its folder.
+        let link = fs::read_to_string(&git).unwrap_or_default();
+        let git = link.trim().strip_prefix("gitdir: ").map_or(git, |folder| self.repo.root().join(folder));
+        let index = fs::metadata(git.join("index")).ok().map(|index| stamp((), &index));
+        let is_known = index.is_some() && index == store.read(INDEX_FILE);
+        if is_first_edit || !is_known {
+            self.refresh()?;
+        }
+        if is_known { Ok(()) } else { store.write(INDEX_FILE, &index) }
+    }
+
     /// Reads the ADRs again if any file has changed, and gives the files' fingerprint.
-    pub fn refresh(&self) -> Result<u64> {
+    fn refresh(&self) -> Result<u64> {
         let fingerprint = self.fingerprint();
         let known = File::options().append(true).open(Store(self.repo).path(&texts_file(fingerprint)));
         // Renewing its date keeps it from being pruned.

@@ -17,9 +17,9 @@ use super::tiles::Source;
 use crate::page::pixels::Pixels;
 
 /// Limit: Views of a widget that the wheel moves, in one direction. The rest is not captured, and the review is
-/// incomplete.
+/// incomplete. A widget that only draws pictures gets fewer.
 const MAX_VIEWS: usize = 150;
-/// The same for pictures, down and up.
+/// The views of pictures, down and up.
 const MAX_PICTURES: [usize; 2] = [24, 12];
 /// How many turns that change nothing make an end, and how many do if the view is blank.
 const IDLE_TURNS: [usize; 2] = [2, 40];

@@ -13,7 +13,7 @@ use crate::page::capture::widths::{self, Span, Sweep, Witnessed};
 use crate::page::capture::{Captured, Job};
 use crate::page::checks::{Failure, Grade, Spot};
 
-/// Limit: Tiles for all other widths together. Only the gravest failures get more.
+/// Limit: Tiles for all other widths together. The gravest failures get them.
 const MAX_TILES: usize = 12;
 
 /// The first of `captures` takes the new findings and tiles, whose files are written under `scratch`.

@@ -231,15 +231,19 @@ fn a_change_to_an_included_file_is_a_change_to_the_adr() {
 }
 
 #[test]
-fn a_file_that_an_adr_has_come_to_include_is_noticed_at_its_first_edit() {
-    let project = settled();
-    let agent = Agent::of(&project);
-    assert_eq!(agent.writes("src/other.py", "pass\n"), "");
-    project.write(SETTLED_ADR, format!("{SETTLED}\n--8<-- \"config/stores.yaml\"\n"));
-    project.write("config/stores.yaml", "store: postgresql\n");
-    project.git(&["add", "-A"]);
-    project.git(&["commit", "-m", "Include the stores", "--date", "2020-01-01T00:00:00"]);
-    says(&agent.writes("config/stores.yaml", "store: redis\n"), "MANDATORY");
+fn a_file_that_an_adr_has_come_to_include_is_noticed() {
+    for (edited_before, is_committed) in [("config/stores.yaml", true), ("src/other.py", false)] {
+        let project = settled();
+        let agent = Agent::of(&project);
+        assert_eq!(agent.writes(edited_before, "store: postgresql\n"), "");
+        project.write(SETTLED_ADR, format!("{SETTLED}\n--8<-- \"config/stores.yaml\"\n"));
+        project.write("config/stores.yaml", "store: postgresql\n");
+        if is_committed {
+            project.git(&["add", "-A"]);
+            project.git(&["commit", "-m", "Include the stores", "--date", "2020-01-01T00:00:00"]);
+        }
+        says(&agent.writes("config/stores.yaml", "store: redis\n"), "MANDATORY");
+    }
 }
 
 #[test]

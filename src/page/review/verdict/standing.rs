@@ -80,13 +80,10 @@ impl Listed {
 
     pub fn as_finding<'a>(&'a self, address: &'a str) -> Finding<'a> {
         let by = self.by.as_ref().map(|by| format!(" by {by}")).unwrap_or_default();
-        // A confirmation only says the observation again.
-        let reason = self
-            .reason
-            .as_ref()
-            .filter(|_| self.state != State::Confirmed)
-            .map(|reason| format!(": {reason}"))
-            .unwrap_or_default();
+        // A second reviewer who agrees only says the observation again.
+        let is_echo = self.state == State::Confirmed && self.source == Source::Reviewer && self.by.is_some();
+        let reason =
+            self.reason.as_ref().filter(|_| !is_echo).map(|reason| format!(": {reason}")).unwrap_or_default();
         Finding {
             id: self.id.as_deref().unwrap_or_default(),
             rule: &self.category,
