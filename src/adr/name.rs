@@ -1,7 +1,7 @@
 //! What a file's name says about it.
 
 use super::document::Format;
-use crate::base::file_name;
+use crate::base::{file_name, folder_of};
 
 const ADR_WORDS: [&str; 6] = ["adr", "adrs", "madr", "decision", "dr", "ad"];
 const INDEXES: [&str; 3] = ["readme", "index", "_index"];
@@ -110,21 +110,23 @@ pub fn format(path: &str) -> Option<Format> {
 
 /// `0012-python-3.13` has none.
 pub fn has_extension(path: &str) -> bool {
-    let ending =
-        path.rsplit('/').next().and_then(|name| name.rsplit_once('.')).map_or("", |(_, ending)| ending);
-    ending.contains(char::is_alphabetic) && !ending.contains(['-', '_', ' '])
+    own_stem(path).len() < file_name(path).len()
 }
 
 fn own_stem(path: &str) -> &str {
     let name = file_name(path);
-    name.rsplit_once('.').filter(|_| has_extension(name)).map_or(name, |(stem, _)| stem)
+    let is_extension =
+        |ending: &str| ending.contains(char::is_alphabetic) && !ending.contains(['-', '_', ' ']);
+    memchr::memrchr(b'.', name.as_bytes())
+        .filter(|at| is_extension(&name[at + 1..]))
+        .map_or(name, |at| &name[..at])
 }
 
 /// The name without its extension. The main page of a numbered folder goes by the folder's name.
 pub fn stem(path: &str) -> &str {
     let stem = own_stem(path);
     let is_main = is_any(stem, &INDEXES) || is_any(stem, &["adr", "decision"]);
-    path.rsplit('/').nth(1).filter(|folder| is_main && may_name_an_adr(folder)).unwrap_or(stem)
+    is_main.then(|| file_name(folder_of(path))).filter(|folder| may_name_an_adr(folder)).unwrap_or(stem)
 }
 
 /// Folders such as `2024` and `2024-03` only group ADRs.
@@ -278,17 +280,18 @@ pub fn is_index(path: &str) -> bool {
 
 /// Whether the name is like `ADR-12-debate-log`, with no topic of its own.
 pub fn is_debate_log(path: &str) -> bool {
-    matches!(telling(&stem(path).to_lowercase())[..], ["debate"] | ["debate", "log"])
+    let stem = stem(path).to_lowercase();
+    stem.contains("debate") && matches!(telling(&stem)[..], ["debate"] | ["debate", "log"])
 }
 
 pub fn is_template(path: &str) -> bool {
     let stem = stem(path).to_lowercase();
-    let telling = telling(&stem);
     let is_template = |word: &&str| is_any(word, &TEMPLATE_WORDS);
     match serial(&stem) {
-        Serial::Number(0) => telling.last().is_some_and(is_template),
+        Serial::Number(0) => telling(&stem).last().is_some_and(is_template),
         Serial::Number(_) | Serial::Date => false,
         Serial::None => {
+            let telling = telling(&stem);
             path.rsplit('/').nth(1).is_some_and(|folder| is_any(folder, &["template", "templates"]))
                 || matches!(telling[..], ["empty" | "blank"])
                 || (telling.iter().any(is_template)
@@ -301,18 +304,18 @@ pub fn is_template(path: &str) -> bool {
 /// Whether the name is usually that of an index, a licence or a log. Only its text can make such a file an ADR.
 pub fn is_common_page(path: &str) -> bool {
     let stem = stem(path).to_lowercase();
-    let telling = telling(&stem);
-    if telling.ends_with(&["debate", "log"]) {
+    let telling = || telling(&stem);
+    if stem.contains("debate") && telling().ends_with(&["debate", "log"]) {
         return true;
     }
     match serial(&stem) {
         _ if is_index(path) => !path.rsplit('/').nth(1).is_some_and(names_one_adr),
-        Serial::Number(0) => matches!(telling[..], ["index" | "readme"]),
+        Serial::Number(0) => matches!(telling()[..], ["index" | "readme"]),
         Serial::Number(_) | Serial::Date => false,
         Serial::None => {
             is_any(stem.split('.').next().unwrap_or_default(), &OTHER_PAGES)
-                || matches!(telling[..], ["index" | "log" | "readme" | "toc" | "nav" | "list"])
-                || (stem.contains("adr") && matches!(telling[..], [] | ["process"]) && !stem.contains('x'))
+                || matches!(telling()[..], ["index" | "log" | "readme" | "toc" | "nav" | "list"])
+                || (stem.contains("adr") && matches!(telling()[..], [] | ["process"]) && !stem.contains('x'))
         }
     }
 }

@@ -1,25 +1,30 @@
 //! Paths inside the repository, with `/`.
 
 pub fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    memchr::memrchr(b'/', path.as_bytes()).map_or("", |at| &path[..at])
 }
 
 pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
+    memchr::memrchr(b'/', path.as_bytes()).map_or(path, |at| &path[at + 1..])
 }
 
 /// `path` as seen from `folder`, relative to the root; `None` if it climbs out of the repository.
 pub fn join(folder: &str, path: &str) -> Option<String> {
     let folder = if path.starts_with('/') { "" } else { folder };
-    let mut parts = Vec::new();
+    let mut joined = String::with_capacity(folder.len() + 1 + path.len());
     for part in folder.split('/').chain(path.split(['/', '\\'])) {
         match part {
             "" | "." => {}
-            ".." => parts.truncate(parts.len().checked_sub(1)?),
-            _ => parts.push(part),
+            ".." if joined.is_empty() => return None,
+            ".." => joined.truncate(folder_of(&joined).len()),
+            _ if joined.is_empty() => joined.push_str(part),
+            _ => {
+                joined.push('/');
+                joined.push_str(part);
+            }
         }
     }
-    Some(parts.join("/"))
+    Some(joined)
 }
 
 /// The path in a link's destination, unless it leads to another site or stays on the page.

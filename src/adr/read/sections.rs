@@ -83,6 +83,10 @@ fn informal(line: Piece, format: Format) -> Option<(Piece, usize, Option<Meaning
         return None;
     }
     let opened = line.skip_while(is_trim);
+    // Most lines are prose, which their length shows at once.
+    if !is_bold && format != Format::Plain && opened.trim_by(is_trim).text.len() > LONGEST_HEADING {
+        return None;
+    }
     let words = opened.take(LONGEST_HEADING).take_while(|c| !matches!(c, '*' | '_' | ':' | '：'));
     let closed = opened.skip(words.text.len());
     let rest = closed.skip_while(is_trim);
