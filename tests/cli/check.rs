@@ -294,6 +294,11 @@ fn a_proposal_that_has_lain_for_months_is_history_unless_it_is_named() {
     expect(&project, &[], 2, "P1 dead-link");
     commit("2024-05-01T12:00:00Z");
     expect(&project, &[], 0, "P2 dead-link");
+    project.write(RECORD, project.read(RECORD).replace("sixty", "fifty"));
+    commit("2024-05-02T12:00:00Z");
+    expect(&project, &[], 2, "P1 dead-link");
+    commit("2024-05-03T12:00:00Z");
+    expect(&project, &[], 0, "P2 dead-link");
     expect(&project, &[RECORD], 2, "P2 missing-deciders, P1 dead-link");
     project.write(RECORD, flawed("proposed"));
     expect(&project, &[], 2, "P1 dead-link");
@@ -384,4 +389,44 @@ fn a_waiting_proposal_is_not_asked_for_what_the_teams_template_lacks() {
     accept(9..10);
     project.write("assize.toml", "[rules]\nreversibility = 'P1'");
     expect(&project, &[], 2, both);
+}
+
+#[test]
+fn a_waiting_proposal_is_held_only_to_what_its_decision_says_outright() {
+    let project = Project::new();
+    project.write("src/quotes.py", "");
+    project.write("docs/adr/0002-queue.md", "# 2. Queue\n\nStatus: deprecated, as nothing is queued now\n");
+    let context = "One quote in sixty fails in the queue of ADR 2.";
+    let decision =
+        "faults.\n\nSee `src/waits.py`.\n\nTBD: which carriers?\n\nWe keep the existing `src/limits.py`.";
+    project.write(RECORD, SOUND.replace("One quote in sixty fails.", context).replace("faults.", decision));
+    project.commit_all("Propose");
+    expect(&project, &[], 2, "P1 relies-on-retired, P1 missing-file, P1 placeholder, P1 missing-file");
+    project.write("src/quotes.py", "pass\n");
+    project.commit_all("Work");
+    expect(&project, &[], 2, "P1 missing-file");
+}
+
+#[test]
+fn code_is_not_gone_if_it_was_renamed_or_is_one_file_of_three() {
+    let project = Project::new();
+    for name in ["quotes", "backoff", "limits"] {
+        project.write(&format!("src/{name}.py"), name);
+    }
+    project.write(RECORD, format!("{BARE}\nWaits come from `src/backoff.py`.\n"));
+    let wide = format!("{BARE}\nThat holds for `src/quotes.py`, `src/limits.py` and `src/backoff.py`.\n");
+    project.write("docs/adr/0002-retry-quotes.md", wide.replace("# 1.", "# 2."));
+    project.commit_all("Add code and records");
+    project.git(&["mv", "src/backoff.py", "src/waits.py"]);
+    project.commit_all("Rename");
+    expect(&project, &[], 0, "");
+    project.git(&["rm", "src/waits.py"]);
+    project.commit_all("Delete");
+    expect(&project, &[], 0, "P2 stale-decision");
+}
+
+#[test]
+fn links_that_lack_their_scheme_are_one_finding_in_history() {
+    let project = committed(&format!("{BARE}\nAsk [Ops](ops@example.org) or [Sales](sales@example.org).\n"));
+    expect(&project, &[], 0, "P2 dead-link");
 }

@@ -244,6 +244,8 @@ fn login(text: &str, end: usize) -> Option<Range<usize>> {
     let gap = skip(text, end, "\"'`* ");
     let at = match text[gap..].starts_with([':', '=']) {
         true => past_opening(text, gap + 1),
+        // The word is a part of a path or a host, as in `x/auth/README.md`.
+        false if text[end..].starts_with(['/', '.']) => return None,
         false => past_verb(text, end).map_or(skip(text, end, " "), |(at, _)| at),
     };
     // `login("user", "v")` and `auth=("user", "v")`
@@ -259,7 +261,9 @@ pub fn login_at(text: &str, at: usize) -> Option<Range<usize>> {
     let user = Candidate::at(text, at)?;
     let written = &text[user.span.clone()];
     let name = run(written, |c| c.is_alphanumeric() || "_-.@".contains(c));
-    if written.contains("://") {
+    let is_path =
+        written[name..].strip_prefix('/').is_some_and(|rest| rest.contains('/') && rest.contains('.'));
+    if is_path || written.contains("://") {
         return None;
     }
     let password = if name > 0 && written[name..].starts_with([':', '/']) {

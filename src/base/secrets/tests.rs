@@ -115,6 +115,14 @@ The token is base64url-encoded.
 Bearer tokens and basic authentication are out of scope.
 | Password | 12-character |
 | Token | 2024-01-15T10:00:00Z |
+See [it](../crates/acme-oauth/src/jwt.rs#L124) and x/auth/sig_verify_cost_secp256k1.
+url: http://repo-auth.shop.svc.cluster.local:3000/v1/resolve
+Migration auth: `src/Shop/Scripts/V202603010001__create_outbox.cql`
+It uses `LOCK_TOKEN` (`order-ingestion.service.ts:66-67,86`).
+POST /token (oidc-bridge:3300)
+--set-secrets=TEST_PASSWORD=e2e-login:latest
+| Token | `var(--space-5)` |
+https://myuser:mypassword@example.com/units.yaml
 mysql -u app -p shop
 docker run mysql -p 3306:3306
 risk-assessment-for-the-2024-migration-of-all-services

@@ -39,7 +39,7 @@ const NOT_A_VALUE: &str = "< [ { ( / ./ ../ ~/ -- op: arn: env: file: vault: ssm
 const KEY_SIZES: [&str; 3] = ["2048", "4096", "25519"];
 
 const FILE_ENDINGS: &str =
-    ".md .txt .json .yml .yaml .toml .env .pem .key .crt .p12 .pub .gpg .py .js .ts .ps1 .sh";
+    ".md .txt .json .yml .yaml .toml .env .pem .key .crt .p12 .pub .gpg .py .js .ts .ps1 .sh .sql .exe";
 
 pub fn is_secret(value: &str, evidence: Evidence) -> bool {
     !value.contains(char::is_whitespace)
@@ -87,7 +87,11 @@ pub fn is_placeholder(value: &str) -> bool {
         .any(|mark| lower.contains(mark));
     let is_descriptive = |word: &str| {
         let word = word.to_ascii_lowercase();
-        "xxx".starts_with(&word) || "abcdef".starts_with(&word) || DESCRIPTIVE_WORDS.contains(word.as_str())
+        // `mypassword` is two words.
+        let is_listed = |word: &str| DESCRIPTIVE_WORDS.contains(word);
+        let is_joined =
+            ["my", "your", "some", "test"].iter().any(|it| word.strip_prefix(it).is_some_and(is_listed));
+        "xxx".starts_with(&word) || "abcdef".starts_with(&word) || is_listed(&word) || is_joined
     };
     let is_plain_number =
         |digits: &str| digits.len() <= 3 || "1234567".starts_with(digits) || KEY_SIZES.contains(&digits);
@@ -109,7 +113,7 @@ fn is_reference(value: &str) -> bool {
         || FILE_ENDINGS.split(' ').any(|ending| lower.ends_with(ending))
         || [
             "${", "$(", "{{", "#{", "%(", "%{", "://", ":\\", "](", "\\s", "\\w", "\\d", "[^", "a-z", "0-9]",
-            ".*",
+            ".*", "var(--",
         ]
         .iter()
         .any(|mark| value.contains(mark))
@@ -118,9 +122,18 @@ fn is_reference(value: &str) -> bool {
         || value.strip_prefix(['$', '%']).is_some_and(|name| is_variable(name.trim_end_matches('%')))
         || (value.contains('_') && !value.contains(char::is_lowercase) && is_variable(value))
         || (value.contains('/') && !value.contains('@') && is_name(value))
+        || is_place(value)
         // `ADR-0047/0049` cites two.
         || (value.split('/').next().is_some_and(is_citation)
             && value.split('/').all(|part| is_citation(part) || part.parse::<u16>().is_ok()))
+}
+
+/// A name with a line, a port or a version: `auth.ts:66-67,86`, `jwt.rs#L12`, `token-bridge:3300`, `db-login:latest`.
+fn is_place(value: &str) -> bool {
+    value.rsplit_once(':').or_else(|| value.split_once("#L")).is_some_and(|(name, at)| {
+        let is_number = |part: &str| part.trim_start_matches('L').parse::<u16>().is_ok();
+        name.contains(['.', '-']) && is_name(name) && (at == "latest" || at.split(['-', ',']).all(is_number))
+    })
 }
 
 /// `ADR-0008`, `RFC7519`, `#1234`, or something that starts with a date.

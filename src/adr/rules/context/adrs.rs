@@ -142,10 +142,10 @@ impl<'a> Adrs<'a> {
         })
     }
 
-    /// Another ADR with the same number in the same series, and whether it is on the base branch only.
-    pub fn rival(&self, doc: &Document) -> Option<(&'a Document, bool)> {
-        let rivals =
-            self.by_series.get(&Serial::of(self.at(&doc.path).filter(|doc| self.may_have_rival(doc))?)?)?;
-        rivals.iter().find(|(other, _)| other.path != doc.path).copied()
+    /// The other ADRs with the same number in the same series, and whether each is on the base branch only.
+    pub fn rivals(&self, doc: &Document) -> impl Iterator<Item = (&'a Document, bool)> {
+        let serial = self.at(&doc.path).filter(|doc| self.may_have_rival(doc)).and_then(Serial::of);
+        let all = serial.and_then(|serial| self.by_series.get(&serial));
+        all.into_iter().flatten().copied().filter(|(other, _)| other.path != doc.path)
     }
 }

@@ -99,19 +99,22 @@ impl<'a> Changes<'a> {
         Ok(Some(unchanged))
     }
 
-    /// The files that a commit has touched lately, each with whether `HEAD` has. `None` if git cannot say.
+    /// The files that are new lately or that `HEAD` changed, each with whether it did. `None` if git cannot say.
+    /// Other edits do not count, since a sweep such as a change of address touches long forgotten proposals too.
     pub fn recent(&self) -> Option<HashMap<String, bool>> {
         let head = self.repo.git(["log", "-1", "--no-show-signature", "--format=%H %ct"]).ok()?;
         let (head, time) = head.split_once(' ')?;
         let since =
             format!("--max-age={}", time.parse::<u64>().ok()?.saturating_sub(RECENT_DAYS * 24 * 60 * 60));
-        let log = ["-z", "--format=/%H", "--name-only", &since, "--"];
+        let log = ["-z", "--format=/%H", "--name-status", &since, "--"];
         let paths = super::past::log(self.repo, log.iter().chain(&self.folders))?;
         let (mut recent, mut is_head) = (HashMap::new(), false);
-        for field in paths.split_terminator('\0').map(|field| field.trim_start_matches('\n')) {
-            match field.strip_prefix('/') {
-                Some(commit) => is_head = commit == head,
-                None => _ = recent.entry(field.to_owned()).or_insert(is_head),
+        let mut fields = paths.split_terminator('\0').map(|field| field.trim_start_matches('\n'));
+        while let Some(field) = fields.next() {
+            if let Some(commit) = field.strip_prefix('/') {
+                is_head = commit == head;
+            } else if let Some(path) = fields.next().filter(|_| is_head || field == "A") {
+                recent.entry(path.to_owned()).or_insert(is_head);
             }
         }
         Some(recent)

@@ -79,6 +79,18 @@ impl Past {
     }
 }
 
+/// The new path of each file that a commit renamed. Asked of one commit, since it takes reading the files.
+pub fn renames(repo: &Repo, commit: &str) -> Option<HashMap<String, String>> {
+    let log = log(repo, ["-1", "-z", "--format=", "--name-status", "-M", commit, "--"])?;
+    let (mut fields, mut renames) = (log.split_terminator('\0'), HashMap::new());
+    while let (Some(status), Some(path)) = (fields.next(), fields.next()) {
+        if status.trim().starts_with('R') {
+            renames.insert(path.to_owned(), fields.next()?.to_owned());
+        }
+    }
+    Some(renames)
+}
+
 /// It survives a move to another folder.
 fn own_name(path: &str) -> &str {
     crate::adr::name::stem(path)

@@ -7,7 +7,8 @@ use crate::base::{file_name, folder_of};
 static FILE_NAME: Cue = Cue::new(r"^(?<prefix>[^0-9]*)\d+(?<part>[a-zA-Z]\b|-[A-Z]\b|\.\d+)?");
 /// A file that goes with an ADR and shares its number on purpose.
 static COMPANION: Cue = Cue::new(
-    r"(?i)[-_.](amendment|addendum|appendix|annex|supplement|errata)\b|\.[a-z]{2}([-_][a-z]{2,4})?\.[a-z]+$",
+    r"(?i)[-_.](amendment|addendum|appendix|annex|supplement|errata)\b|\.[a-z]{2}([-_][a-z]{2,4})?\.[a-z]+$|\
+    \d[-_]implementation[-_](status|summary|plan|notes|report)\.[a-z]+$",
 );
 static COMPANION_TITLE: Cue =
     Cue::new(r"(?i)^(addendum|appendix|annex|supplement|errata)( \w{1,2})?\s*[:—–-]");

@@ -10,7 +10,7 @@ use ignore::gitignore::Gitignore;
 use rayon::prelude::*;
 
 use super::join;
-use super::past::Past;
+use super::past::{self, Deletion, Past};
 use crate::adr::Document;
 use crate::base::patterns::Patterns;
 use crate::base::{Repo, Source, file_name, folder_of};
@@ -28,6 +28,7 @@ pub struct Tree<'a> {
     ignored: OnceLock<Gitignore>,
     is_sparse: OnceLock<bool>,
     past: OnceLock<Past>,
+    renames: Memo<HashMap<String, String>>,
     on_disk: Memo<()>,
     matched: Memo<()>,
     contents: Memo<Contents>,
@@ -69,6 +70,7 @@ impl<'a> Tree<'a> {
             ignored: OnceLock::new(),
             is_sparse: OnceLock::new(),
             past: OnceLock::new(),
+            renames: Memo(Mutex::default()),
             on_disk: Memo(Mutex::default()),
             matched: Memo(Mutex::default()),
             contents: Memo(Mutex::default()),
@@ -91,6 +93,13 @@ impl<'a> Tree<'a> {
 
     pub fn past(&self) -> &Past {
         self.past.get_or_init(|| Past::of(self.repo))
+    }
+
+    /// Whether the commit that deleted a file gave it another name, under which it is still there.
+    pub fn is_renamed(&self, deletion: &Deletion) -> bool {
+        let Some(commit) = &deletion.commit else { return false };
+        let renames = self.renames.get(commit, || past::renames(self.repo, commit));
+        renames.is_some_and(|renames| renames.get(&deletion.path).is_some_and(|new| self.has(new)))
     }
 
     /// Whether a file fits a pattern as in `.gitignore`.

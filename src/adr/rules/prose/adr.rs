@@ -187,6 +187,18 @@ impl<'a> Prose<'a> {
         IN_PART.is_in(self.said(&(span.start..self.line_around(span.end).end)))
     }
 
+    /// Whether this retired ADR says, where it states its status, that some of it still holds.
+    pub fn holds_in_part(&self) -> bool {
+        static HOLDS: Cue = Cue::new(
+            r"\b((remains?|stays?|still) (\w+ )?(valid|in force|in effect|binding)|still (appl(y|ies)|holds?|stands?))\b",
+        );
+        let Some(status) = &self.doc.status else { return false };
+        let at = status.span.start;
+        let next = self.doc.sections.iter().map(|it| it.heading.span.start).find(|&start| start > at);
+        self.is_limited(&self.paragraph_around(at))
+            || HOLDS.is_in(self.said(&(at..next.unwrap_or(self.prose.len()))))
+    }
+
     pub fn line_around(&self, offset: usize) -> Range<usize> {
         self.between(offset, b"\n")
     }

@@ -56,6 +56,14 @@ pub struct Citation {
     pub claim: Claim,
 }
 
+impl Citation {
+    /// Alone, a name such as `config.toml` is as likely a file that the program reads or writes where it runs.
+    pub fn may_be_data(&self) -> bool {
+        static DATA: Cue = Cue::new(r"^[^/]*\.(cfg|conf|csv|ini|json|properties|toml|txt|xml|ya?ml)$");
+        DATA.is_in(&self.path)
+    }
+}
+
 /// In the order of the text.
 pub fn of(adr: &Prose) -> Vec<Citation> {
     let doc = adr.doc;

@@ -35,6 +35,12 @@ fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
         if is_to_be_made(adr, link) || tree.may_lack(&path) {
             return None;
         }
+        if let Some(scheme) = lacked_scheme(&link.target) {
+            let message =
+                format!("the link to `{}` has no `{scheme}`, so it leads to a file", adr.show(&link.target));
+            let hit = Hit::at(&link.span, message).fix(format!("Begin each such link with `{scheme}`."));
+            return Some(hit.idle_later_if(!seen.insert(scheme.to_owned())));
+        }
         let name = file_name(&path);
         let page = name.strip_suffix(".html").or(Some(name).filter(|name| !name.contains('.')));
         let has_source = |page| {
@@ -58,6 +64,12 @@ fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
         })
     };
     adr.doc.links.iter().filter_map(dead).collect()
+}
+
+fn lacked_scheme(target: &str) -> Option<&'static str> {
+    static HOST: Cue = Cue::new(r"^([\w.+-]+@)?\w[\w.-]*\.(com|dev|edu|gov|io|net|org)(/|$)");
+    HOST.is_in(target)
+        .then(|| if target.contains('@') && !target.contains('/') { "mailto:" } else { "https://" })
 }
 
 /// A link promises a file, so it takes plain words about the future to excuse it.

@@ -18,7 +18,8 @@ pub const RULE: Rule = Rule {
         an example, a file spoken of in the past and an ignored file are no finding. A path may be given \
         from the root, from the record, by its ending or shortened. Unless the sentence is explicit, a path whose first \
         folder is unknown is taken to be in another project. So is one with a named owner, or one that ends an \
-        address or a longer path in the record. A kind of file, such as `.test.ts`, is no path.",
+        address or a longer path in the record. A kind of file, such as `.test.ts`, is no path. A bare name such as \
+        `export.csv` or `config.toml` may be a file of the running program, and is P2.",
     fix: "Correct the path. If the file is yet to be written, say so.",
     bad: "# 9. Retry quotes\n\n\
         The waits come from `jittered_delay`, which already exists in `src/backoff.py`.\n",
@@ -67,7 +68,8 @@ fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
             Some(symbol) if is_placed && citation.line.is_none() => hit = hit.if_code_has(symbol),
             _ => drop(reported.insert(path)),
         }
-        hits.push(hit.idle_later_if(adr.is_dated(span)));
+        let is_sure = is_from_root && *claim == Claim::Stated;
+        hits.push(hit.advice_if(citation.may_be_data()).idle_later_if(!is_sure || adr.is_dated(span)));
     }
     hits
 }
@@ -89,7 +91,8 @@ fn is_a_kind(adr: &Prose, around: &Context, Citation { path, span, .. }: &Citati
 /// Whether the ADR shows, here or elsewhere, that the file is another project's.
 fn is_foreign(adr: &Prose, around: &Context, Citation { path, span, .. }: &Citation) -> bool {
     static OWNER_BEFORE: Cue = Cue::new(
-        r"(?:\b([A-Z][\w.-]+|[a-z]\w*-[\w-]+)['’]s(?: own)?|^(?:[-*+] )?([a-z]\w*[-/][\w-]+):?|\b[Ii]n ([A-Z][a-z]\w+),) $",
+        r"(?:\b([A-Z][\w.-]+|[a-z]\w*-[\w-]+)['’]s(?: own)?|^(?:[-*+] )?([a-z]\w*[-/][\w-]+):?|\b[Ii]n ([A-Z][a-z]\w+),|\
+        `([a-z]\w*-[\w-]+)`) $",
     );
     static OWNER_AFTER: Cue = Cue::new(r"^ (?:in|of|from) ([A-Z][a-z]\w+)");
     static NO_PROJECT: Cue = Cue::new(

@@ -23,7 +23,7 @@ pub const RULE: Rule = Rule {
 static NOT_OURS: Cue = Cue::new(
     r"\b(e\.g|example|such as|future|forthcoming|prospective|potential|upcoming|planned|follow-?up|(later|next|separate|\
     new) (adr|record|decision)|draft\w*|reserved|pending|will be|to be|not yet|split|renumber\w*|\
-    former\w*|original\w*|previous\w*|withdrawn|deleted|removed|abandoned|never|not exist|no such|missing|\
+    legacy id|former\w*|original\w*|previous\w*|withdrawn|deleted|removed|abandoned|never|not exist|no such|missing|\
     unmerged|pr #?\d+|pull request|branch|upstream|their|repo|repository)\b",
 );
 

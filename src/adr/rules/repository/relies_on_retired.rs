@@ -16,7 +16,7 @@ pub const RULE: Rule = Rule {
     summary: "A record does not rest on one that is superseded, deprecated or rejected.",
     details: "Citing a retired record is fine once the text shows that the author knows: it says so, \
         speaks of it in the past, names its successor alongside, or supersedes it. A citation in a list of \
-        references or in an option that lost is P2.",
+        references or in an option that lost is P2, and so is one of a record that says it still holds in part.",
     fix: "Check the decision against what is in force now. If the old record is cited as history, say \
         so.",
     bad: "# 9. Retry quotes\n\nRetries go through the queue of [ADR 7](0007-redis-queue.md).\n",
@@ -42,7 +42,8 @@ static IN_THE_PAST: Cue = Cue::new(
     that) )?(we )?(proposed|rejected|tried|suggested)\b",
 );
 
-static RELATED: Cue = Cue::new(r"^[^a-z]*(related|see also|references?)[^:]{0,20}:");
+static RELATED: Cue =
+    Cue::new(r"^[^a-z]*(see also\b|(relate[ds]|references?|amended by|refined by)[^:|]{0,20}[:|])");
 
 fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
     let (doc, adrs) = (adr.doc, &around.adrs);
@@ -83,12 +84,17 @@ fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
         let is_aside = matches!(adr.meaning_at(span.start), Some(Meaning::References | Meaning::Options))
             || RELATED.is_in(before);
         // Where only the newer ADR says so, it may have replaced no more than a part.
-        let hit = Hit::at(span, describe(adr, old, successor)).advice_if(is_aside || !is_retired(old));
-        if hits.get(&old.path).is_none_or(|first| first.is_advice && !hit.is_advice) {
+        let hit = Hit::at(span, describe(adr, old, successor))
+            .advice_if(is_aside || !is_retired(old))
+            .idle_later_if(adr.meaning_at(span.start) != Some(Meaning::Decision));
+        let weakness = |hit: &Hit| (hit.is_advice, hit.is_idle_later);
+        if hits.get(&old.path).is_none_or(|first| weakness(&hit) < weakness(first)) {
             hits.insert(&old.path, hit);
         }
     }
-    hits.into_iter().filter(|(path, _)| !known.contains(path)).map(|(_, hit)| hit).collect()
+    let holds_in_part = |path: &str| adrs.at(path).is_some_and(|old| Prose::new(old).holds_in_part());
+    let unknown = hits.into_iter().filter(|(path, _)| !known.contains(path));
+    unknown.map(|(path, hit)| hit.advice_if(holds_in_part(path))).collect()
 }
 
 fn is_retired(doc: &Document) -> bool {

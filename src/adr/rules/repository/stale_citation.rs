@@ -43,11 +43,12 @@ const MOST_ABSENT: usize = 3;
 static GENERATED: Cue = Cue::new(r"(?i)do not edit|@generated|auto-?generated");
 static NOT_OURS: Cue = Cue::new(
     r"://|\b(e\.g|example|such as|future|forthcoming|upcoming|planned|draft|pending|proposed|todo|upstream|\
-    their|repo|repository|withdrawn|deleted|removed)\b",
+    their|repo|repository|withdrawn|deleted|removed)\b|[a-z] v?\d+\.\d+\.\d+",
 );
 static AS_PAST: Cue = Cue::new(
     r"\b(super[sc]e[ds]\w*|deprecat\w+|obsolete|retire[ds]|replace[ds]|revert\w*|removed|dropped|legacy|old|\
-    former(ly)?|previous(ly)?|original(ly)?|histor\w+|used to|no longer|was|were|before|pre-adr)\b",
+    former(ly)?|previous(ly)?|original(ly)?|histor\w+|used to|no longer|was|were|before|pre-adr|\
+    (added|introduced|enhanced|changed) (in|by) adr)\b",
 );
 
 /// A series' prefix as its names have it, or nothing for plain ADRs, and a number.
@@ -218,9 +219,7 @@ impl<'a> File<'a> {
         let key = key_of(old)?;
         let mut own = self.mentions.iter().filter(|it| it.key == key);
         let adr = Prose::new(old);
-        if own.any(|it| AS_PAST.is_in(&self.nearby(&it.span)))
-            || adr.is_limited(&adr.paragraph_around(status.span.start))
-        {
+        if own.any(|it| AS_PAST.is_in(&self.nearby(&it.span))) || adr.holds_in_part() {
             return None;
         }
         let mut seen = HashSet::from([&old.path]);

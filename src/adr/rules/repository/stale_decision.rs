@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use crate::adr::discovery::usual_place;
 use crate::adr::rules::context::Context;
-use crate::adr::rules::prose::{Citation, Claim, Cue, Prose};
+use crate::adr::rules::prose::{Citation, Claim, Prose};
 use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::adr::{Meaning, Seat, Status, declared_scope, name};
 use crate::base::{file_name, folder_of};
@@ -16,7 +16,7 @@ pub const RULE: Rule = Rule {
     summary: "The code that a record in force governs is still there.",
     details: "Reports a declared scope that matches no file, and code that the decision names and that git \
         shows was deleted after the record was written: several files and most of it, or a third if the decision \
-        section names some. A file that has only moved, one that the record itself does away with, and one \
+        section names some, or half if that is a single file. A file that has only moved or been renamed, one that the record itself does away with, and one \
         that is only in the context, the options or the references are no finding. Where the history begins \
         with the record, as in a shallow clone, all of the code must be absent.",
     fix: "If the decision no longer holds, deprecate or supersede it. Otherwise name the code that it governs now.",
@@ -24,8 +24,6 @@ pub const RULE: Rule = Rule {
     good: "---\nstatus: accepted\nfiles: [\"src/quotes.py\"]\n---\n\n# 9. Retry quotes\n",
     check,
 };
-
-static SETTINGS: Cue = Cue::new(r"\.(cfg|conf|csv|ini|json|properties|toml|xml|ya?ml)$");
 
 const MOST_NAMED: usize = 3;
 
@@ -74,7 +72,7 @@ fn deleted_code(adr: &Prose, around: &Context) -> Option<Hit> {
             || tree.has_longer(path)
             || tails.any(|tail| tree.has_longer(tail))
     };
-    let (present, mut absent): (Vec<&Citation>, Vec<_>) = governed
+    let (mut present, mut absent): (Vec<&Citation>, Vec<_>) = governed
         .into_iter()
         .partition(|it| !tree.locate(&it.path, &doc.path).is_empty() || has_moved(&it.path));
     if absent.is_empty() {
@@ -92,10 +90,14 @@ fn deleted_code(adr: &Prose, around: &Context) -> Option<Hit> {
         let is_own = is_own && (it.path.contains(['/', '.']) || found.path == it.path);
         (is_own && !tree.may_lack(&found.path)).then_some(found)
     };
+    present.extend(absent.extract_if(.., |it| deletion(it).is_some_and(|found| tree.is_renamed(found))));
     let deleted: Vec<_> = absent.iter().copied().filter(|it| deletion(it).is_some()).collect();
     let is_central = deleted.iter().any(|it| adr.meaning_at(it.span.start) == Some(Meaning::Decision));
-    let is_enough =
-        if is_central { 2 * deleted.len() >= present.len() } else { deleted.len() > present.len().max(1) };
+    let is_enough = match (deleted.len(), is_central) {
+        (1, _) => is_central && present.len() <= 1,
+        (several, true) => 2 * several >= present.len(),
+        (several, false) => several > present.len(),
+    };
     let (gone, how) = match deleted.first().and_then(|first| deletion(first)) {
         Some(_) if !is_enough => return None,
         Some(first) => {
@@ -122,8 +124,7 @@ fn is_governed(adr: &Prose, citation: &Citation) -> bool {
     !citation.is_link
         && citation.claim != Claim::Elsewhere
         && name::format(&citation.path).is_none()
-        // Alone, a name such as `config.toml` is as likely a file of the program's users.
-        && (citation.path.contains('/') || !SETTINGS.is_in(&citation.path))
+        && !citation.may_be_data()
         && adr.is_about_the_decision(citation.span.start)
         && adr.sections_around(citation.span.start).all(|it| it.meaning != Some(Meaning::References))
 }

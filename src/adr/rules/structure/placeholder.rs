@@ -31,6 +31,7 @@ static PROMPT: Cue = Cue::new(
     what becomes easier or more difficult to do|what is the (issue that we.re seeing|change that we.re)|\
     lorem ipsum|在这里(补充|记录)[^\n]{0,12}\.\.\.",
 );
+static TAGGED: Cue = Cue::new(r"^\[option \d\][:* –—-]+[\w`]");
 static UNWRITTEN: Cue =
     Cue::new(r"\b(tbd|tbc|todo|fixme|to be (determined|decided|written|done|completed))\b|\?\?\?");
 
@@ -38,9 +39,10 @@ fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
     let left = |span: &Range<usize>| {
         Hit::at(span, format!("\"{}\" is a placeholder that was never filled in", adr.show(adr.text(span))))
     };
-    // A link's label, or a pattern inside a longer name.
+    // A link's label, the tag of an option that goes on to name it, or a pattern inside a longer name.
     let is_meant = |span: &Range<usize>| {
         adr.text(&(span.end..adr.doc.text.len())).starts_with(['(', '['])
+            || TAGGED.is_in(adr.said(&(span.start..adr.line_around(span.start).end)))
             || adr.said(&(0..span.start)).ends_with(|c: char| c.is_ascii_alphanumeric() || "-/=".contains(c))
     };
     let mut hits: Vec<_> =
@@ -57,7 +59,8 @@ fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
                 adr.meaning_at(span.start),
                 None | Some(Meaning::References | Meaning::Implementation)
             );
-            hits.push(left(&span).advice_if(!opens_line || is_aside));
+            // "TBD: which format?" is an open question, which a proposal may keep while it waits.
+            hits.push(left(&span).advice_if(!opens_line || is_aside).idle_later_if(!stands_alone));
         }
     }
     // One for each section is enough to send the author there.

@@ -1,9 +1,12 @@
 //! Each flaw in an ADR's claims about the repository, in many wordings, with its sound twins.
 
-use super::{ADVISES, BLOCKS, PASSES, expect};
+use super::{ADVISES, BLOCKS, PASSES, expect, review};
+use crate::engine::Priority;
 
 const CONTEXT: &str = "## Context\n\n@";
 const DECISION: &str = "## Decision Outcome\n\n@";
+const HOLDS_IN_PART: &str = "-- docs/adr/0005-cache.md --\n# 5. Cache\n\nStatus: superseded by ADR 8\n\n\
+    ADR 8 replaces the store. The rules for keys remain in force.";
 
 #[test]
 fn a_missing_file_cited_as_existing() {
@@ -83,7 +86,10 @@ fn a_file_that_is_proposed_gone_or_elsewhere() {
         "`discovery.py:12` drops it. The source is `homeassistant/mqtt/discovery.py`.",
         "`src/pool.py:12` leaks. [Source](https://code.example/acme/db/blob/main/src/pool.py)",
         "```\nthe existing src/backoff.py\n```",
+        "The limit is already in `shop-values` `src/limits.py`.",
     ];
+    let data = ["The rate is already in `export.toml`."];
+    expect("missing-file", ADVISES, DECISION, &data);
     expect("missing-file", PASSES, DECISION, &sound);
     expect("missing-file", PASSES, CONTEXT, &sound);
 }
@@ -155,6 +161,10 @@ fn links() {
         "[a](../a%20b.txt)\n-- docs/a b.txt --",
     ];
     expect("dead-link", PASSES, DECISION, &sound);
+    for (target, scheme) in [("quotes.dev/docs", "`https://`"), ("ops@example.org", "`mailto:`")] {
+        let findings = review(&format!("# 9. Retry quotes\n\n[a]({target})\n"));
+        assert!(findings.iter().any(|it| it.rule == "dead-link" && it.fix.contains(scheme)), "{findings:?}");
+    }
     let anchors = [
         "[a](#decision-outcome), [b](#9-retry-quotes), [c](../a.md#größe-1)\n-- docs/a.md --\n# A\n## Größe",
     ];
@@ -171,6 +181,7 @@ fn an_absent_adr() {
         "See [ADR 3](https://platform.example/adr/3).",
         "The platform team's ADR 3 sets the limit.",
         "ADR-3 was withdrawn.",
+        "Legacy ID: ADR-0003.",
         "Write ADR-00XX on the limit.",
         "### ADR-012 (prospective): Limits",
         "The limit is in v0-appliance ADR-225.",
@@ -210,6 +221,9 @@ fn reliance_on_a_retired_adr() {
     ];
     expect("relies-on-retired", PASSES, DECISION, &aware);
     expect("relies-on-retired", ADVISES, "## References\n\n@", &["* [ADR 7](0007-redis-queue.md)"]);
+    let lesser =
+        ["| Relates to | ADR-7 |", "See also ADR 7.", &format!("Per ADR 5 we cache.\n{HOLDS_IN_PART}")];
+    expect("relies-on-retired", ADVISES, DECISION, &lesser);
 }
 
 #[test]
@@ -218,6 +232,9 @@ fn shared_numbers() {
     expect("duplicate-number", BLOCKS, frame, &["009-other.md", "ADR-9-other.md"]);
     let apart = ["0009-retry-quotes.de.md", "0009-amendment-1.md", "0009-A-part.md", "billing/0009-other.md"];
     expect("duplicate-number", PASSES, frame, &apart);
+    expect("duplicate-number", PASSES, frame, &["0009-implementation-status.md"]);
+    let second = "-- docs/adr/0009-more.md --\n# 9. More\n\nStatus: accepted\n\n@";
+    expect("duplicate-number", ADVISES, second, &["Supersedes: ADR-9", "It goes with 0009-retry-quotes.md."]);
     let titled = "-- docs/adr/0009-contexts.md --\n# ADR-009 @\n\nStatus: accepted";
     expect("duplicate-number", PASSES, titled, &["Appendix: Bounded contexts"]);
     expect("duplicate-number", BLOCKS, titled, &["Appendix layout for invoices"]);
@@ -269,6 +286,9 @@ fn code_that_cites_an_absent_or_retired_adr() {
     let sound = [
         "# ADR-8",
         "# ADR-007/008",
+        "# Introduced in ADR-7.",
+        "# Comes with queuelib 3.0.1 (ADR-42).",
+        &format!("# ADR-5\n{HOLDS_IN_PART}"),
         "# auth-service#135 / ADR-7",
         "# ADR-7\n\n\n\n\n# ADR-8",
         "# Jobs used to follow ADR-7.",
@@ -310,4 +330,12 @@ fn adr_numbers_and_type_names_are_no_credentials() {
         DECISION,
         &["Runners send their **OIDC token** (ADR-0047/0049 — read-only)."],
     );
+}
+
+#[test]
+fn a_password_that_counts_up_is_an_example_only_in_code() {
+    let call = format!("portal.setPassword(\"shop{}\")", 1234);
+    expect("pasted-credential", ADVISES, "```\n@\n```", &[&call]);
+    expect("pasted-credential", Some(Priority::P0), "@", &[&call]);
+    expect("pasted-credential", Some(Priority::P0), "```\n@\n```", &[&call.replace("12", "97")]);
 }

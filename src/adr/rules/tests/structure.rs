@@ -24,10 +24,17 @@ fn code_and_pictures_fill_a_section() {
 fn placeholders() {
     let frame = "## Decision\n\n@";
     expect("placeholder", BLOCKS, frame, &["TBD", "* TODO: write this", "* Good, because {argument a}"]);
+    expect(
+        "placeholder",
+        BLOCKS,
+        frame,
+        &["### [option 1]", "Chosen option: \"[option 1]\", because it is safe."],
+    );
     expect("placeholder", ADVISES, frame, &["Owner: TBD", "| Limit | TBD |"]);
     let meant = [
         "The path is /quotes/{id}, and a TODO in the code fails the build.",
         "See [option 1](#decision), or `{title of option 1}`.",
+        "### [Option 1] Bounded retries",
         "Todo lists are out of scope.",
         "Files are named report-{yyyy-mm-dd}.csv.",
         "<!-- TODO -->We retry.",
