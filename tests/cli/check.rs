@@ -408,7 +408,7 @@ fn a_waiting_proposal_is_held_only_to_what_its_decision_says_outright() {
 }
 
 #[test]
-fn code_is_not_gone_if_it_was_renamed_or_is_one_file_of_three() {
+fn code_is_not_gone_if_it_was_renamed_or_is_a_small_part_or_a_caller() {
     let project = Project::new();
     for name in ["quotes", "backoff", "limits"] {
         project.write(&format!("src/{name}.py"), name);
@@ -416,6 +416,8 @@ fn code_is_not_gone_if_it_was_renamed_or_is_one_file_of_three() {
     project.write(RECORD, format!("{BARE}\nWaits come from `src/backoff.py`.\n"));
     let wide = format!("{BARE}\nThat holds for `src/quotes.py`, `src/limits.py` and `src/backoff.py`.\n");
     project.write("docs/adr/0002-retry-quotes.md", wide.replace("# 1.", "# 2."));
+    let used = format!("{BARE}\nWe add `src/limits.py`. It is called from `src/backoff.py`.\n");
+    project.write("docs/adr/0003-retry-quotes.md", used.replace("# 1.", "# 3."));
     project.commit_all("Add code and records");
     project.git(&["mv", "src/backoff.py", "src/waits.py"]);
     project.commit_all("Rename");

@@ -6,7 +6,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
 use super::{Serial, Target};
-use crate::adr::{Document, Reference, Status};
+use crate::adr::{Document, Field, Reference, Status, name};
 use crate::base::folder_of;
 
 type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
@@ -71,10 +71,8 @@ impl<'a> Adrs<'a> {
     fn find_successors(&self) -> Vec<Vec<usize>> {
         let mut successors = vec![Vec::new(); self.all.len()];
         for (index, doc) in self.all.iter().enumerate() {
-            let newer =
-                doc.superseded_by.iter().filter_map(|by| Some((index, self.index_of(doc, &by.value)?)));
-            let older =
-                doc.supersedes.iter().filter_map(|old| Some((self.index_of(doc, &old.value)?, index)));
+            let newer = doc.superseded_by.iter().filter_map(|by| Some((index, self.index_of(doc, by)?)));
+            let older = doc.supersedes.iter().filter_map(|old| Some((self.index_of(doc, old)?, index)));
             // A proposal has replaced nothing yet, and a rejected one never will.
             let has_effect = !matches!(doc.status(), Some(Status::Proposed | Status::Rejected));
             for (old, new) in newer.chain(older.filter(|_| has_effect)) {
@@ -105,11 +103,12 @@ impl<'a> Adrs<'a> {
     }
 
     /// The ADR that `from` means, unless several could be meant.
-    pub fn resolve(&self, from: &Document, reference: &Reference) -> Option<&'a Document> {
+    pub fn resolve(&self, from: &Document, reference: &Field<Reference>) -> Option<&'a Document> {
         self.all.get(self.index_of(from, reference)?).copied()
     }
 
-    fn index_of(&self, from: &Document, reference: &Reference) -> Option<usize> {
+    fn index_of(&self, from: &Document, reference: &Field<Reference>) -> Option<usize> {
+        let Field { value: reference, span } = reference;
         if let Some(written) = &reference.target {
             // A link that leaves the repository names another project's ADR, whatever its number.
             let path = Target::of(from, written)?.path;
@@ -119,10 +118,13 @@ impl<'a> Adrs<'a> {
         }
         let number = reference.number?;
         let near = self.by_folder_and_number.get(&(folder_of(&from.path), number));
-        match near.or_else(|| self.by_number.get(&number))?.as_slice() {
-            [only] => Some(*only),
-            _ => None,
-        }
+        let [only] = near.or_else(|| self.by_number.get(&number))?[..] else { return None };
+        // `REQ-001` is a requirement, and no name for ADR 1.
+        let label = from.text.get(span.clone()).filter(|_| reference.target.is_none()).and_then(name::label);
+        let is_called = |label: &str, doc: &Document| {
+            Serial::prefix_in(label) == Serial::prefix_in(name::stem(&doc.path)) || doc.text.contains(label)
+        };
+        label.is_none_or(|label| is_called(label, self.all[only])).then_some(only)
     }
 
     pub fn successors(&self, doc: &Document) -> impl Iterator<Item = &'a Document> {

@@ -1,9 +1,9 @@
 use std::collections::{BTreeMap, HashSet};
 
-use crate::adr::Seat;
-use crate::adr::rules::context::Context;
+use crate::adr::rules::context::{Context, Serial};
 use crate::adr::rules::prose::{Cue, Prose, names_an_owner};
 use crate::adr::rules::rule::{History, Hit, Rule};
+use crate::adr::{Seat, name};
 use crate::engine::Priority;
 
 pub const RULE: Rule = Rule {
@@ -30,6 +30,9 @@ static NOT_OURS: Cue = Cue::new(
 fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
     let doc = adr.doc;
     let stated = doc.supersedes.iter().chain(&doc.superseded_by).filter(|field| field.value.target.is_none());
+    let series = Serial::prefix_in(name::stem(&doc.path));
+    let stated =
+        stated.filter(|it| name::label(adr.text(&it.span)).is_none_or(|it| Serial::prefix_in(it) == series));
     let stated = stated.filter_map(|field| Some((field.value.number?, &field.span)));
     let mut excused = HashSet::new();
     let mut absent = BTreeMap::new();

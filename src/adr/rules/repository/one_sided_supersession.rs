@@ -26,12 +26,12 @@ pub const RULE: Rule = Rule {
 fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
     let (doc, adrs) = (adr.doc, &around.adrs);
     let is_this = |from: &Document, field: &Field<Reference>| {
-        adrs.resolve(from, &field.value).is_some_and(|found| found.path == doc.path)
+        adrs.resolve(from, field).is_some_and(|found| found.path == doc.path)
     };
     let mut seen = HashSet::from([&doc.path]);
     let mut hits = Vec::new();
     for claim in doc.supersedes.iter().filter(|_| doc.status() == Some(Status::Accepted)) {
-        let Some(old) = adrs.resolve(doc, &claim.value).filter(|old| seen.insert(&old.path)) else {
+        let Some(old) = adrs.resolve(doc, claim).filter(|old| seen.insert(&old.path)) else {
             continue;
         };
         let is_retired =
@@ -44,7 +44,7 @@ fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
         }
     }
     for claim in &doc.superseded_by {
-        let Some(new) = adrs.resolve(doc, &claim.value).filter(|new| seen.insert(&new.path)) else {
+        let Some(new) = adrs.resolve(doc, claim).filter(|new| seen.insert(&new.path)) else {
             continue;
         };
         if !new.supersedes.iter().any(|old| is_this(new, old)) && !mentions(new, doc) {

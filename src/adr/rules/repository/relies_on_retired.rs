@@ -4,7 +4,7 @@ use std::ops::Range;
 use crate::adr::rules::context::{Adrs, Context};
 use crate::adr::rules::prose::{Cue, Prose, names_an_owner};
 use crate::adr::rules::rule::{History, Hit, Rule};
-use crate::adr::{Document, Meaning, Reference, Seat, Status};
+use crate::adr::{Document, Field, Meaning, Reference, Seat, Status};
 use crate::base::file_name;
 use crate::engine::Priority;
 
@@ -60,7 +60,7 @@ fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
             .take_while(|(_, span)| span.start < paragraph.end)
             .any(|(doc, _)| doc.path == other.path)
     };
-    let replaced = doc.supersedes.iter().filter_map(|old| adrs.resolve(doc, &old.value));
+    let replaced = doc.supersedes.iter().filter_map(|old| adrs.resolve(doc, old));
     let mut known: HashSet<_> = replaced.chain([doc]).map(|doc| &doc.path).collect();
     let mut hits: BTreeMap<&String, Hit> = BTreeMap::new();
     for (old, span) in &cited {
@@ -115,8 +115,9 @@ fn cited_adrs<'a>(adr: &Prose, adrs: &Adrs<'a>) -> Vec<(&'a Document, Range<usiz
     let named = files.map(|code| {
         (Reference { number: None, target: Some(file_name(&code.value).to_owned()) }, &code.span)
     });
-    let resolve =
-        |(reference, span): (Reference, &Range<usize>)| Some((adrs.resolve(doc, &reference)?, span.clone()));
+    let resolve = |(value, span): (Reference, &Range<usize>)| {
+        Some((adrs.resolve(doc, &Field { value, span: span.clone() })?, span.clone()))
+    };
     let mut cited: Vec<_> = linked.chain(numbered).chain(named).filter_map(resolve).collect();
     cited.sort_by_key(|(_, span)| span.start);
     cited

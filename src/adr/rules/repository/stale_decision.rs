@@ -17,7 +17,8 @@ pub const RULE: Rule = Rule {
     details: "Reports a declared scope that matches no file, and code that the decision names and that git \
         shows was deleted after the record was written: several files and most of it, or a third if the decision \
         section names some, or half if that is a single file. A file that has only moved or been renamed, one that the record itself does away with, and one \
-        that is only in the context, the options or the references are no finding. Where the history begins \
+        that is only in the context, the options or the references are no finding, and neither is any while the \
+        file that the decision names first is there. Where the history begins \
         with the record, as in a shallow clone, all of the code must be absent.",
     fix: "If the decision no longer holds, deprecate or supersede it. Otherwise name the code that it governs now.",
     bad: "---\nstatus: accepted\nfiles: [\"src/carriers/**\"]\n---\n\n# 9. Retry quotes\n",
@@ -65,6 +66,8 @@ fn deleted_code(adr: &Prose, around: &Context) -> Option<Hit> {
     let mut seen = HashSet::new();
     let mut governed: Vec<_> = adr.citations().iter().filter(|it| is_governed(adr, it)).collect();
     governed.retain(|it| seen.insert(file_name(&it.path)));
+    let is_in_decision = |it: &Citation| adr.meaning_at(it.span.start) == Some(Meaning::Decision);
+    let opening = governed.iter().find(|it| is_in_decision(it)).map(|it| adr.sentence_around(&it.span));
     let has_moved = |path: &str| {
         let mut tails =
             path.match_indices('/').map(|(at, _)| &path[at + 1..]).filter(|tail| tail.contains('/'));
@@ -92,7 +95,15 @@ fn deleted_code(adr: &Prose, around: &Context) -> Option<Hit> {
     };
     present.extend(absent.extract_if(.., |it| deletion(it).is_some_and(|found| tree.is_renamed(found))));
     let deleted: Vec<_> = absent.iter().copied().filter(|it| deletion(it).is_some()).collect();
-    let is_central = deleted.iter().any(|it| adr.meaning_at(it.span.start) == Some(Meaning::Decision));
+    // The code that a decision names first is its subject. While that is there, the rest may be mere callers.
+    let is_subject =
+        |it: &&Citation| opening.as_ref().is_some_and(|opening| opening.contains(&it.span.start));
+    if present.iter().any(|it| is_subject(it) && name::has_extension(&it.path))
+        && !absent.iter().any(is_subject)
+    {
+        return None;
+    }
+    let is_central = deleted.iter().any(|it| is_in_decision(it));
     let is_enough = match (deleted.len(), is_central) {
         (1, _) => is_central && present.len() <= 1,
         (several, true) => 2 * several >= present.len(),

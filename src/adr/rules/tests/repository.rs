@@ -339,3 +339,15 @@ fn a_password_that_counts_up_is_an_example_only_in_code() {
     expect("pasted-credential", Some(Priority::P0), "@", &[&call]);
     expect("pasted-credential", Some(Priority::P0), "```\n@\n```", &[&call.replace("12", "97")]);
 }
+
+#[test]
+fn a_number_of_another_series_names_no_adr() {
+    let frame = "Status: accepted\n\nSupersedes: @";
+    expect("one-sided-supersession", PASSES, frame, &["REQ-008 (Queued jobs)"]);
+    expect("missing-record", PASSES, frame, &["REQ-003"]);
+    let own = [
+        "ARCH-005\n-- docs/adr/ARCH-005-cache.md --\n# Cache\n\nStatus: accepted",
+        "ARCH-005\n-- docs/adr/0005-cache.md --\n# ARCH-005: Cache\n\nStatus: accepted",
+    ];
+    expect("one-sided-supersession", BLOCKS, frame, &own);
+}
