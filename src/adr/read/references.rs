@@ -31,7 +31,7 @@ const LEAD_INS: [&str; 20] = [
     "deprecated",
 ];
 /// Words after a reference that limit the claim to a part of an ADR, or put it off.
-const QUALIFIERS: [&str; 19] = [
+const QUALIFIERS: [&str; 22] = [
     "in part",
     "partial",
     "partly",
@@ -51,6 +51,9 @@ const QUALIFIERS: [&str; 19] = [
     "where ",
     "item",
     "rule",
+    "ruling",
+    "clause",
+    "paragraph",
 ];
 
 /// "Supersedes …" or "Superseded by …", with the ADRs that it names.

@@ -6,7 +6,8 @@ use super::exemptions::{self, Exemptions};
 use super::rule::{Hit, Rule};
 use super::settings::Level;
 use super::{Diagnostic, Settings};
-use crate::adr::{Document, Seat};
+use crate::adr::{Document, Seat, name};
+use crate::base::{file_name, folder_of};
 use crate::engine::Priority;
 
 /// The most findings that one rule reports for one file.
@@ -51,7 +52,7 @@ pub fn rank(
     let (mut known, history) =
         known.map_or((Vec::new(), standing), |(raised, history)| (raised.hits, history));
     let Raised { hits, mut exemptions } = raised;
-    let mut ranked = Ranked { is_quiet, is_retired: doc.is_retired(), ..Ranked::default() };
+    let mut ranked = Ranked { is_quiet, is_retired: is_put_away(doc), ..Ranked::default() };
     for (rule, hit) in hits {
         let same = known.iter().position(|(old, was)| {
             (old.name, &was.message, was.is_advice) == (rule.name, &hit.message, hit.is_advice)
@@ -112,6 +113,12 @@ impl Ranked {
             fix: hit.fix.unwrap_or(rule.fix.into()),
         });
     }
+}
+
+/// Some teams retire an ADR by moving it, and leave its status as it was.
+pub fn is_put_away(doc: &Document) -> bool {
+    let shelves = ["archive", "archived", "deprecated", "rejected", "retired", "superseded"];
+    doc.is_retired() || name::is_any(file_name(folder_of(&doc.path)), &shelves)
 }
 
 fn keep_the_worst(findings: &mut Vec<Diagnostic>) {

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::context::{Changes, Context, Kept};
 use super::exemptions::{self, Exemptions};
 use super::prose::Prose;
-use super::ranking::{Raised, Ranked, Standing, idle_overrides, number_lines, rank};
+use super::ranking::{Raised, Ranked, Standing, idle_overrides, is_put_away, number_lines, rank};
 use super::repository::stale_citation;
 use super::rule::{Hit, Rule};
 use super::settings::Level;
@@ -85,7 +85,7 @@ pub fn check(repo: &Repo, settings: &Settings, collection: &Collection, scope: S
     // Nearly every ADR that is past proposed is settled, so the rules need not wait for git to confirm it.
     let seems_settled = |doc: &Document| is_quiet && !is_proposed(doc);
     let as_it_seems = |rule: &Rule, doc: &Document| {
-        is_asked(rule.name) && (!seems_settled(doc) || rule.speaks_on_history(doc.is_retired()))
+        is_asked(rule.name) && (!seems_settled(doc) || rule.speaks_on_history(is_put_away(doc)))
     };
     let (context, mut raised, unchanged, recent) = thread::scope(|threads| {
         // Waiting for git on a thread of the pool would leave a core idle.

@@ -276,7 +276,11 @@ fn supersession_counts_only_for_whole_adrs_and_by_this_one() {
         ("# T\n| Supersedes | N/A |\n| Superseded by: | ADR-9 |", &[], &[9]),
         ("# T\n## Context\nx\n## Links\n* Supersedes ADR-1", &[1], &[]),
         ("# T\n## Links\n* ADR-1 (superseded by ADR-9)\n* [2](0002-b.md): Supersedes ADR-1", &[], &[]),
-        ("# T\n## Status\nAccepted. Partly supersedes ADR-1. Supersedes ADR-2's cache.", &[], &[]),
+        (
+            "# T\n## Status\nAccepted. Partly supersedes ADR-1. Supersedes ADR-2's cache.\n\nSupersedes ADR-3 clause 4.",
+            &[],
+            &[],
+        ),
         ("# T\n## Status\nAccepted. ADR-3 supersedes ADR-1.", &[], &[]),
         ("# T\n## Context\nSupersedes ADR-1", &[], &[]),
     ];

@@ -55,7 +55,9 @@ fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
                 adr.show(&path)
             ),
         );
-        let hit = hit.idle_later_if(adr.is_dated(span));
+        // Later on, a bare name may lead to another file than the one that was meant.
+        let is_guessed = !citation.path.contains('/') && citation.path != path;
+        let hit = hit.idle_later_if(is_guessed || adr.is_dated(span));
         hits.push(if citation.claim.is_of_existence() { hit } else { hit.if_code_has(symbol).advice() });
     }
     let mut sentences: Vec<_> =
