@@ -437,7 +437,8 @@ fn links_that_lack_their_scheme_are_one_finding_in_history() {
 fn history_is_spared_what_was_put_away_and_what_a_bare_name_only_suggests() {
     let project = Project::new();
     project.write("fuzz/quotes.py", "run()\n");
-    project.write("docs/adr/retired/0002-retry-quotes.md", flawed("accepted"));
+    project
+        .write("docs/adr/retired/0002-retry-quotes.md", flawed("accepted").replace("Checkout team", "a: b"));
     project.write(RECORD, format!("{BARE}\nSee `quotes.py::fetch_quote`.\n"));
     project.commit_all("Add records");
     expect(&project, &[], 0, "");

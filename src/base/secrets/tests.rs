@@ -115,14 +115,15 @@ The token is base64url-encoded.
 Bearer tokens and basic authentication are out of scope.
 | Password | 12-character |
 | Token | 2024-01-15T10:00:00Z |
-See [it](../crates/acme-oauth/src/jwt.rs#L124) and x/auth/sig_verify_cost_secp256k1.
+See [it](../crates/acme-oauth/src/keys.rs#L318) and x/auth/key_check_cost_p256r1.
 url: http://repo-auth.shop.svc.cluster.local:3000/v1/resolve
-Migration auth: `src/Shop/Scripts/V202603010001__create_outbox.cql`
-It uses `LOCK_TOKEN` (`order-ingestion.service.ts:66-67,86`).
-POST /token (oidc-bridge:3300)
+Migration auth: `src/Shop/Scripts/V202401150002__add_quotes.cql`
+It uses `LOCK_TOKEN` (`quote-cache.service.ts:41-44,90`).
+POST /token (login-relay:8443)
 --set-secrets=TEST_PASSWORD=e2e-login:latest
 | Token | `var(--space-5)` |
 https://myuser:mypassword@example.com/units.yaml
+redis://:new%2Bpass%2Fword%3D12@cache:6379/0
 mysql -u app -p shop
 docker run mysql -p 3306:3306
 risk-assessment-for-the-2024-migration-of-all-services

@@ -26,7 +26,7 @@ const DESCRIPTIVE: &str = "a access account actual admin aes an and api app argo
     none not null oauth of old omitted optional pass passphrase passwd password pat pbkdf pkcs placeholder \
     please postgres prompt protected pw pwd random real redacted redis removed replace required root rs rsa \
     sample scram scrypt secret secure set sha some str string strong super tbd test testing the this to todo \
-    token true undefined unset user username utf v valid value vault with wrong yes your";
+    token true undefined unset user username utf v valid value vault with word wrong yes your";
 
 static DESCRIPTIVE_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| DESCRIPTIVE.split(' ').collect());
 
@@ -81,6 +81,8 @@ pub fn is_code(value: &str) -> bool {
 
 /// Whether the value stands for a credential that the reader is to supply, or that was taken out.
 pub fn is_placeholder(value: &str) -> bool {
+    // In an address, a stand-in is encoded as a credential would be.
+    let value = &*percent_encoding::percent_decode_str(value).decode_utf8().unwrap_or(value.into());
     let lower = value.to_ascii_lowercase();
     let is_blanked = ["xxxx", "***", "...", "…", "•", "0000000", "abcdefgh", "12345678", MASK]
         .iter()

@@ -75,7 +75,8 @@ impl<'a> Adrs<'a> {
             let older = doc.supersedes.iter().filter_map(|old| Some((self.index_of(doc, old)?, index)));
             // A proposal has replaced nothing yet, and a rejected one never will.
             let has_effect = !matches!(doc.status(), Some(Status::Proposed | Status::Rejected));
-            for (old, new) in newer.chain(older.filter(|_| has_effect)) {
+            // An ADR that supersedes its own number means an earlier edition.
+            for (old, new) in newer.chain(older.filter(|(old, new)| has_effect && old != new)) {
                 successors.get_mut(old).into_iter().for_each(|known: &mut Vec<usize>| known.push(new));
             }
         }
@@ -119,6 +120,9 @@ impl<'a> Adrs<'a> {
         let number = reference.number?;
         let near = self.by_folder_and_number.get(&(folder_of(&from.path), number));
         let [only] = near.or_else(|| self.by_number.get(&number))?[..] else { return None };
+        if self.all[only].path == from.path && self.numbered(number).nth(1).is_some() {
+            return None;
+        }
         // `REQ-001` is a requirement, and no name for ADR 1.
         let label = from.text.get(span.clone()).filter(|_| reference.target.is_none()).and_then(name::label);
         let is_called = |label: &str, doc: &Document| {

@@ -15,11 +15,12 @@ pub const RULE: Rule = Rule {
     history: History::AdvisesInForce,
     summary: "The code that a record in force governs is still there.",
     details: "Reports a declared scope that matches no file, and code that the decision names and that git \
-        shows was deleted after the record was written: several files and most of it, or a third if the decision \
-        section names some, or half if that is a single file. A file that has only moved or been renamed, one that the record itself does away with, and one \
-        that is only in the context, the options or the references are no finding, and neither is any while the \
-        file that the decision names first is there. Where the history begins \
-        with the record, as in a shallow clone, all of the code must be absent.",
+        shows was deleted after the record was written: several files and most of it, or a third if the \
+        decision section names some, or half if that is a single file. A file that has only moved or been \
+        renamed, one that the record itself does away with, and one that is only in the context, the options \
+        or the references are no finding, and neither is any while the file that the decision names first is \
+        there. Where the history begins with the record, as in a shallow clone, all of the code must be \
+        absent.",
     fix: "If the decision no longer holds, deprecate or supersede it. Otherwise name the code that it governs now.",
     bad: "---\nstatus: accepted\nfiles: [\"src/carriers/**\"]\n---\n\n# 9. Retry quotes\n",
     good: "---\nstatus: accepted\nfiles: [\"src/quotes.py\"]\n---\n\n# 9. Retry quotes\n",

@@ -12,7 +12,8 @@ pub const RULE: Rule = Rule {
     history: History::Blocks,
     summary: "A record holds no password, token or private key.",
     details: "The whole file is searched, code and comments included. The value is masked in every \
-        message and snippet. In a code block, a word that ends in `1234` is taken for an example, and is P2.",
+        message and snippet. A value such as `alice123` or `shop_password` is taken for an example, \
+        and is P2, in a code block or under a heading on tests or examples.",
     fix: "Revoke the credential, since the history keeps it, and name the place where it is stored \
         instead.",
     bad: "# 9. Retry quotes\n\nWe call `https://shop:Harbour-7319-Lantern@quotes.example/v2`.\n",
@@ -20,13 +21,20 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-static COUNTS_UP: Cue = Cue::new(r"^[a-z_-]+1234(56?)?$");
+static MADE_UP: Cue = Cue::new(r"^[a-z_-]+(123(4(56?)?)?|[_-](password|secret|token))$");
+static FOR_SHOW: Cue = Cue::new(r"\b(test(s|ing)?|demo|examples?|samples?)\b");
 
 fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
     let hit = |Secret { span, kind }: &Secret| {
-        let is_in_code = adr.doc.verbatim.iter().any(|block| block.contains(&span.start));
+        let is_for_show = || {
+            adr.doc.verbatim.iter().any(|block| block.contains(&span.start))
+                || adr
+                    .sections_around(span.start)
+                    .next()
+                    .is_some_and(|it| FOR_SHOW.is_in(adr.said(&it.heading.span)))
+        };
         Hit::at(span, format!("a credential is pasted here: {kind}"))
-            .advice_if(is_in_code && COUNTS_UP.is_in(adr.text(span)))
+            .advice_if(MADE_UP.is_in(adr.text(span)) && is_for_show())
     };
     // The lines of one key are one finding.
     let continues = |a: &Secret, b: &Secret| adr.text(&(a.span.end..b.span.start)).trim().is_empty();

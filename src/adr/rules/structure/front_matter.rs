@@ -1,5 +1,6 @@
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::Prose;
+use crate::adr::rules::ranking::is_put_away;
 use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::adr::{Note, NoteKind, Seat};
 use crate::engine::Priority;
@@ -25,7 +26,8 @@ fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
             NoteKind::DateConflict | NoteKind::TitleConflict => true,
             _ => return None,
         };
-        Some(Hit::at(&note.span, adr.show(&note.message)).advice_if(is_advice))
+        let is_idle = note.kind == NoteKind::BrokenFrontMatter && is_put_away(adr.doc);
+        Some(Hit::at(&note.span, adr.show(&note.message)).advice_if(is_advice).idle_later_if(is_idle))
     };
     adr.doc.notes.iter().filter_map(hit).collect()
 }

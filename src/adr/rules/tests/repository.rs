@@ -311,6 +311,11 @@ fn a_status_that_is_dictated_for_another_adr_makes_no_circle() {
     let dictated =
         ["## Supersedes\n\n- ADR-8. Set its status to\n  `Superseded by ADR-009` when this merges."];
     expect("circular-supersession", PASSES, "Status: proposed\n\n@", &dictated);
+    let editions = [
+        "Status: accepted\n\nSupersedes: 0009-retry-once.md",
+        "Status: superseded by ADR-9\n-- docs/adr/current/0009-retry.md --\n# 9. Retry\n\nStatus: accepted",
+    ];
+    expect("circular-supersession", PASSES, "@", &editions);
     expect("circular-supersession", BLOCKS, "@", &["Status: superseded by ADR-9"]);
 }
 
@@ -333,10 +338,11 @@ fn adr_numbers_and_type_names_are_no_credentials() {
 }
 
 #[test]
-fn a_password_that_counts_up_is_an_example_only_in_code() {
+fn a_made_up_password_is_an_example_only_in_code_or_among_tests() {
     let call = format!("portal.setPassword(\"shop{}\")", 1234);
     expect("pasted-credential", ADVISES, "```\n@\n```", &[&call]);
-    expect("pasted-credential", Some(Priority::P0), "@", &[&call]);
+    expect("pasted-credential", ADVISES, "## Test users\n\n@", &[&call, "postgres://app:shop_password@db"]);
+    expect("pasted-credential", Some(Priority::P0), "## Decision\n\n@", &[&call]);
     expect("pasted-credential", Some(Priority::P0), "```\n@\n```", &[&call.replace("12", "97")]);
 }
 
