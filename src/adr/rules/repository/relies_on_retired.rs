@@ -4,7 +4,7 @@ use std::ops::Range;
 use crate::adr::rules::context::{Adrs, Context};
 use crate::adr::rules::prose::{Cue, Prose, names_an_owner};
 use crate::adr::rules::rule::{History, Hit, Rule};
-use crate::adr::{Document, Meaning, Reference, Seat, Status};
+use crate::adr::{Document, Field, Meaning, Reference, Seat, Status};
 use crate::base::file_name;
 use crate::engine::Priority;
 
@@ -16,7 +16,7 @@ pub const RULE: Rule = Rule {
     summary: "A record does not rest on one that is superseded, deprecated or rejected.",
     details: "Citing a retired record is fine once the text shows that the author knows: it says so, \
         speaks of it in the past, names its successor alongside, or supersedes it. A citation in a list of \
-        references or in an option that lost is P2.",
+        references or in an option that lost is P2, and so is one of a record that says it still holds in part.",
     fix: "Check the decision against what is in force now. If the old record is cited as history, say \
         so.",
     bad: "# 9. Retry quotes\n\nRetries go through the queue of [ADR 7](0007-redis-queue.md).\n",
@@ -42,7 +42,8 @@ static IN_THE_PAST: Cue = Cue::new(
     that) )?(we )?(proposed|rejected|tried|suggested)\b",
 );
 
-static RELATED: Cue = Cue::new(r"^[^a-z]*(related|see also|references?)[^:]{0,20}:");
+static RELATED: Cue =
+    Cue::new(r"^[^a-z]*(see also\b|(relate[ds]|references?|amended by|refined by)[^:|]{0,20}[:|])");
 
 fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
     let (doc, adrs) = (adr.doc, &around.adrs);
@@ -59,7 +60,7 @@ fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
             .take_while(|(_, span)| span.start < paragraph.end)
             .any(|(doc, _)| doc.path == other.path)
     };
-    let replaced = doc.supersedes.iter().filter_map(|old| adrs.resolve(doc, &old.value));
+    let replaced = doc.supersedes.iter().filter_map(|old| adrs.resolve(doc, old));
     let mut known: HashSet<_> = replaced.chain([doc]).map(|doc| &doc.path).collect();
     let mut hits: BTreeMap<&String, Hit> = BTreeMap::new();
     for (old, span) in &cited {
@@ -83,12 +84,17 @@ fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
         let is_aside = matches!(adr.meaning_at(span.start), Some(Meaning::References | Meaning::Options))
             || RELATED.is_in(before);
         // Where only the newer ADR says so, it may have replaced no more than a part.
-        let hit = Hit::at(span, describe(adr, old, successor)).advice_if(is_aside || !is_retired(old));
-        if hits.get(&old.path).is_none_or(|first| first.is_advice && !hit.is_advice) {
+        let hit = Hit::at(span, describe(adr, old, successor))
+            .advice_if(is_aside || !is_retired(old))
+            .idle_later_if(adr.meaning_at(span.start) != Some(Meaning::Decision));
+        let weakness = |hit: &Hit| (hit.is_advice, hit.is_idle_later);
+        if hits.get(&old.path).is_none_or(|first| weakness(&hit) < weakness(first)) {
             hits.insert(&old.path, hit);
         }
     }
-    hits.into_iter().filter(|(path, _)| !known.contains(path)).map(|(_, hit)| hit).collect()
+    let holds_in_part = |path: &str| adrs.at(path).is_some_and(|old| Prose::new(old).holds_in_part());
+    let unknown = hits.into_iter().filter(|(path, _)| !known.contains(path));
+    unknown.map(|(path, hit)| hit.advice_if(holds_in_part(path))).collect()
 }
 
 fn is_retired(doc: &Document) -> bool {
@@ -109,8 +115,9 @@ fn cited_adrs<'a>(adr: &Prose, adrs: &Adrs<'a>) -> Vec<(&'a Document, Range<usiz
     let named = files.map(|code| {
         (Reference { number: None, target: Some(file_name(&code.value).to_owned()) }, &code.span)
     });
-    let resolve =
-        |(reference, span): (Reference, &Range<usize>)| Some((adrs.resolve(doc, &reference)?, span.clone()));
+    let resolve = |(value, span): (Reference, &Range<usize>)| {
+        Some((adrs.resolve(doc, &Field { value, span: span.clone() })?, span.clone()))
+    };
     let mut cited: Vec<_> = linked.chain(numbered).chain(named).filter_map(resolve).collect();
     cited.sort_by_key(|(_, span)| span.start);
     cited
