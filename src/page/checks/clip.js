@@ -132,8 +132,8 @@ function judgeCut(run, clip, free) {
 
 /** A day has room only for the start of each entry. @param {Element} box */
 function isCalendarEntry(box) {
-  const calendar = within(box, 'td, [role=gridcell]') && within(box, '.fc, [class*=calendar i], [id*=calendar i]');
-  return Boolean(calendar) && box.clientHeight < 60;
+  const calendar = '.fc, [class*=calendar i], [id*=calendar i], [aria-label*=calendar i], [data-date]';
+  return Boolean(within(box, 'td, [role=gridcell]') && within(box, calendar)) && box.clientHeight < 60;
 }
 
 /** A flex or grid box draws no ellipsis, whatever it asks for. @param {CSSStyleDeclaration} style */

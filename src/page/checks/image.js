@@ -4,11 +4,13 @@
 //   proportion.
 // - **Minor** is 10% to 20% out of proportion.
 // - **Asks** about an image that is still loading or has no source, a lost or stretched background behind text, and a
-//   stretched decoration (`alt=""` and positioned).
+//   stretched decoration (positioned, and with no `alt` that says what it shows).
 // - **Leaves** `object-fit`, the proportions of SVG files, and spacers and rules.
 
 /** Smaller images are spacers, rules and counters. */
 const LEAST_PICTURE = 12;
+/** The `alt` of a decoration. */
+const SAYS_NOTHING = /^(image|img|picture|background|bg|pattern|shape|decoration)?[\s\d._-]*$/i;
 /** By how much a picture is out of proportion when that can be seen, and when it looks broken. */
 const DISTORTION = { seen: 1.1, broken: 1.2 };
 /**
@@ -51,7 +53,7 @@ function judgeImage(image, { rect, traits }) {
   const distortion = distortionOf(image, width, height);
   if (!distortion) return;
   const what = `the image ${name} ${distortion.what}`;
-  if (image.getAttribute('alt') === '' && traits.style.position === 'absolute')
+  if (SAYS_NOTHING.test(image.alt) && /absolute|fixed/.test(traits.style.position))
     question(image, rect, `Does it look distorted that ${what}?`);
   else (distortion.isSlight ? minorHit : hit)(image, rect, what);
 }

@@ -2,12 +2,14 @@
 //
 // - **Reports** the outermost boxes and texts that make the page scroll sideways. On a page in vertical writing, it
 //   reports those that make it scroll up and down as well.
-// - **Minor** is up to 16 px with no text, picture or control out there, as with a grid's gutter.
+// - **Minor** is up to 4 px, or 16 px with no text, picture or control out there, as with a grid's gutter.
 // - **Leaves** what is inside a scroller, fixed elements, a long vertical text, and a page that hides its sideways
 //   overflow. Text that such a page cuts off is a hit of `clip`.
 
 /** A grid's gutter sticks out by up to this much. With nothing in it, the page only wobbles. */
 const GUTTER = 16;
+/** This little hides nothing, whatever sticks out. */
+const WOBBLE = 4;
 
 registry.set('overflow', {
   settled() {
@@ -27,8 +29,9 @@ registry.set('overflow', {
       // The words of one long line are one defect.
       const isWords = element.firstChild !== null && element instanceof HTMLElement;
       const culprit = isWords ? blockOf(traitsOf(element)).element : element;
-      const isHarmless = excess <= GUTTER && !hasContentOut(element, sticksOut);
-      (isHarmless ? minorHit : hit)(culprit, rect, `${wordsAndNameOf(culprit)} ${what}`);
+      const isHarmless = excess <= WOBBLE || (excess <= GUTTER && !hasContentOut(element, sticksOut));
+      const isSeen = element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+      (isHarmless ? minorHit : hit)(culprit, rect, `${wordsAndNameOf(culprit)}${isSeen ? '' : ', though hidden,'} ${what}`);
     }
     if (!culprits.length)
       (excess <= GUTTER ? minorHit : hit)(document.documentElement, viewportRect(), `something ${what}`);

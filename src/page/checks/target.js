@@ -5,7 +5,7 @@
 // - **Reports** controls under 20 px both ways that are less than 20 px apart, middle to middle, and thin ones less
 //   than 12 px apart.
 // - **Minor** is any other control under 24 px (15 px for the height of a link's words) whose 24 px circle meets a
-//   neighbour, and a slideshow's dots.
+//   neighbour, a slideshow's dots, and a drawn checkbox that is no smaller than the browser's own.
 // - **Asks** about an icon of 12 px or less that has room around it.
 // - **Leaves** links in a sentence or in a list of lines, the browser's own checkboxes and those with a label, and
 //   controls that a pseudo-element enlarges.
@@ -17,6 +17,9 @@ const LEAST_LINE = 15;
 const SPECK = 12;
 /** A finger cannot choose between small controls that are closer than this, middle to middle, or between thin ones. */
 const LEAST_PITCH = { small: 20, thin: 12 };
+const TICKED = 'input[type=checkbox], input[type=radio]';
+/** The size of the browser's own checkbox. */
+const NATIVE_BOX = 13;
 /** A swipe does what their dots do. */
 const SLIDESHOWS = '[class*=carousel i], [class*=swiper i], [class*=slick i], [class*=slider i], [class*=dots i]';
 
@@ -49,7 +52,8 @@ registry.set('target', {
       const pitch = reachTo(neighbour.rect, rect) + Math.min(rect.width, rect.height) / 2;
       const least = Math.max(rect.width, rect.height) < LEAST_PITCH.small ? LEAST_PITCH.small : LEAST_PITCH.thin;
       const crowded = `${what} and close to ${wordsAndNameOf(neighbour.element)}`;
-      if (pitch < least - 0.5 && !within(element, SLIDESHOWS)) hit(element, rect, `${crowded}, too small for a finger`);
+      const isUsual = within(element, SLIDESHOWS) || (element.matches(TICKED) && rect.width >= NATIVE_BOX);
+      if (pitch < least - 0.5 && !isUsual) hit(element, rect, `${crowded}, too small for a finger`);
       else minorHit(element, rect, `${crowded}, under WCAG's ${LEAST_TARGET} px`);
     }
   },
@@ -70,7 +74,7 @@ function isWorded(control) {
 /** Whether the browser, a label or a sentence decides the size. @param {Box} target */
 function isSizedByOthers({ element, traits, rect }) {
   if (element instanceof HTMLInputElement && /checkbox|radio|range/.test(element.type)) {
-    const isNative = traits.style.appearance !== 'none' && Math.min(rect.width, rect.height) >= 13;
+    const isNative = traits.style.appearance !== 'none' && Math.min(rect.width, rect.height) >= NATIVE_BOX;
     if (isNative || element.labels?.length) return true;
   }
   const isText = element.matches('a') || /\p{L}{2}/u.test(excerptOf(element));

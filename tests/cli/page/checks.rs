@@ -78,6 +78,37 @@ fn a_bar_that_an_icon_closes_fails_nothing() {
 }
 
 #[test]
+fn a_sliver_of_overflow_is_minor_and_a_hidden_culprit_is_called_so() {
+    let found = |style: &str| {
+        let page = format!(
+            "<!doctype html><button style='position: absolute; width: 200px; {style}'>Join</button><p><br><br>Tides"
+        );
+        let manifest = whole(&with_page(&page), "page.html", &DESKTOP);
+        let hit = hits(&manifest).into_iter().find(|hit| hit["rule"] == "overflow").unwrap();
+        (hit["minor"] == true, text(hit, "label").contains("though hidden"))
+    };
+    assert_eq!(
+        ["right: -3px", "right: -8px", "right: -80px; opacity: 0"].map(found),
+        [(true, false), (false, false), (false, true)]
+    );
+}
+
+#[test]
+fn a_bar_that_waits_above_the_window_casts_no_shadow_on_the_tiles() {
+    let tiles = |shadow: &str| {
+        let page = format!(
+            "<!doctype html><p style='height: 3000px'>Tides</p><script>onscroll = () => {{}}</script>\
+             <nav style='position: fixed; inset: -60px 0 auto; height: 60px; box-shadow: {shadow}'></nav>"
+        );
+        let manifest = whole(&with_page(&page), "page.html", &DESKTOP);
+        items(&manifest["contexts"][0]["tiles"])
+            .map(|tile| text(tile, "sha256").to_owned())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(tiles("0 5px 6px #888"), tiles("none"));
+}
+
+#[test]
 fn each_defect_is_a_hit_of_its_own_check_and_of_no_other() {
     let manifest = find_what_is_planted("defects.html");
     let passed = items(&manifest["gates"]).filter(|gate| gate["outcome"] != "failed");

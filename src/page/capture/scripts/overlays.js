@@ -169,6 +169,9 @@ function clearOverlays(surface, isUnchanged) {
   if (!isUnchanged) blankOverlays.clear();
   for (const overlay of fixed.filter(it => !overlayRoles.has(it) && !blankOverlays.has(it))) {
     const ink = inkOf(overlay, false);
+    // A bar that waits beyond the window's edge would cast its shadow on every seam.
+    const isAway = !ink.length && areaOf(intersection(overlay.getBoundingClientRect(), viewportRect())) < 1;
+    impose(overlay, 'box-shadow: none', isAway);
     if (!ink.length) {
       blankOverlays.add(overlay);
       continue;
