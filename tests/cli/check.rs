@@ -428,6 +428,36 @@ fn code_is_not_gone_if_it_was_renamed_or_is_a_small_part_or_a_caller() {
 }
 
 #[test]
+fn code_is_not_gone_if_it_was_rewritten_or_the_record_removes_it() {
+    let governs = format!("{BARE}\nWaits come from `src/backoff.py`.\n");
+    let after_deletion = |record: &str, (path, text): (&str, &str), findings: &str| {
+        let project = Project::new();
+        project.write("src/backoff.py", "wait()\n");
+        project.write("src/quotes.py", "fetch()\n");
+        project.write(RECORD, record);
+        project.commit_all("Add code and a record");
+        project.git(&["rm", "src/backoff.py"]);
+        project.write(path, text);
+        project.commit_all("Delete");
+        expect(&project, &[], 0, findings);
+    };
+    let unrelated = ("lib/prices.py", "price()\n");
+    after_deletion(&governs, unrelated, "P2 stale-decision");
+    after_deletion(&governs, ("src/waits.py", "sleep_with_jitter()\n"), "");
+    after_deletion(&governs, (RECORD, &format!("{governs}\nSee the log.\n")), "P2 stale-decision");
+    after_deletion(&governs.replacen("# 1.", "# 1. Retire the waits:", 1), unrelated, "");
+}
+
+#[test]
+fn a_replaced_adr_may_still_say_that_it_was_implemented() {
+    let replaced = |later: &str| {
+        committed(&format!("# 1. Retry quotes\n\n- Status: deprecated\n\n## Status\n\n{later}.\n"))
+    };
+    expect(&replaced("Implemented"), &[], 0, "");
+    expect(&replaced("Accepted"), &[], 0, "P2 front-matter");
+}
+
+#[test]
 fn links_that_lack_their_scheme_are_one_finding_in_history() {
     let project = committed(&format!("{BARE}\nAsk [Ops](ops@example.org) or [Sales](sales@example.org).\n"));
     expect(&project, &[], 0, "P2 dead-link");

@@ -55,6 +55,8 @@ const QUALIFIERS: [&str; 22] = [
     "clause",
     "paragraph",
 ];
+/// As a status is spelled where it must be one word.
+const JOINED_QUALIFIERS: [&str; 6] = ["-in-part", "_in_part", "-partial", "_partial", "-partly", "_partly"];
 
 /// "Supersedes …" or "Superseded by …", with the ADRs that it names.
 pub struct Claim<'a> {
@@ -72,6 +74,8 @@ pub fn claims<'a>(region: Piece<'a>, links: &[Link]) -> Vec<Claim<'a>> {
     let (mut rest, mut starts_clause) = (region, true);
     // In "Related: ADR-4 (superseded by ADR-9)" the subject is ADR-4.
     let mut is_about_another = false;
+    // After "Extended by ADR-4, which …" it stays so for the sentences that run on.
+    let mut is_described = false;
     loop {
         let gap = rest.take_while(|c| !c.is_alphanumeric());
         rest = rest.skip(gap.text.len());
@@ -84,8 +88,12 @@ pub fn claims<'a>(region: Piece<'a>, links: &[Link]) -> Vec<Claim<'a>> {
             || gap.text.contains("- ")
             || gap.text.contains("\n\n");
         let starts_sentence = starts_line || gap.text.contains(['|', '·', '。']) || gap.text.contains(". ");
-        is_about_another =
-            (is_about_another && !starts_sentence) || gap.text.contains("](") || cited(rest).is_some();
+        is_described = (is_described && !starts_line && !gap.text.contains('|'))
+            || (is_about_another && rest.take_while(char::is_alphanumeric).text == "which");
+        is_about_another = is_described
+            || (is_about_another && !starts_sentence)
+            || gap.text.contains("](")
+            || cited(rest).is_some();
         let mut word = rest.take_while(char::is_alphanumeric);
         if starts_clause
             && !is_about_another
@@ -128,7 +136,7 @@ pub fn list(value: Piece, links: &[Link]) -> Vec<Field<Reference>> {
 
 pub fn is_qualified(rest: Piece) -> bool {
     let rest = rest.take(48).skip_while(|c| matches!(c, ' ' | '(' | '*' | ','));
-    QUALIFIERS.iter().any(|qualifier| rest.after(qualifier).is_some())
+    QUALIFIERS.iter().chain(&JOINED_QUALIFIERS).any(|qualifier| rest.after(qualifier).is_some())
 }
 
 fn linked(at: Piece, links: &[Link]) -> Option<Field<Reference>> {

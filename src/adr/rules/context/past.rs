@@ -79,16 +79,27 @@ impl Past {
     }
 }
 
-/// The new path of each file that a commit renamed. Asked of one commit, since it takes reading the files.
-pub fn renames(repo: &Repo, commit: &str) -> Option<HashMap<String, String>> {
-    let log = log(repo, ["-1", "-z", "--format=", "--name-status", "-M", commit, "--"])?;
-    let (mut fields, mut renames) = (log.split_terminator('\0'), HashMap::new());
-    while let (Some(status), Some(path)) = (fields.next(), fields.next()) {
-        if status.trim().starts_with('R') {
-            renames.insert(path.to_owned(), fields.next()?.to_owned());
+/// What one commit did beside deleting. Asked of few, since finding renames takes reading the files.
+#[derive(Debug, Default)]
+pub struct Commit {
+    /// The new path by the old.
+    pub renamed: HashMap<String, String>,
+    pub added: Vec<String>,
+}
+
+impl Commit {
+    pub fn read(repo: &Repo, hash: &str) -> Option<Self> {
+        let log = log(repo, ["-1", "-z", "--format=", "--name-status", "-M", hash, "--"])?;
+        let (mut fields, mut commit) = (log.split_terminator('\0'), Self::default());
+        while let (Some(status), Some(path)) = (fields.next(), fields.next().map(str::to_owned)) {
+            match status.trim().chars().next() {
+                Some('R') => _ = commit.renamed.insert(path, fields.next()?.to_owned()),
+                Some('A') => commit.added.push(path),
+                _ => {}
+            }
         }
+        Some(commit)
     }
-    Some(renames)
 }
 
 /// It survives a move to another folder.

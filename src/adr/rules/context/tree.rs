@@ -10,7 +10,7 @@ use ignore::gitignore::Gitignore;
 use rayon::prelude::*;
 
 use super::join;
-use super::past::{self, Deletion, Past};
+use super::past::{Commit, Deletion, Past};
 use crate::adr::Document;
 use crate::base::patterns::Patterns;
 use crate::base::{Repo, Source, file_name, folder_of};
@@ -28,7 +28,7 @@ pub struct Tree<'a> {
     ignored: OnceLock<Gitignore>,
     is_sparse: OnceLock<bool>,
     past: OnceLock<Past>,
-    renames: Memo<HashMap<String, String>>,
+    commits: Memo<Commit>,
     on_disk: Memo<()>,
     matched: Memo<()>,
     contents: Memo<Contents>,
@@ -70,7 +70,7 @@ impl<'a> Tree<'a> {
             ignored: OnceLock::new(),
             is_sparse: OnceLock::new(),
             past: OnceLock::new(),
-            renames: Memo(Mutex::default()),
+            commits: Memo(Mutex::default()),
             on_disk: Memo(Mutex::default()),
             matched: Memo(Mutex::default()),
             contents: Memo(Mutex::default()),
@@ -95,11 +95,23 @@ impl<'a> Tree<'a> {
         self.past.get_or_init(|| Past::of(self.repo))
     }
 
+    fn commit_of(&self, deletion: &Deletion) -> Option<Arc<Commit>> {
+        let hash = deletion.commit.as_ref()?;
+        self.commits.get(hash, || Commit::read(self.repo, hash))
+    }
+
     /// Whether the commit that deleted a file gave it another name, under which it is still there.
     pub fn is_renamed(&self, deletion: &Deletion) -> bool {
-        let Some(commit) = &deletion.commit else { return false };
-        let renames = self.renames.get(commit, || past::renames(self.repo, commit));
-        renames.is_some_and(|renames| renames.get(&deletion.path).is_some_and(|new| self.has(new)))
+        self.commit_of(deletion)
+            .is_some_and(|it| it.renamed.get(&deletion.path).is_some_and(|new| self.has(new)))
+    }
+
+    /// Whether that commit put a file of its kind beside it. Git sees no rename where much has changed too.
+    pub fn may_be_rewritten(&self, deletion: &Deletion) -> bool {
+        let (old, kind) = (&deletion.path, |path: &str| path.rsplit_once('.').map(|it| it.1.to_owned()));
+        let is_heir =
+            |new: &String| folder_of(new) == folder_of(old) && kind(new) == kind(old) && self.has(new);
+        self.commit_of(deletion).is_some_and(|it| it.added.iter().any(is_heir))
     }
 
     /// Whether a file fits a pattern as in `.gitignore`.
@@ -183,7 +195,7 @@ impl<'a> Tree<'a> {
         })
     }
 
-    /// Whether a checkout may well lack the path: it is ignored, or inside a submodule.
+    /// Whether a checkout may well lack the path: it or all in it is ignored, or it is inside a submodule.
     pub fn may_lack(&self, path: &str) -> bool {
         let ignored = self.ignored.get_or_init(|| Gitignore::new(self.repo.root().join(".gitignore")).0);
         let Some(path) = join("", path) else { return true };
@@ -192,6 +204,7 @@ impl<'a> Tree<'a> {
                 && self.repo.root().join(folder).read_dir().is_ok_and(|mut entries| entries.next().is_none())
         };
         ignored.matched_path_or_any_parents(&path, true).is_ignore()
+            || (!path.is_empty() && ignored.matched(format!("{path}/any"), false).is_ignore())
             || path.match_indices('/').any(|(at, _)| is_submodule(path.get(..at).unwrap_or_default()))
     }
 

@@ -175,6 +175,18 @@ impl<'a> Prose<'a> {
         around.chain([self.sentence_around(span)]).any(|it| ENDS.is_in(self.said(&it)))
     }
 
+    /// Whether what is named at `span` is only something to keep away from, by its sentence, its list's lead or its
+    /// heading.
+    pub fn rules_out(&self, span: &Range<usize>) -> bool {
+        static FORBIDS: Cue =
+            Cue::new(r"^\W*(no|nothing|none|never|do not)\b|\b(must|shall|may) (not|never)\b");
+        static APART: Cue = Cue::new(r"^\W*(banned|forbidden|prohibited|non-goals?)\b|\bout of scope\W*$");
+        let lead = self.line_around(self.paragraph_around(span.start).start);
+        let heading = self.sections_around(span.start).next().map(|it| it.heading.span.clone());
+        FORBIDS.is_in(self.said(&(self.sentence_around(span).start..span.start)))
+            || heading.into_iter().chain([lead]).any(|it| APART.is_in(self.said(&it)))
+    }
+
     /// The context tells how things were, and the decision may be what removed the code at `span`.
     pub fn is_dated(&self, span: &Range<usize>) -> bool {
         !self.is_about_the_decision(span.start) || self.does_away_with(span)
@@ -190,7 +202,8 @@ impl<'a> Prose<'a> {
     /// Whether this retired ADR says, where it states its status, that some of it still holds.
     pub fn holds_in_part(&self) -> bool {
         static HOLDS: Cue = Cue::new(
-            r"\b((remains?|stays?|still) (\w+ )?(valid|in force|in effect|binding)|still (appl(y|ies)|holds?|stands?))\b",
+            r"\b((remains?|stays?|still) (\w+ )?(valid|in force|in effect|binding)|still (appl(y|ies)|holds?|stands?)|\
+            survives)\b",
         );
         let Some(status) = &self.doc.status else { return false };
         let at = status.span.start;

@@ -13,7 +13,8 @@ pub const RULE: Rule = Rule {
     history: History::AdvisesInForce,
     summary: "A record that is cited by number exists.",
     details: "A number inside a link is left to the link. A sentence about another project's record, a \
-        future or withdrawn one, or an example is no finding. Nor is a record that is a heading of another document.",
+        future or withdrawn one, or an example is no finding. Nor is a record that is a heading of another document, \
+        or a number that an index gives as reserved or withdrawn.",
     fix: "Correct the number. If it is another project's record, link to it.",
     bad: "# 9. Retry quotes\n\nADR-3 sets the deadline.\n",
     good: "# 9. Retry quotes\n\nADR-8 sets the deadline.\n",

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use crate::adr::rules::context::Context;
-use crate::adr::rules::prose::Prose;
+use crate::adr::rules::prose::{Cue, Prose};
 use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::adr::{Document, Field, Reference, Seat, Status};
 use crate::base::file_name;
@@ -38,9 +38,8 @@ fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
             matches!(old.status(), Some(Status::Superseded | Status::Deprecated | Status::Rejected));
         if !is_retired && !old.superseded_by.iter().any(|by| is_this(old, by)) {
             let message = format!("this record supersedes {}, which does not say so", adr.name_for(old));
-            hits.push(
-                Hit::at(&claim.span, message).advice_if(mentions(old, doc) || adr.is_limited(&claim.span)),
-            );
+            let is_partial = adr.is_limited(&claim.span) || speaks_of_a_part(adr, old);
+            hits.push(Hit::at(&claim.span, message).advice_if(mentions(old, doc) || is_partial));
         }
     }
     for claim in &doc.superseded_by {
@@ -59,6 +58,13 @@ fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
         hits.push(Hit::at(&status.span, "the record is superseded, but does not say by which").advice());
     }
     hits
+}
+
+/// Front matter has room for the number alone, and the text may say how much is meant.
+fn speaks_of_a_part(adr: &Prose, old: &Document) -> bool {
+    static PART: Cue = Cue::new(r"\b(parts?|portions?|sections?) of[\s\[*]+$");
+    let mut cited = adr.doc.mentions.iter().filter(|it| Some(it.value) == old.number);
+    cited.any(|it| PART.is_in(adr.said(&(adr.line_around(it.span.start).start..it.span.start))))
 }
 
 fn mentions(doc: &Document, other: &Document) -> bool {

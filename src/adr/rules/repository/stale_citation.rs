@@ -20,8 +20,9 @@ pub const RULE: Rule = Rule {
     summary: "A record that the code cites exists, and is not superseded or deprecated.",
     details: "Reads `ADR-7`, `adr/0007` and a series' own names such as `ARCH-007` in source files, when the \
         whole repository is checked. Each record is reported once for a file. These are no finding: strings, \
-        tests, migrations, vendored and generated code, another project's record, one that is superseded only \
-        in part, a comment that speaks of it as past, and a file that names its successor too. To excuse a \
+        tests, migrations, vendored and generated code, another project's record, an issue's number, a record that \
+        is superseded only in part or by no other record, a comment that speaks of it as past, and a file that \
+        names its successor too. To excuse a \
         file, use an override.",
     fix: "Check the code against the record that is in force, and cite that one.",
     bad: "# 9. Retry quotes\n\n-- src/jobs.py --\n# Jobs are queued as ADR-7 requires.\n",
@@ -108,7 +109,7 @@ pub fn in_code<'a>(around: &Context<'a>) -> Vec<(&'a str, String, Vec<Hit>)> {
         let mut seen = HashSet::new();
         let spoken = file.mentions.iter().filter(|it| file.is_own_words(&it.span) && seen.insert(&it.key));
         let hit = |Mention { key, span }: &Mention| match cited(key)[..] {
-            [] if absent.contains(key) => {
+            [] if absent.contains(key) && !file.cites_issue(key.1) => {
                 let message = format!("the code cites {}, which is not in the repository", called(key));
                 Some(
                     Hit::at(span, message)
@@ -212,6 +213,15 @@ impl<'a> File<'a> {
             && !names_an_owner(before, self.text[span.end..].lines().next().unwrap_or_default())
     }
 
+    /// Some teams call an ADR by the number of its issue, and so an issue that has none.
+    fn cites_issue(&self, number: u64) -> bool {
+        let issue = format!("#{number}");
+        self.text.match_indices(&issue).any(|(at, _)| {
+            !self.text[at + issue.len()..].starts_with(|c: char| c.is_ascii_alphanumeric())
+                && !self.mentions.iter().any(|it| it.span.contains(&at))
+        })
+    }
+
     /// What has become of a retired ADR, unless the file shows that it knows.
     fn fate(&self, adrs: &Adrs, old: &Document) -> Option<String> {
         let status =
@@ -233,6 +243,10 @@ impl<'a> File<'a> {
                 last = Some(new).filter(|new| !new.is_retired()).or(last);
                 newer.extend(adrs.successors(new));
             }
+        }
+        // With no successor to cite, nothing says which of its rules have gone.
+        if status.value == Status::Superseded && seen.len() == 1 {
+            return None;
         }
         let instead = last.map(|new| format!("; {} has its place", adr.name_for(new)));
         Some(format!("is {}{}", status.value.name(), instead.unwrap_or_default()))

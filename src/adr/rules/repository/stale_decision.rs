@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use crate::adr::discovery::usual_place;
 use crate::adr::rules::context::Context;
-use crate::adr::rules::prose::{Citation, Claim, Prose};
+use crate::adr::rules::prose::{Citation, Claim, Cue, Prose};
 use crate::adr::rules::rule::{History, Hit, Rule};
 use crate::adr::{Meaning, Seat, Status, declared_scope, name};
 use crate::base::{file_name, folder_of};
@@ -17,9 +17,10 @@ pub const RULE: Rule = Rule {
     details: "Reports a declared scope that matches no file, and code that the decision names and that git \
         shows was deleted after the record was written: several files and most of it, or a third if the \
         decision section names some, or half if that is a single file. A file that has only moved or been \
-        renamed, one that the record itself does away with, and one that is only in the context, the options \
-        or the references are no finding, and neither is any while the file that the decision names first is \
-        there. Where the history begins with the record, as in a shallow clone, all of the code must be \
+        renamed, one that the record does away with or rules out, and one that is only in the context, the options \
+        or the references are no finding. Neither is any while the file that the decision names first is \
+        there, if the title announces a removal, if the status is \"amended\", or if a single file gave way to a new \
+        one beside it. Where the history begins with the record, as in a shallow clone, all of the code must be \
         absent.",
     fix: "If the decision no longer holds, deprecate or supersede it. Otherwise name the code that it governs now.",
     bad: "---\nstatus: accepted\nfiles: [\"src/carriers/**\"]\n---\n\n# 9. Retry quotes\n",
@@ -28,6 +29,8 @@ pub const RULE: Rule = Rule {
 };
 
 const MOST_NAMED: usize = 3;
+
+static REMOVAL: Cue = Cue::new(r"(?i)\b(retir|remov|delet|decommission)(e|es|ed|ing|al|ement)?\b");
 
 fn check(adr: &Prose, around: &Context) -> Vec<Hit> {
     if adr.doc.is_retired() || adr.doc.status() == Some(Status::Proposed) {
@@ -64,6 +67,12 @@ fn empty_scope(adr: &Prose, around: &Context) -> Vec<Hit> {
 
 fn deleted_code(adr: &Prose, around: &Context) -> Option<Hit> {
     let (doc, tree) = (adr.doc, &around.tree);
+    // The code may have gone by this very decision, or by its amendment.
+    if doc.title.as_ref().is_some_and(|it| REMOVAL.is_in(&it.value))
+        || doc.status.as_ref().is_some_and(|it| adr.text(&it.span).eq_ignore_ascii_case("amended"))
+    {
+        return None;
+    }
     let mut seen = HashSet::new();
     let mut governed: Vec<_> = adr.citations().iter().filter(|it| is_governed(adr, it)).collect();
     governed.retain(|it| seen.insert(file_name(&it.path)));
@@ -85,6 +94,7 @@ fn deleted_code(adr: &Prose, around: &Context) -> Option<Hit> {
     let ended = adr.citations().iter().filter(|it| adr.does_away_with(&it.span));
     let ended: HashSet<_> = ended.map(|it| file_name(&it.path)).collect();
     absent.retain(|it| !ended.contains(file_name(&it.path)) && !tree.may_lack(&it.path));
+    absent.retain(|it| !adr.rules_out(&it.span));
     absent.first()?;
 
     let deletion = |it: &Citation| {
@@ -112,6 +122,7 @@ fn deleted_code(adr: &Prose, around: &Context) -> Option<Hit> {
     };
     let (gone, how) = match deleted.first().and_then(|first| deletion(first)) {
         Some(_) if !is_enough => return None,
+        Some(only) if deleted.len() == 1 && tree.may_be_rewritten(only) => return None,
         Some(first) => {
             let when =
                 first.commit.as_ref().map_or("the working tree".to_owned(), |it| format!("commit {it}"));

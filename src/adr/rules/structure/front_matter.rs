@@ -1,3 +1,4 @@
+use crate::adr::name::is_any;
 use crate::adr::rules::context::Context;
 use crate::adr::rules::prose::Prose;
 use crate::adr::rules::ranking::is_put_away;
@@ -26,7 +27,9 @@ fn check(adr: &Prose, _: &Context) -> Vec<Hit> {
             NoteKind::DateConflict | NoteKind::TitleConflict => true,
             _ => return None,
         };
-        let is_idle = note.kind == NoteKind::BrokenFrontMatter && is_put_away(adr.doc);
+        // That a decision was once implemented stays true after it is replaced.
+        let is_of_the_work = is_any(adr.text(&note.span), &["implemented", "done", "complete", "completed"]);
+        let is_idle = (note.kind == NoteKind::BrokenFrontMatter || is_of_the_work) && is_put_away(adr.doc);
         Some(Hit::at(&note.span, adr.show(&note.message)).advice_if(is_advice).idle_later_if(is_idle))
     };
     adr.doc.notes.iter().filter_map(hit).collect()

@@ -176,12 +176,16 @@ fn links() {
 fn an_absent_adr() {
     let cited = ["As ADR 3 requires, we time out.", "The new loop follows ADR-0003.", "Supersedes: ADR-3"];
     expect("missing-record", BLOCKS, DECISION, &cited);
+    let index = "ADR-3 sets the limit.\n-- docs/adr/README.md --\n| 3 | Accepted |\n| 4 | Reserved |";
+    expect("missing-record", BLOCKS, DECISION, &[index]);
     let sound = [
         "A follow-up, ADR-10, will set the limit.",
         "See [ADR 3](https://platform.example/adr/3).",
         "The platform team's ADR 3 sets the limit.",
         "ADR-3 was withdrawn.",
         "Legacy ID: ADR-0003.",
+        "ADR-3 sets the limit.\n-- docs/adr/README.md --\n| ADR-0003 | Limits | Reserved |",
+        "ADR-3 sets the limit.\n-- docs/adr/README.md --\n| 0003 | Limits | withdrawn |",
         "Write ADR-00XX on the limit.",
         "### ADR-012 (prospective): Limits",
         "The limit is in v0-appliance ADR-225.",
@@ -246,6 +250,7 @@ fn governed_code_that_is_absent_where_git_cannot_say_more() {
     expect("stale-decision", ADVISES, DECISION, &stale);
     expect("stale-decision", PASSES, CONTEXT, &stale);
     expect("stale-decision", PASSES, "Status: deprecated\n\n## Decision\n\n@", &stale);
+    expect("stale-decision", PASSES, "Status: amended by ADR 8\n\n## Decision\n\n@", &stale);
     expect("stale-decision", PASSES, "Status: proposed\n\n## Decision\n\n@", &stale);
     let sound = [
         "Every wait comes from `src/backoff.py` or `src/timing.py`.",
@@ -254,6 +259,10 @@ fn governed_code_that_is_absent_where_git_cannot_say_more() {
         "Carriers live under `src/v3/net/carriers/`.\n-- net/carriers/a.py --\n-- docs/carriers/a.py --",
         "We will create `src/backoff.py`.",
         "We retire `src/backoff.py`.",
+        "No job calls anything under `src/carriers/`.",
+        "A job must not change `src/backoff.py`.",
+        "**Banned.**\n- Any change under `src/carriers/`.",
+        "State is kept in `src/state/`.\n-- .gitignore --\nsrc/state/*",
         "These are to be deleted:\n\n* `src/backoff.py`",
     ];
     expect("stale-decision", PASSES, DECISION, &sound);
@@ -276,6 +285,7 @@ fn code_that_cites_an_absent_or_retired_adr() {
     let frame = "-- src/jobs.py --\n@";
     let stale = [
         "# Per ADR 0007.",
+        "# Per ADR #42, and see #421.",
         "# See docs/adr/0007-redis-queue.md",
         "\"\"\"Queues a job (adr-7).\"\"\"",
         "run()  # größer: ADR-42",
@@ -289,6 +299,10 @@ fn code_that_cites_an_absent_or_retired_adr() {
         "# Introduced in ADR-7.",
         "# Comes with queuelib 3.0.1 (ADR-42).",
         &format!("# ADR-5\n{HOLDS_IN_PART}"),
+        "# ADR-5\n-- docs/adr/0005-cache.md --\n---\nstatus: superseded-in-part by ADR-8\n---\n# 5. Cache",
+        "# ADR-5\n-- docs/adr/0005-cache.md --\n# 5. Cache\n\nStatus: superseded by ADR 8\n\nIts key survives.",
+        "# ADR-5\n-- docs/adr/0005-cache.md --\n# 5. Cache\n\nStatus: superseded",
+        "# The same as without #422 (ADR-422).",
         "# auth-service#135 / ADR-7",
         "# ADR-7\n\n\n\n\n# ADR-8",
         "# Jobs used to follow ADR-7.",
@@ -320,9 +334,21 @@ fn a_status_that_is_dictated_for_another_adr_makes_no_circle() {
 }
 
 #[test]
+fn the_fate_of_an_amendment_is_not_the_adr_s_own() {
+    let frame = "## Status\n\nAccepted\n\nExtended by ADR 5, which\nadds a limit.@Superseded by\nADR 8.";
+    expect("one-sided-supersession", PASSES, frame, &[" "]);
+    expect("one-sided-supersession", ADVISES, frame, &["\n\n", "\n"]);
+}
+
+#[test]
 fn a_supersession_of_a_part_is_advice() {
     let frame = "Status: accepted\n\nSupersedes: ADR-8 @";
-    expect("one-sided-supersession", ADVISES, frame, &["— **the serving mode only**"]);
+    expect(
+        "one-sided-supersession",
+        ADVISES,
+        frame,
+        &["— **the serving mode only**", "\n\nThat is, the retry parts of ADR 8."],
+    );
     expect("one-sided-supersession", BLOCKS, frame, &[""]);
 }
 
@@ -344,6 +370,10 @@ fn a_made_up_password_is_an_example_only_in_code_or_among_tests() {
     expect("pasted-credential", ADVISES, "## Test users\n\n@", &[&call, "postgres://app:shop_password@db"]);
     expect("pasted-credential", Some(Priority::P0), "## Decision\n\n@", &[&call]);
     expect("pasted-credential", Some(Priority::P0), "```\n@\n```", &[&call.replace("12", "97")]);
+    let stock = ["portal.setPassword(\"passw0rd\")", "my password is hunter2"];
+    expect("pasted-credential", ADVISES, "```\n@\n```", &stock[..1]);
+    expect("pasted-credential", ADVISES, "The log keeps `\"@\"`.", &stock[1..]);
+    expect("pasted-credential", Some(Priority::P0), DECISION, &[stock[0], &format!("`{call}`")]);
 }
 
 #[test]
