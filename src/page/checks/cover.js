@@ -5,8 +5,9 @@
 // - **Reports** what no scrolling brings out from under an opaque fixed or sticky element: any letters of a text, half
 //   of a control, or all of a picture. That covers headers, footers, sidebars and a table's pinned columns, in the page
 //   and in each scroller. Capture moves such elements out of the way, so a tile may show the content clear.
-// - **Asks** when the cover looks like an open menu, a busy sign or the next slide; when the fixed element can be
-//   closed, as a cookie notice can, or is small and floats over text; and about a picture that stays half hidden.
+// - **Asks** when the cover looks like an open menu, a busy sign, a fading edge or the next slide; when the fixed
+//   element can be closed, as a cookie notice can, or is small and floats over text; and about a picture that stays
+//   half hidden.
 // - **Leaves** dialogs, menus and tooltips with their roles, what is behind a backdrop, floating labels, drawn
 //   checkboxes, a card's stretched link to the same address, skip links, and disabled controls.
 
@@ -83,12 +84,18 @@ function judgeCover(traits, rect, scene) {
   if (share < (isShared || opacityOver(cover, element) < 0.1 ? COVERED.shared : COVERED.plain)) return;
   const name = wordsAndNameOf(element);
   const isOpaque = opacityOver(cover, element) > 0.9;
-  if (isOpenedOver(cover, element) || (isOpaque && share === 1 && isNextSlide(cover, traits))) {
+  if (isOpenedOver(cover, element) || isFade(cover) || (isOpaque && share === 1 && isNextSlide(cover, traits))) {
     question(element, rect, `Is ${name} meant to be covered here?`);
   } else {
     const by = styleNameOf(cover);
     hit(element, rect, `${name} is ${share === 1 ? 'wholly' : 'partly'} covered by ${by}`, by);
   }
+}
+
+/** The gradient at a scroller's edge, which lets clicks through and which scrolling moves things out of. @param {Element} cover */
+function isFade(cover) {
+  const { style } = traitsOf(cover);
+  return style.pointerEvents === 'none' && /gradient\(.*rgba\(/.test(style.backgroundImage) && cover.clientHeight <= 80;
 }
 
 /**

@@ -1,7 +1,7 @@
 // Text that runs out of a box whose edge can be seen.
 //
 // - **Reports** text that crosses an edge drawn by its box's border, shadow or background.
-// - **Minor** is a crossing of up to half the letters' height.
+// - **Minor** is a crossing of up to half the letters' height, and a line of code that outruns its own highlight.
 // - **Leaves** boxes with no visible edge, and text put there by positioning, a transform or a negative margin, such as
 //   a ribbon.
 
@@ -65,10 +65,16 @@ function raiseSpill(run, around, box) {
     const cause = styleNameOf(around.element);
     const what = `${runName(run)} runs out of the ${side} of ${around.element === run.element ? 'its box' : cause}`;
     // Half a letter over the edge is untidy, and no more.
-    (lines.some(it => sideLeft(it, box, run, 0.5)) ? hit : minorHit)(run.element, line, what, cause);
+    const isPlain = lines.some(it => sideLeft(it, box, run, 0.5)) && !isHighlight(around.style, box, line);
+    (isPlain ? hit : minorHit)(run.element, line, what, cause);
     return true;
   }
   return false;
+}
+
+/** Whether a box only tints one line of code. @param {CSSStyleDeclaration} style @param {Rect} box @param {Rect} line */
+function isHighlight(style, box, line) {
+  return style.whiteSpace === 'pre' && /mono/i.test(style.fontFamily) && box.height < 2 * line.height;
 }
 
 /** @param {CSSStyleDeclaration} style */

@@ -5,7 +5,8 @@
 // - **Reports** controls under 20 px both ways that are less than 20 px apart, middle to middle, and thin ones less
 //   than 12 px apart.
 // - **Minor** is any other control under 24 px (15 px for the height of a link's words) whose 24 px circle meets a
-//   neighbour, a slideshow's dots, and a drawn checkbox that is no smaller than the browser's own.
+//   neighbour, a slideshow's dots, a line number's link to itself, and a drawn checkbox that is no smaller than the
+//   browser's own.
 // - **Asks** about an icon of 12 px or less that has room around it.
 // - **Leaves** links in a sentence or in a list of lines, the browser's own checkboxes and those with a label, and
 //   controls that a pseudo-element enlarges.
@@ -52,7 +53,7 @@ registry.set('target', {
       const pitch = reachTo(neighbour.rect, rect) + Math.min(rect.width, rect.height) / 2;
       const least = Math.max(rect.width, rect.height) < LEAST_PITCH.small ? LEAST_PITCH.small : LEAST_PITCH.thin;
       const crowded = `${what} and close to ${wordsAndNameOf(neighbour.element)}`;
-      const isUsual = within(element, SLIDESHOWS) || (element.matches(TICKED) && rect.width >= NATIVE_BOX);
+      const isUsual = within(element, SLIDESHOWS) || isLineNumber(element) || (element.matches(TICKED) && rect.width >= NATIVE_BOX);
       if (pitch < least - 0.5 && !isUsual) hit(element, rect, `${crowded}, too small for a finger`);
       else minorHit(element, rect, `${crowded}, under WCAG's ${LEAST_TARGET} px`);
     }
@@ -64,6 +65,13 @@ function isUndersized({ rect, element }) {
   const [short, long] = [Math.min(rect.width, rect.height), Math.max(rect.width, rect.height)];
   if (long < LEAST_TARGET - 0.5) return true;
   return short < (isWorded(element) ? LEAST_LINE : LEAST_TARGET) - 0.5;
+}
+
+/** A link to the line that it numbers, as in a listing of code. @param {Element} control */
+function isLineNumber(control) {
+  const number = control.textContent?.trim() ?? '';
+  const isOwnLine = /^\d+$/.test(number) && new RegExp(`^#(.*\\D)?${number}$`).test(control.getAttribute('href') ?? '');
+  return isOwnLine && /mono/i.test(traitsOf(control).style.fontFamily);
 }
 
 /** @param {Element} control */
