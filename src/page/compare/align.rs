@@ -65,6 +65,18 @@ impl Rows {
         }
     }
 
+    /// Whether both surfaces have one size, and the same pixels in that place.
+    pub fn is_same_in(&self, other: &Self, place: Rect) -> bool {
+        let (columns, rows) =
+            (place.x / COLUMN..=(place.right() - 1) / COLUMN, place.y as usize..place.bottom() as usize);
+        let is_same = |((own, other), column): ((&Vec<u64>, &Vec<u64>), i32)| {
+            own.len() == other.len()
+                && (!columns.contains(&column)
+                    || own.get(rows.clone()).is_some_and(|it| Some(it) == other.get(rows.clone())))
+        };
+        self.0.len() == other.0.len() && self.0.iter().zip(&other.0).zip(0..).all(is_same)
+    }
+
     fn runs(&self, column: usize) -> Vec<Run> {
         let mut end = 0;
         let runs = self.0.get(column).into_iter().flat_map(|hashes| hashes.chunk_by(u64::eq));
@@ -168,6 +180,16 @@ mod tests {
         let alignment = Alignment::of(&before, &rows(&[1, 2, 3, 4, 5, 6], &[0, 0, 0, 7, 8, 9, 0, 0]));
         let [Difference { after, is_gap: true, .. }] = &alignment.differences[..] else { panic!() };
         assert_eq!(*after, Rect::new(COLUMN, 0, COLUMN, 3));
+    }
+
+    #[test]
+    fn a_place_is_the_same_only_if_its_pixels_and_the_surface_s_size_are() {
+        let before = rows(&[1, 2, 3], &[4, 5, 6]);
+        let is_same = |after: Rows, place| before.is_same_in(&after, place);
+        assert!(is_same(rows(&[1, 2, 3], &[4, 5, 9]), Rect::new(0, 0, 2 * COLUMN, 2)));
+        assert!(is_same(rows(&[1, 2, 3], &[4, 5, 9]), Rect::new(0, 0, COLUMN, 3)));
+        assert!(!is_same(rows(&[1, 2, 3], &[4, 5, 9]), Rect::new(0, 1, COLUMN + 1, 2)));
+        assert!(!is_same(rows(&[1, 2], &[4, 5]), Rect::new(0, 0, 2 * COLUMN, 2)));
     }
 
     proptest! {

@@ -138,16 +138,21 @@ fn rows(cuts: &[Cut]) -> Result<Rows> {
 
 /// As few tiles as show every difference.
 fn aligned(old: &[Cut], new: &[Cut]) -> Result<Changes> {
-    let (alignment, whole) = (Alignment::of(&rows(old)?, &rows(new)?), extent(new));
+    let (was, is) = (rows(old)?, rows(new)?);
+    let (alignment, whole) = (Alignment::of(&was, &is), extent(new));
+    // A difference may be placed anywhere along a blank stretch, and the same pixels may be cut in other places.
+    let differs = |index: &usize| !was.is_same_in(&is, new[*index].rect);
     // A place where something is gone has a row on either side.
     let place = |it: &Difference| {
         Rect { y: it.after.y.min(whole.height) - 1, height: it.after.height + 2, ..it.after }
             .intersection(whole)
     };
     let mut placed: Vec<_> = alignment.differences.iter().filter_map(|it| Some((it, place(it)?))).collect();
-    let holding = |place: Rect| (0..new.len()).filter(move |&index| new[index].rect.contains(place));
-    let touching =
-        |place: Rect| (0..new.len()).filter(move |&index| new[index].rect.intersection(place).is_some());
+    let holding =
+        |place: Rect| (0..new.len()).filter(move |&index| new[index].rect.contains(place)).filter(differs);
+    let touching = |place: Rect| {
+        (0..new.len()).filter(move |&index| new[index].rect.intersection(place).is_some()).filter(differs)
+    };
     // What leaves a choice of tiles comes last, when the choice may have been made.
     placed.sort_by_cached_key(|(it, place)| (it.is_gap, holding(*place).count() > 1, place.height));
 
@@ -170,13 +175,12 @@ fn aligned(old: &[Cut], new: &[Cut]) -> Result<Changes> {
         }
     }
     // The pixels differ, if only by a row.
-    if chosen.is_empty() {
-        let index = old
-            .iter()
-            .zip(new)
-            .take(new.len() - 1)
-            .take_while(|(a, b)| a.tile.sha256 == b.tile.sha256)
-            .count();
+    let is_recut = |index: &usize| {
+        *index + 1 == new.len() || old.get(*index).is_none_or(|it| it.tile.sha256 != new[*index].tile.sha256)
+    };
+    if chosen.is_empty()
+        && let Some(index) = (0..new.len()).filter(differs).find(is_recut).or((0..new.len()).find(differs))
+    {
         let rect = new[index].rect;
         chosen.insert(index, (rect, rect.y..rect.bottom()));
     }

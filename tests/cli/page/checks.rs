@@ -109,6 +109,21 @@ fn a_bar_that_waits_above_the_window_casts_no_shadow_on_the_tiles() {
 }
 
 #[test]
+fn a_development_server_s_toolbar_is_in_no_tile() {
+    let tiles = |extra: &str| {
+        let manifest =
+            whole(&with_page(&format!("<!doctype html><p>Tides</p>{extra}")), "page.html", &DESKTOP);
+        items(&manifest["contexts"][0]["tiles"])
+            .map(|tile| text(tile, "sha256").to_owned())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(
+        tiles("<astro-dev-toolbar style='position: fixed; bottom: 0'>Audit</astro-dev-toolbar>"),
+        tiles("")
+    );
+}
+
+#[test]
 fn each_defect_is_a_hit_of_its_own_check_and_of_no_other() {
     let manifest = find_what_is_planted("defects.html");
     let passed = items(&manifest["gates"]).filter(|gate| gate["outcome"] != "failed");

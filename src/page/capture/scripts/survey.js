@@ -191,11 +191,14 @@ function isStill(horizon) {
   return idle && !reactive && !waiting && !isMoving();
 }
 
+/** What a development server lays over a page. No visitor sees it, and it comes and goes from run to run. */
+const DEV_TOOLBARS = 'astro-dev-toolbar, #nuxt-devtools-container, #__vue-devtools-container__';
+
 /** Starts work on this document. @param {string} path @param {string[]} hide @param {string[]} mask */
 function begin(path, hide, mask) {
   framePath = path;
   watchRoot(document);
-  conceal(hide, mask);
+  conceal([DEV_TOOLBARS, ...hide], mask);
   addRule(':focus', 'caret-color: transparent');
   changed.add(document.documentElement);
 }
