@@ -42,7 +42,7 @@ pub enum Command {
     Reply {
         /// The ADR, by path or by number
         adr: String,
-        /// The finding, such as F3, or "split" to contest a split
+        /// The finding, such as F3, or "split" to argue against splitting the ADR
         finding: String,
         /// Your answer
         #[arg(allow_hyphen_values = true)]

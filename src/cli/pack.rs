@@ -38,7 +38,7 @@ pub enum Command {
     },
     /// Capture one tile again from the live page, at a higher density
     Expand(pack::Expand),
-    /// Have a model make a first pass over the tiles. It never counts as review
+    /// Have a model, called the judge, make a first pass over the tiles. That never counts as review
     #[command(after_long_help = include_str!("help/judge.md"))]
     Judge {
         /// The pack's folder

@@ -121,8 +121,8 @@ pub fn new(
         Message::new("assize-new/v1", Adr { path: path.clone() }, format!("Wrote {}.\n", one_line(&path)));
     Ok(written.then(step!(
         "Fill it in, then run ",
-        Command::new("review").arg(&path).with("--quick"),
-        " with --delegate or a model."
+        Command::new("review").arg(&path),
+        " with --delegate or a model. Add --quick for a first look by one reviewer."
     )))
 }
 

@@ -46,7 +46,7 @@ pub struct Request {
     #[arg(long, value_name = "REF")]
     pub base: Option<String>,
 
-    /// Show what would be sent to whom, and send nothing
+    /// Show what would be sent to whom, and send nothing. Not with --delegate
     #[arg(long)]
     pub dry_run: bool,
 
@@ -54,7 +54,7 @@ pub struct Request {
     #[arg(long, value_name = "LEVEL")]
     pub min_assurance: Option<Assurance>,
 
-    /// Ask one reviewer, who can fail the ADR and never pass it. Its findings carry into the debate
+    /// Ask one reviewer, who can fail the ADR and never pass it. The six later get its findings
     #[arg(long, help_heading = "For an ADR")]
     pub quick: bool,
 

@@ -116,7 +116,7 @@ impl<'a> Tables<'a> {
     }
 }
 
-const UNREAD: &str = "no reviewer would read the results";
+const UNREAD: &str = "no reviewer is named, so no search is needed";
 const NO_REMOTE: &str = "no git remote is on GitHub or GitLab; set github.repository or gitlab.repository";
 
 impl Choice<'_> {

@@ -279,7 +279,7 @@ fn github_is_searched_only_for_reviewers_or_on_request_and_the_output_says_so() 
     assert!(
         review(&[])
             .stdout
-            .contains("Nothing was sent to GitHub or GitLab: no reviewer would read the results.")
+            .contains("Nothing was sent to GitHub or GitLab: no reviewer is named, so no search is needed.")
     );
     assert!(review(&["--dry-run"]).stdout.contains("Nothing would be sent to GitHub"));
     let destination = json!({ "api": url, "repository": "acme/shop", "with_token": true });

@@ -75,7 +75,7 @@ impl Run<'_> {
             }
             return Ok(earlier.pages.clone());
         }
-        (self.notice)(&format!("capturing the base, {name}"));
+        (self.notice)(&format!("starting the base, {name}"));
         // Declared first, so that it outlasts the server that runs in it.
         let copy;
         let server = match origin {
@@ -98,6 +98,7 @@ impl Run<'_> {
         // A page that the base holds but leads no visitor to is new.
         let keys: HashSet<_> = pages.iter().map(|page| page_key(page)).collect();
         for (page, pack) in captured.filter(|(page, _)| keys.contains(&page_key(page))) {
+            (self.notice)(&format!("capturing {} in the base", crate::base::one_line(page)));
             let scratch = tempfile::tempdir()?;
             match self.capture(&server, page, scratch.path()) {
                 Ok(base) => compare(pack, &base, name, &self.opening.purpose)?,

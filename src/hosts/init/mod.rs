@@ -92,7 +92,10 @@ fn install(plan: &mut Plan, repo: &Repo, request: &Request) -> Result<()> {
     for &workflow in Workflow::value_variants().iter().filter(|it| request.workflows.contains(it)) {
         workflow::install(plan, workflow, request.action.as_deref())?;
     }
-    if request.hosts.is_empty() && !request.git_hook && request.workflows.is_empty() {
+    let is_gated = super::ALL.into_iter().any(|host| super::doctor::host::is_set_up(repo, host))
+        || git_hook::Site::of(repo).is_ok_and(|it| it.covered_by.is_some() || it.has_our_lines())
+        || Workflow::value_variants().iter().any(|it| repo.root().join(it.path()).exists());
+    if !is_gated && request.hosts.is_empty() && !request.git_hook && request.workflows.is_empty() {
         plan.advise("Choose where the gate runs, with --host, --git-hook or --workflow.");
     }
     plan.advise("Run `assize doctor`, and commit these files.");

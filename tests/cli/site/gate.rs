@@ -16,7 +16,7 @@ fn a_change_to_the_sources_passes_only_after_its_review() {
     assert_eq!(gate(&project, &[], 4)["next"], "assize review --pages --base main --delegate");
 
     change(&project, &["--min-assurance", "checks"], 0);
-    assert!(gate(&project, &[], 4)["reason"].as_str().unwrap().contains("the minimum is delegated"));
+    assert!(gate(&project, &[], 4)["reason"].as_str().unwrap().contains("policy asks for `delegated`"));
     change(&project, &["--delegate"], 4);
     eyes::view_all(&project);
     change(&project, &[], 0);

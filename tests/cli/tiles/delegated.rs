@@ -49,7 +49,7 @@ fn a_page_passes_once_every_tile_has_come_back_with_its_code() {
     assert_eq!(findings["delegated_reviews"][0], record);
     assert_eq!(project.assize(&["review", "pack"]).code, 0);
     assert_eq!(project.path(".assize/views").read_dir().unwrap().count(), 0);
-    is_incomplete(&verdict(&project, &["--min-assurance", "direct"]), "the minimum is direct");
+    is_incomplete(&verdict(&project, &["--min-assurance", "direct"]), "`direct` is required");
 
     // A tile that changes after its review, with or without its digest in the manifest.
     let tile = |id: &str| project.path(&format!("pack/contexts/desktop-light-default/tiles/{id}.png"));

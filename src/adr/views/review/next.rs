@@ -133,8 +133,10 @@ fn after_consensus(report: &Report, conclusion: &Conclusion, again: Command) -> 
 
 fn commit(report: &Report, conclusion: &Conclusion) -> Option<Step> {
     let folder = folder_of(&report.record);
+    let is_accepted = report.adr_status == Some(Status::Accepted) && !report.amendment;
+    let news = if is_accepted { "Its status is now accepted. " } else { "" };
     (!conclusion.is_committed)
-        .then(|| step!("Commit the ADR together with its log and record, in ", folder, "/."))
+        .then(|| step!(news, "Commit the ADR together with its log and record, in ", folder, "/."))
 }
 
 fn for_author(report: &Report, reply: Command, again: Command) -> Step {

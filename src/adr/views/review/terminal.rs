@@ -61,7 +61,8 @@ fn text(report: &Report) -> String {
     }
     if report.usage.calls > 0 {
         let checked = debate_log::checked(report.checked.values());
-        let checked = checked.map(|it| format!("Items: {it}. ")).unwrap_or_default();
+        let checked =
+            checked.map(|it| format!("Points that the reviewers checked: {it}. ")).unwrap_or_default();
         let _ = writeln!(text, "{checked}Used so far: {}.", report.usage);
     }
     if !report.has_sat || report.github.sent_to.is_some() {
@@ -115,7 +116,8 @@ fn standing(report: &Report) -> String {
     let (status, evidence) = (word(&report.status), report.assurance.in_words());
     let route = match report.route {
         Route::None => String::new(),
-        route => format!(". The advisor suggests the {} next", word(&route)),
+        Route::Planner => ". It is ready for planning".into(),
+        Route::TaskGenerator => ". It is ready to be broken into tasks".into(),
     };
     match (report.debate, &report.cleared) {
         (_, Some(cleared)) => format!("{}, {}", word(&cleared.state), cleared.reason),
