@@ -128,8 +128,11 @@ impl Judge<'_> {
         let pages = || reviews.iter().flat_map(|it| &it.pages);
         let (primary, waived) =
             (pages().map(|it| it.primary).sum(), pages().map(|it| it.findings.len()).sum());
-        let mut reason =
-            format!("the site has {}, and {} needed a review", counted(pages().count(), "page"), counted(primary, "tile"));
+        let mut reason = format!(
+            "the site has {}, and {} needed a review",
+            counted(pages().count(), "page"),
+            counted(primary, "tile")
+        );
         reason.extend((waived > 0).then(|| format!(", {} waived", counted(waived, "finding"))));
         Judgement {
             assurance: pages().map(|it| it.assurance).min(),

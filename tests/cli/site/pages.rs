@@ -100,7 +100,7 @@ fn init_proposes_the_site_and_writes_it_when_asked() {
     project.write("web/pnpm-lock.yaml", "");
     assert!(project.assize(&["init"]).stdout.contains("Vite site reviewed too, run `assize init --site`"));
     project.assize(&["init", "--undo"]);
-    assert!(project.assize(&["init", "--dry-run"]).stdout.contains("Choose where the gate runs"));
+    assert!(project.assize(&["init"]).stdout.contains("Choose where the gate runs"));
     project.assize(&["init", "--git-hook"]);
     let run = project.assize(&["init", "--site"]);
     assert!(run.code == 0 && !run.stdout.contains("Choose where the gate runs"), "{run:#?}");

@@ -32,7 +32,7 @@ fn a_page_passes_once_every_tile_has_come_back_with_its_code() {
     assert_eq!(first.submit(&project).code, 0);
     assert!(!text_files(&project.path("")).contains(code));
     let half = verdict(&project, &[]);
-    is_incomplete(&half, "1 of 3 primary tiles");
+    is_incomplete(&half, "1 of 3 tiles still need a review");
     assert!((0.6..0.75).contains(&half["share_reviewed"].as_f64().unwrap()), "{half:#}");
 
     assert_eq!(view_all(&project), 1);
@@ -245,7 +245,7 @@ fn a_hit_that_the_coordinator_dismisses_goes_to_the_reviewer_with_the_note() {
             project.assize(&[&dismiss[..], &["--note", "Brand colour", "--by", "Design"]].concat()).code,
             0
         );
-        is_incomplete(&verdict(&project, &[]), "1 of 1 primary tiles");
+        is_incomplete(&verdict(&project, &[]), "1 of 1 tiles still need a review");
 
         project.assize(&["review", "pack", "--delegate"]);
         let mut viewing = Viewing::next(&project, "ann");

@@ -79,7 +79,7 @@ fn attested(version: &str, height: u32) -> Project {
 fn a_bare_record_counts_only_where_attested_is_enough() {
     for version in ["v1", "v2"] {
         let project = attested(version, 20);
-        is_incomplete(&verdict(&project, &[]), "the review by ann is attested");
+        is_incomplete(&verdict(&project, &[]), "the review by ann has the assurance `attested`");
         let passed = verdict(&project, &ATTESTED);
         assert_eq!((&passed["outcome"], &passed["assurance"]), (&json!("pass"), &json!("attested")));
         assert_eq!((&passed["share_reviewed"], &passed["warnings"]), (&json!(0.75), &json!([])));
@@ -171,7 +171,7 @@ fn subagents_can_finish_a_pack_of_harnerys_under_the_default_policy() {
     assert_eq!(eyes::view_all(&project), 3);
     assert_eq!(verdict(&project, &[])["outcome"], "pass");
     edit(&project, "pack/manifest.json", |it| it["critique"] = Value::Null);
-    is_incomplete(&verdict(&project, &[]), "no first pass");
+    is_incomplete(&verdict(&project, &[]), "nor a judge has run");
 }
 
 #[test]

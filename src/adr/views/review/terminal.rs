@@ -61,8 +61,7 @@ fn text(report: &Report) -> String {
     }
     if report.usage.calls > 0 {
         let checked = debate_log::checked(report.checked.values());
-        let checked =
-            checked.map(|it| format!("Points that the reviewers checked: {it}. ")).unwrap_or_default();
+        let checked = checked.map(|it| format!("Points put to the reviewers: {it}. ")).unwrap_or_default();
         let _ = writeln!(text, "{checked}Used so far: {}.", report.usage);
     }
     if !report.has_sat || report.github.sent_to.is_some() {
