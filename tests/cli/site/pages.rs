@@ -93,6 +93,16 @@ fn a_command_needs_trust_is_awaited_gets_no_key_and_is_stopped() {
 }
 
 #[test]
+fn init_asks_where_the_gate_runs_only_until_it_does() {
+    let project = Project::new();
+    project.write("index.html", "<!doctype html><p>Tides");
+    let asks = || project.assize(&["init", "--site"]).stdout.contains("Choose where the gate runs");
+    assert!(asks());
+    project.assize(&["init", "--git-hook"]);
+    assert!(!asks());
+}
+
+#[test]
 fn init_proposes_the_site_and_writes_it_when_asked() {
     let project = Project::new();
     project
@@ -100,10 +110,7 @@ fn init_proposes_the_site_and_writes_it_when_asked() {
     project.write("web/pnpm-lock.yaml", "");
     assert!(project.assize(&["init"]).stdout.contains("Vite site reviewed too, run `assize init --site`"));
     project.assize(&["init", "--undo"]);
-    assert!(project.assize(&["init"]).stdout.contains("Choose where the gate runs"));
-    project.assize(&["init", "--git-hook"]);
-    let run = project.assize(&["init", "--site"]);
-    assert!(run.code == 0 && !run.stdout.contains("Choose where the gate runs"), "{run:#?}");
+    assert_eq!(project.assize(&["init", "--site"]).code, 0);
     let site = project.read("assize.toml").parse::<toml::Table>().unwrap()["site"].clone();
     assert_eq!(
         json!(site["command"]),
