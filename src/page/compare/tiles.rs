@@ -141,7 +141,11 @@ fn aligned(old: &[Cut], new: &[Cut]) -> Result<Changes> {
     let (was, is) = (rows(old)?, rows(new)?);
     let (alignment, whole) = (Alignment::of(&was, &is), extent(new));
     // A difference may be placed anywhere along a blank stretch, and the same pixels may be cut in other places.
-    let differs = |index: &usize| !was.is_same_in(&is, new[*index].rect);
+    // Where two views overlap, the rows are those of the later one, so a tile that was cut alike has its own say.
+    let differs = |index: &usize| {
+        let Cut { rect, tile, .. } = new[*index];
+        !was.is_same_in(&is, rect) || old.iter().any(|it| it.rect == rect && it.tile.sha256 != tile.sha256)
+    };
     // A place where something is gone has a row on either side.
     let place = |it: &Difference| {
         Rect { y: it.after.y.min(whole.height) - 1, height: it.after.height + 2, ..it.after }
